@@ -44,7 +44,16 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("model", type=Path, help="such as results/default/models/votes/newton")
     predict.add_argument("data", help="a file in any supported format")
     predict.add_argument("-o", "--output", type=Path, help="a CSV file (default: the terminal)")
-    for key in ("format", "sheet", "encoding", "delimiter", "decimal", "header"):
+    for key in (
+        "format",
+        "sheet",
+        "encoding",
+        "delimiter",
+        "decimal",
+        "header",
+        "day-first",
+        "first-year",
+    ):
         predict.add_argument(f"--{key}", help="as the dataset key of that name")
 
     compare = commands.add_parser("compare", help="exit with 0 if two result folders agree, else 1")

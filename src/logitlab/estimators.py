@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from logitlab.api import fit
 from logitlab.arrays import Array, Matrix
 from logitlab.errors import InputError
+from logitlab.models import inputs
 
 _ARRAYS = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
@@ -36,6 +37,7 @@ class _Estimator(BaseEstimator):
     schedule: str | None = None
     shuffle: bool | None = None
     average: bool | None = None
+    weight_type: str | None = None
     seed: int = 0
 
     def summary(self) -> str:
@@ -45,18 +47,44 @@ class _Estimator(BaseEstimator):
 
     def _fit(self, X: Matrix, y: Array, weights: Any, kind: str, **more: Any) -> None:
         keys = self.get_params() | {"kind": self.kind or kind}
-        names = getattr(self, "feature_names_in_", None)
+        names = None if hasattr(X, "columns") else getattr(self, "feature_names_in_", None)
+        keys["weight_type"] = None if weights is None else self.weight_type
         self.fit_ = fit(X, y, weights=weights, terms=names, **keys, **more)
         self.n_iter_ = max(self.fit_.iterations, 1)
 
+    def _rows(self, X: Any, y: Any, weights: Any, **checks: Any) -> tuple[Matrix, Array]:
+        """As scikit-learn checks them, after what its conversion to arrays would lose."""
+        inputs.check_indexes(X=X, y=y, sample_weight=weights)
+        if np.ma.is_masked(y):
+            raise InputError("y has masked values. Leave those rows out.")
+        if (frame := _typed_frame(X)) is None:
+            return validate_data(self, _unmasked(X), y, **_ARRAYS, **checks)
+        y = validate_data(self, y=y, **checks)
+        return validate_data(self, frame, skip_check_array=True), y
+
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.fit_.model.scores(validate_data(self, X, reset=False, **_ARRAYS))
+        if not (self.fit_.model.encoder and inputs.as_frame(X) is not None):
+            X = validate_data(self, _unmasked(X), reset=False, **_ARRAYS)
+        return self.fit_.model.scores(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _typed_frame(X: Any) -> Any:
+    """X if it has categories, text or dates, which `logitlab.fit` encodes; else None."""
+    frame = inputs.as_frame(X)
+    is_typed = frame is not None and any(dtype.kind not in "fiub" for dtype in frame.dtypes)
+    return frame if is_typed else None
+
+
+def _unmasked(X: Any) -> Any:
+    """A mask becomes NaN and dates are refused, where scikit-learn would take both for numbers."""
+    is_special = np.ma.is_masked(X) or (isinstance(X, np.ndarray) and X.dtype.kind in "mM")
+    return inputs.as_matrix(X) if is_special else X
 
 
 def _has_probabilities(estimator: "Classifier") -> bool:
@@ -73,7 +101,7 @@ class Classifier(ClassifierMixin, _Estimator):
     threshold: float | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, y = validate_data(self, X, y, **_ARRAYS)
+        X, y = self._rows(X, y, sample_weight)
         check_classification_targets(y)
         labels = np.unique(y)
         positive = labels[1] if len(labels) == 2 else None  # scikit-learn's rule
@@ -112,7 +140,7 @@ class Regressor(RegressorMixin, _Estimator):
     tau: float | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, y = validate_data(self, X, y, y_numeric=True, **_ARRAYS)
+        X, y = self._rows(X, y, sample_weight, y_numeric=True)
         self._fit(X, y, sample_weight, "glm" if self.family else "linear")
         if self.kind != "local":
             self.coef_, self.intercept_ = self.fit_.coef, self.fit_.intercept

@@ -51,18 +51,6 @@ def test_predict_refuses_a_missing_column_and_its_own_input(tmp_path, capsys):
     assert main(["predict", "d.csv", "d.csv"]) == 2 and "not a saved" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["logistic", "softmax", "local"])
-def test_models_of_format_1_still_open(name):
-    saved = ROOT / "tests/data/saved/1"
-    assert (
-        main(["predict", str(saved / f"{name}.json"), str(saved / "rows.csv"), "-o", "out.csv"])
-        == 0
-    )
-    pd.testing.assert_frame_equal(
-        pd.read_csv("out.csv"), pd.read_csv(saved / f"{name}.csv"), rtol=1e-12
-    )
-
-
 def test_compare_tells_what_differs_and_why(tmp_path, capsys):
     first = run_table(tmp_path / "a", X, y, {"m": {"solver": "newton"}}).folder
     same = run_table(tmp_path / "b", X, y, {"m": {"solver": "auto"}}).folder

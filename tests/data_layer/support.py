@@ -1,12 +1,15 @@
 """Short ways from a file's content to a table or a split."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from logitlab.data.encoder import Encoder
 from logitlab.data.load import load_table
+from logitlab.data.new_rows import read_new_rows
 from logitlab.data.prepare import make_splits
 from logitlab.experiment.dataset import Dataset
 
@@ -31,6 +34,17 @@ def splits(path, seed=1, **keys):
 def split(path, **keys):
     (only,) = splits(path, **keys)
     return only
+
+
+def new_rows(path, found, **keys):
+    """A file's design and findings, under a split's contract as a saved model holds it."""
+    encoder = Encoder.from_json(json.loads(json.dumps(found.encoder.to_json())))
+    features, findings = read_new_rows(path, encoder.contract, found.classes, **keys)
+    return encoder.transform(features), findings
+
+
+def new_design(path, found, **keys):
+    return new_rows(path, found, **keys)[0]
 
 
 def dense(matrix):

@@ -1,15 +1,14 @@
 """Targets, features, missing values, and the encoder on new rows."""
 
-import json
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
-from data_layer.support import dense, loans, said, split, written
+from data_layer.support import dense, loans, new_design, said, split, written
 
-from logitlab.data.encoder import Encoder
-from logitlab.data.load import read_features
+import logitlab
+from logitlab.data.frame import frame_design
 from logitlab.errors import InputError
 
 
@@ -20,10 +19,6 @@ def with_target(folder, cells):
 def with_feature(folder, cells, name="data.csv"):
     rows = "".join(f"{x},{i % 2}\n" for i, x in enumerate(cells.split()))
     return written(folder, f"a,y\n{rows}", name)
-
-
-def saved_encoder(found):
-    return Encoder.from_json(json.loads(json.dumps(found.encoding)))
 
 
 @pytest.mark.parametrize(
@@ -115,7 +110,7 @@ def test_the_encoding_comes_from_the_training_rows_alone(tmp_path):
     train = written(tmp_path, "a,b,y\n1,u,0\n3,v,1\n2,v,1\n")
     test = written(tmp_path, "y,b,a\n1,new,\n0,,100\n", "test.csv")
     found = split(train, test_source=str(test))
-    assert (found.terms, found.test.X.tolist()) == (["a", "b[v]"], [[2, 0], [100, 1]])
+    assert (found.terms, found.test.X.tolist()) == (["a", "b[v]"], [[2, 2 / 3], [100, 1]])
     assert "1 test rows" in said(found.findings, "unseen_level")
 
 
@@ -140,10 +135,9 @@ def test_new_rows_get_the_design_of_the_run(tmp_path, levels):
     assert isinstance(found.train.X, np.ndarray) == (levels == 3)
     new = frame.iloc[found.test.rows, -2::-1]
     new.to_parquet(tmp_path / "new.parquet")
-    encoder = saved_encoder(found)
     german = written(tmp_path, new.to_csv(sep=";", decimal=",", date_format="%d.%m.%Y"), "new.csv")
-    designs = [read_features(path, encoder)[0] for path in (german, tmp_path / "new.parquet")]
-    for design in (*designs, encoder.transform(new)):
+    designs = [new_design(path, found) for path in (german, tmp_path / "new.parquet")]
+    for design in (*designs, frame_design(new, found.encoder)):
         np.testing.assert_array_equal(dense(design), dense(found.test.X))
 
 
@@ -158,17 +152,17 @@ def test_new_rows_get_the_design_of_the_run(tmp_path, levels):
     ],
 )
 def test_new_rows_are_typed_as_in_training(tmp_path, trained, keys, new, design):
-    encoder = saved_encoder(split(with_feature(tmp_path, trained), **keys))
-    assert read_features(with_feature(tmp_path, new, "new.csv"), encoder)[0].tolist() == design
+    found = split(with_feature(tmp_path, trained), **keys)
+    assert new_design(with_feature(tmp_path, new, "new.csv"), found).tolist() == design
 
 
 def test_new_rows_need_no_target(tmp_path):
-    encoder = saved_encoder(split(written(tmp_path, "1 1:1 2:1\n0 2:3\n", "train")))
+    found = split(written(tmp_path, "1 1:1 2:1\n0 2:3\n", "train"))
     for content in ("2:5\n1:4\n", "x2,x1\n5,0\n0,4\n", "0,5\n4,0\n"):
-        design, _ = read_features(written(tmp_path, content, "new"), encoder)
+        design = new_design(written(tmp_path, content, "new"), found)
         assert design.tolist() == [[0, 5], [4, 0]]
-    single = saved_encoder(split(written(tmp_path, "net weight,y\n1,0\n2,1\n")))
-    design, _ = read_features(written(tmp_path, "net weight\n1.5\nNA\n2.5\n"), single)
+    single = split(written(tmp_path, "net weight,y\n1,0\n2,1\n"))
+    design = new_design(written(tmp_path, "net weight\n1.5\nNA\n2.5\n"), single)
     assert design.tolist() == [[1.5], [1.5], [2.5]]
 
 
@@ -183,28 +177,23 @@ def test_a_frame_keeps_every_column_and_is_matched_by_name():
             7: pd.to_datetime(["1970-01-02", None, "1970-01-04"]),
         }
     )
-    encoder = Encoder.from_frame(frame)
-    assert encoder.terms == ["n", "flag[True]", "zip[20]", "zip[30]", "size[L]", "7"]
+    model = logitlab.fit(frame, [1, 2, 4], kind="linear", l2=1).model
+    assert model.terms == ["n", "flag[True]", "zip[20]", "zip[30]", "size[L]", "7"]
     expected = [[1, 1, 0, 0, 0, 1], [2, 0, 1, 0, 1, 2], [3, 1, 0, 1, 0, 3]]
-    assert encoder.transform(frame.iloc[:, ::-1].assign(other="x")).tolist() == expected
+    assert model.design_of(frame.iloc[:, ::-1].assign(other="x")).tolist() == expected
     with pytest.raises(InputError, match="no column 'zip'"):
-        encoder.transform(frame.drop(columns="zip"))
+        model.design_of(frame.drop(columns="zip"))
 
 
 def test_a_numeric_frame_is_not_copied():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 3)))
-    assert np.shares_memory(Encoder.from_frame(frame).transform(frame), frame.to_numpy())
+    fit = logitlab.fit(frame, np.arange(9), kind="linear")
+    for design in (fit.pieces[0].objective.blocks.X, fit.model.design_of(frame)):
+        assert np.shares_memory(design, frame.to_numpy())
 
 
-def test_codes_that_differ_only_by_zeros_stay_apart_among_words():
-    import pandas as pd
-
-    from logitlab.data.encoder import Encoder
-
-    encoder = Encoder.from_frame(
-        pd.DataFrame({"code": ["V58", "E80", "V45", "250.1", "250.10"] * 2})
-    )
-    assert len(encoder.terms) == 4
+def test_codes_that_differ_only_by_zeros_stay_apart_among_words(tmp_path):
+    assert len(split(with_feature(tmp_path, "V58 E80 V45 250.1 250.10 " * 2)).terms) == 4
 
 
 def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path):

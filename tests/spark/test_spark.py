@@ -96,6 +96,11 @@ def test_libsvm_gives_the_local_coefficients(tmp_path):
 
 def test_split_does_not_depend_on_partitioning(tmp_path):
     frame = frame_for("logit")[0][["zone", "w", "y"]]  # few distinct rows, each many times
+    # Spark's own hash takes (1, null) and (null, 1) for the same row.
+    frame = frame.assign(
+        v=frame.w.where(frame.index % 2 == 0), w=frame.w.where(frame.index % 2 == 1)
+    )
+    frame = frame[["zone", "v", "w", "y"]]
     write_parquet(tmp_path / "two", frame, 2)
     write_parquet(tmp_path / "seven", frame.sample(frac=1, random_state=0), 7)
     datasets = {name: {"source": name} | SPARK for name in ("two", "seven")}
@@ -121,7 +126,8 @@ def test_fit_survives_the_loss_of_an_executor(tmp_path, monkeypatch):
         calls.append(1)
         if len(calls) != 5:
             return spread(master, function, shards)
-        ours = psutil.Process(os.getpid()).children(recursive=True)
+        children = psutil.Process(os.getpid()).children(recursive=True)
+        ours = (process for process in children if process.name() == "java")
         executor = next(p for p in ours if "CoarseGrainedExecutorBackend" in " ".join(p.cmdline()))
         ended.append(executor)
         threading.Timer(0.5, executor.kill).start()
@@ -133,3 +139,55 @@ def test_fit_survives_the_loss_of_an_executor(tmp_path, monkeypatch):
     assert not ended[0].is_running()
     saved = logitlab.load(results.folder / "models/d/m/model.json")
     np.testing.assert_array_equal(fit.model.coefficients, saved.coefficients)
+
+
+def both_engines(tmp_path, frame, **keys):
+    """The frame as one local file, against the folder `parts` on Spark."""
+    frame.to_parquet(tmp_path / "all.parquet", index=False)
+    keys = {"split": BY_ID} | keys
+    datasets = {
+        "local": {"source": "all.parquet"} | keys,
+        "spark": {"source": "parts"} | keys | SPARK,
+    }
+    results = run_steps(tmp_path, {"datasets": datasets, "models": {"m": {"solver": "newton"}}})
+    local, spark = (results.rows("coefficients", dataset=d) for d in datasets)
+    assert [(r["term"], r["note"]) for r in spark] == [(r["term"], r["note"]) for r in local]
+    assert_same(results, "coefficients", ["estimate"], 1e-7)
+    assert_same(results, "data", ["rows_dropped", "rows_train", "cells_imputed"], 0)
+    assert_same(results, "precision", ["n", "log_loss"], 1e-8)
+    return results
+
+
+def test_stored_types_mean_what_they_do_locally(tmp_path):
+    frame, rng = frame_for("logit")[0], np.random.default_rng(2)
+    days = pd.Timestamp("2020-01-01").as_unit("ns") + pd.to_timedelta(frame.id % 700, "D")
+    typed = {
+        "size": pd.Categorical(rng.choice(["S", "M", "L"], 1500), ["S", "M", "L"]),
+        "dose": pd.Categorical(rng.choice([1, 2, 10], 1500)),
+        "zip": rng.choice(["0042", "042", "94110"], 1500),
+        "flag": rng.random(1500) < 0.5,
+        "day": days,
+        "month": days.sample(frac=1, random_state=0).dt.to_period("M").array,
+        "narrow": np.where(frame.id % 90, rng.normal(size=1500), -999.9).astype("float32"),
+        "name": [f"person {i}" for i in frame.id],
+        "y": pd.Categorical(np.where(frame.y, "case", "control"), ["control", "case"]),
+    }
+    frame = frame.drop(columns=["y", "w"]).assign(**typed, w=rng.uniform(0.1, 9, 1500))
+    frame.loc[::40, "y"] = None
+    write_parquet(tmp_path / "parts", frame, 3)
+    results = both_engines(tmp_path, frame, weight="w", missing_values=[-999.9])
+    assert results.one("data", dataset="spark")["positive"] == "case"
+    terms = {row["term"] for row in results.rows("coefficients", dataset="spark")}
+    assert {"size[L]", "dose[10]", "zip[042]", "day", "month"} <= terms and "name" not in terms
+
+
+@pytest.mark.parametrize("missing", ["impute", "drop"])
+def test_a_partition_column_and_one_that_the_first_file_lacks_are_features(tmp_path, missing):
+    frame = frame_for("logit")[0].drop(columns="w")
+    frame.loc[frame.zone == "east", "c"] = np.nan
+    for zone, rows in frame.groupby("zone"):
+        (folder := tmp_path / f"parts/zone={zone}").mkdir(parents=True)
+        rows.drop(columns="zone").dropna(axis=1, how="all").to_parquet(folder / "0.parquet")
+    (tmp_path / "parts/_SUCCESS").touch()
+    results = both_engines(tmp_path, frame, missing=missing)
+    assert results.one("data", dataset="spark")["target"] == "y"

@@ -15,9 +15,8 @@ _LIFT = 600  # weights may all be scaled alike; this keeps distant rows from und
 
 def local_distance(model: Model, train: LocalBlocks, candidates: Matrix, scale: Array) -> float:
     """The largest difference in a prediction, in WLS's standard errors."""
-    queries = dense(
-        candidates[np.unique(np.linspace(0, candidates.shape[0] - 1, _QUERIES).astype(int))]
-    )
+    rows = np.unique(np.linspace(0, candidates.shape[0] - 1, _QUERIES).astype(int))
+    queries = dense(model.as_terms(candidates[rows]))
     X, floor = dense(train.X), 1e-5 * max(train.y.std(), 1e-4 * np.abs(train.y).max(), 1e-290)
     answers = [_by_wls(model, X, train, query, scale) for query in queries]
     distances = [

@@ -1,13 +1,13 @@
 """`logitlab predict`: score a file with a saved model."""
 
-import math
 import sys
 from pathlib import Path
 
 import numpy as np
 
+from logitlab.data.contract import Contract, NumberRule
 from logitlab.data.encoder import Encoder
-from logitlab.data.load import read_features
+from logitlab.data.new_rows import read_new_rows
 from logitlab.errors import InputError, listing
 from logitlab.models.saved import load
 from logitlab.report.predictions import predictions, write_csv
@@ -19,10 +19,11 @@ def main(model: Path, data: str, output: Path | None, **reading_keys: str | None
     if output and output.resolve() in (Path(data).resolve(), path.resolve()):
         raise InputError(f"{output} is an input, and writing there would destroy it.")
     saved = load(path)
-    # A model fitted to a bare array knows its columns as x1, x2, ..., and has no mean to impute.
-    plain = {"columns": [{"name": term, "fill": math.nan} for term in saved.terms]}
+    # A model fitted to a bare array knows only the names of its columns.
+    encoder = saved.encoder or Encoder(Contract(tuple(map(NumberRule, saved.terms))))
     keys = {key: value for key, value in reading_keys.items() if value is not None}
-    X, findings = read_features(data, Encoder.from_json(saved.encoding or plain), **keys)
+    features, findings = read_new_rows(data, encoder.contract, [*map(str, saved.classes)], **keys)
+    X = encoder.transform(features)
     for finding in findings:
         print(f"Note: {one_line(finding.message)}", file=sys.stderr)
     write_csv(output, [{"row": np.arange(X.shape[0])} | predictions(saved, X)])

@@ -1,6 +1,7 @@
 """Typed columns: what lies between a file's cells and a design matrix."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -8,9 +9,19 @@ from typing import Literal, Self
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
-from logitlab.data.labels import positions
 
 Kind = Literal["number", "date", "level"]
+Mark = Literal[".", ","]
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a column of numbers or dates was written. None stands for what is not known."""
+
+    unit: str | None = None  # "%", a currency sign or "" for numbers; "date" or "duration" for days
+    decimal: Mark | None = None
+    day_first: bool | None = None  # whether 01/02/2024 is in February
+    first_year: int | None = None  # two-digit years lie in the hundred years from this one
 
 
 @dataclass(frozen=True)
@@ -19,7 +30,7 @@ class Column:
     kind: Kind
     values: Array  # float64 with NaN for missing; for levels, int32 positions with -1 for missing
     levels: tuple[str, ...] = ()
-    day_first: bool | None = None  # how dates such as 01/02/2024 were read
+    notation: Notation = Notation()
 
     @property
     def missing(self) -> Array:
@@ -32,18 +43,18 @@ class Column:
         """The values with level i called codes[i]; missing ones stay -1."""
         return np.append(codes, -1).astype(np.int32)[self.values]
 
+    def codes_among(self, levels: tuple[str, ...], other: int = -1) -> Array:
+        """Each row's position in `levels`, or `other` if its level is not there."""
+        position = {level: code for code, level in enumerate(levels)}
+        return self.recoded([position.get(level, other) for level in self.levels])
+
     def followed_by(self, other: Self) -> Self:
         """This column above `other`, whose new levels come last."""
         if self.kind != "level":
             return replace(self, values=np.concatenate([self.values, other.values]))
-        codes = positions(other.levels, self.levels)
-        new = np.flatnonzero(codes < 0)
-        codes[new] = len(self.levels) + np.arange(len(new))
-        return replace(
-            self,
-            values=np.concatenate([self.values, other.recoded(codes)]),
-            levels=self.levels + tuple(other.levels[level] for level in new),
-        )
+        levels = tuple(dict.fromkeys(self.levels + other.levels))
+        values = np.concatenate([self.values, other.codes_among(levels)])
+        return replace(self, values=values, levels=levels)
 
 
 @dataclass(frozen=True)
@@ -88,6 +99,13 @@ class Features:
     n_rows: int
     columns: dict[str, Column]
     block: Block | None = None
+
+    def incomplete(self, names: Iterable[str]) -> Array:
+        """Whether each row lacks a value in one of these columns."""
+        gaps = np.zeros(self.n_rows, bool)
+        for name in names:
+            gaps |= self.columns[name].missing
+        return gaps
 
     def take(self, rows: Array) -> "Features":
         """The given rows, which are distinct and in ascending order."""

@@ -21,6 +21,9 @@ _DAY = "|".join(
     )
 )
 _DATE = rf"(?i)^(({_DAY})(,?[ t]{_CLOCK} ?(z|utc|gmt|[+-]\d\d(:?\d\d)?)?)?|{_CLOCK})$"
+_SHORT_YEAR = re.compile(
+    rf"(?i)(?P<before>\d\d?(/\d\d?/|-\d\d?-|\. ?\d\d?\. ?|[- ]{_MONTH}[- ]))(?P<year>\d\d)(?!\d)"
+)
 _MICROSECONDS_A_DAY = 86_400e6
 
 
@@ -30,6 +33,26 @@ def look_like_dates(texts: pa.Array) -> Array:
 
 def order_matters(texts: pa.Array) -> bool:
     return pc.match_substring_regex(texts, f"^{_EITHER_WAY}").true_count > 0
+
+
+def are_clock_times(texts: pa.Array) -> Array:
+    return pc.match_substring_regex(texts, f"(?i)^{_CLOCK}$").to_numpy(zero_copy_only=False)
+
+
+def short_year(text: str) -> int | None:
+    """The year of a date that gives only two digits of it."""
+    return int(match["year"]) if (match := _SHORT_YEAR.match(text)) else None
+
+
+def with_century(text: str, first_year: int) -> str:
+    if not (match := _SHORT_YEAR.match(text)):
+        return text
+    year = first_year + (int(match["year"]) - first_year) % 100
+    return f"{match['before']}{year}{text[match.end() :]}"
+
+
+def year_of(days: float) -> float:
+    return 1970 + days / 365.2425
 
 
 def stored_days(cells: pa.ChunkedArray) -> Array:
@@ -59,5 +82,4 @@ def _year_first(text: str, day_first: bool) -> str:
         return re.sub("[年月]", "-", text).replace("日", "")
     first, second, year = map(int, re.findall(r"\d+", match[0]))
     day, month = (first, second) if day_first else (second, first)
-    century = 0 if year > 99 else 1900 if year > 68 else 2000  # as POSIX has it
-    return f"{century + year}-{month:02}-{day:02}{text[match.end() :]}" if month <= 12 else ""
+    return f"{year}-{month:02}-{day:02}{text[match.end() :]}" if month <= 12 else ""

@@ -1,55 +1,85 @@
 """A user's own DataFrame as features. Here no column is ever left out."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from logitlab.arrays import Array
-from logitlab.data.columns import Column, Features
-from logitlab.data.features import features_like
+from logitlab.arrays import Array, Matrix
+from logitlab.data.columns import Features
+from logitlab.data.contract import NumberRule
+from logitlab.data.encoder import Encoder
 from logitlab.data.interpret import Interpreter
+from logitlab.data.new_rows import features_under
 from logitlab.data.raw import Raw, refuse_duplicates
-from logitlab.errors import InputError
+from logitlab.data.roles import spelt_as_in
+from logitlab.data.stored_types import typed_raw
+from logitlab.errors import DataWarning, Finding, InputError
 from logitlab.experiment.dataset import Dataset
 
 
-def frame_features(
-    frame: pd.DataFrame,
-    models: Mapping[str, Column] | None = None,
-    block: Sequence[str] = (),
-    missing_values: Sequence[str] = (),
-) -> Features:
-    """All columns as their cells suggest, or else the ones in `models` as they were in training."""
-    raw = Raw("X", len(frame), {})
-    wanted = None if models is None else {*models, *block}
-    for name, label in _labels(frame).items():
-        unused = wanted is not None and name not in wanted
-        raw.columns[name] = pa.chunked_array([], pa.null()) if unused else _cells(frame[label])
-    cells = Interpreter(raw, Dataset.model_construct(source="X", missing_values=[*missing_values]))
-    if models is not None:
-        return features_like(cells, models, list(block))
+def frame_features(frame: pd.DataFrame, spec: Dataset) -> tuple[Features, Dataset]:
+    """All columns, and the keys with their names spelt as in the frame."""
+    raw = _raw(frame)
+    spec = spelt_as_in(raw, spec)
+    for name in (*spec.categorical, *spec.reference_levels):
+        raw.require(name)
+    cells = Interpreter(raw, spec)
     columns = {name: cells.column(name) for name in raw.columns}
     for name, column in columns.items():
         if column.missing.all():
             raise InputError(f"X: column '{name}' has no values. Leave it out.")
-        as_text = "string" in str(raw.columns[name].type) and column.kind == "number"
-        if as_text and (np.nan_to_num(column.values) % 1 == 0).all():
-            columns[name] = cells.column(name, "level")  # astype(str) is how one asks for levels
-    return Features(len(frame), columns)
+    warn_of(raw.findings)
+    return Features(len(frame), columns), spec
 
 
-def plain_matrix(frame: pd.DataFrame, names: list[str]) -> Array | None:
-    """These columns, if all are finite numbers; a view where the frame's storage allows it."""
-    labels = _labels(frame)
-    if not labels.keys() >= set(names):
+def frame_design(frame: pd.DataFrame, encoder: Encoder) -> Matrix:
+    """New rows, matched by name and read under the encoder's contract."""
+    if (plain := plain_design(frame, encoder)) is not None:
+        return plain
+    contract = encoder.contract
+    raw = _raw(frame, {*contract.names, *contract.sparse_columns})
+    spec = Dataset.model_construct(source="X", missing_values=[*contract.form.missing_values])
+    features = features_under(Interpreter(raw, spec), contract)
+    warn_of(raw.findings + contract.findings(features, "given"))
+    return encoder.transform(features)
+
+
+def plain_design(frame: pd.DataFrame, encoder: Encoder) -> Array | None:
+    """The frame's own values, if they need no conversion and no remark; a view where possible."""
+    contract, labels = encoder.contract, _labels(frame)
+    rules = [rule for rule in contract.rules if isinstance(rule, NumberRule)]
+    is_plain = all(rule.kind == "number" and rule.notation.unit != "%" for rule in rules)
+    if not is_plain or contract.factors or encoder.polynomial > 1 or encoder.sparse:
         return None
-    chosen = frame if list(labels) == names else frame[[labels[name] for name in names]]
+    if contract.form.missing_values or not (len(frame) and labels.keys() >= set(contract.names)):
+        return None
+    chosen = frame if list(labels) == contract.names else frame[[labels[x] for x in contract.names]]
     if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in chosen.dtypes):
         return None
     matrix = chosen.to_numpy(np.float64)
-    return matrix if np.isfinite(matrix).all() else None
+    ends = np.array([matrix.min(axis=0), matrix.max(axis=0)])
+    is_far = any(rule.is_far(end).any() for rule, end in zip(rules, ends.T, strict=True))
+    return matrix if np.isfinite(ends).all() and not is_far else None
+
+
+def by_name(frame: pd.DataFrame, terms: Sequence[str]) -> pd.DataFrame:
+    """For a model of an array: its columns, wherever both sides have names."""
+    labels = _labels(frame)
+    if labels.keys() >= set(terms):
+        return frame[[labels[term] for term in terms]]
+    is_unnamed = list(terms) == [f"x{j + 1}" for j in range(len(terms))]
+    if not (is_unnamed or frame.columns.equals(pd.RangeIndex(len(labels)))):
+        for term in terms:
+            _raw(frame, set()).require(term)
+    return frame
+
+
+def warn_of(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        warnings.warn(finding.message, DataWarning, stacklevel=5)
 
 
 def _labels(frame: pd.DataFrame) -> dict[str, object]:
@@ -58,17 +88,27 @@ def _labels(frame: pd.DataFrame) -> dict[str, object]:
     return dict(zip(names, frame.columns, strict=True))
 
 
+def _raw(frame: pd.DataFrame, wanted: set[str] | None = None) -> Raw:
+    labels, unread = _labels(frame), pa.chunked_array([], pa.null())
+    columns, mixed = [], set()
+    for name, label in labels.items():
+        try:
+            columns.append(_cells(frame[label]) if wanted is None or name in wanted else unread)
+        except (pa.ArrowException, OverflowError):  # objects of several types declare none
+            columns.append(_cells(frame[label].astype("string")))
+            mixed.add(name)
+    raw = typed_raw("X", list(labels), columns, len(frame))
+    raw.stored_text -= mixed
+    return raw
+
+
 def _cells(series: pd.Series) -> pa.ChunkedArray:
     if isinstance(series.dtype, pd.CategoricalDtype):
-        series = series.cat.rename_categories(str)  # the intervals of pd.cut, for example
+        if series.cat.categories.dtype.kind not in "fiubM":
+            series = series.cat.rename_categories(str)  # the intervals of pd.cut, for example
     elif isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
-    elif isinstance(series.dtype, pd.PeriodDtype):
-        series = series.dt.to_timestamp()
     elif series.dtype == np.float64:
         return pa.chunked_array([pa.array(series.to_numpy())])
-    try:
-        cells = pa.array(series)
-    except (pa.ArrowException, OverflowError):  # objects of several types
-        cells = pa.array(series.astype("string"))
+    cells = pa.array(series)
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 
@@ -17,6 +18,9 @@ USUAL_MARKERS = {
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 
+UNKNOWN, SEVERAL = -1, -2  # the position of a label that matches no known one, or more than one
+
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 # Case carries meaning in short codes and in runs of letters: genotypes (AaBb), ratings (Aaa).
 _CODE = re.compile(r"(?!(no|ok|y|n)$)(.{1,2}|(([a-z])\4+)+)")
@@ -42,14 +46,26 @@ def identity(label: str) -> str:
     return label if len(folded) <= 12 and _CODE.fullmatch(folded) else folded
 
 
-def positions(labels: Sequence[str], known: Sequence[str]) -> Array:
-    """Where each label stands among `known`, however it is spelt; -1 if it is not there."""
-    exact = {label: position for position, label in enumerate(known)}
-    found = np.array([exact.get(label, -1) for label in labels], dtype=np.int32)
-    if (found < 0).any():
-        loose = {identity(label): position for label, position in exact.items()}
-        for index in np.flatnonzero(found < 0).tolist():
-            found[index] = loose.get(identity(labels[index]), -1)
+def value_of(label: str) -> Decimal | None:
+    """The number that a label spells, however a spreadsheet has respelt it. TRUE is 1."""
+    text = {"true": "1", "false": "0"}.get(label.lower(), label.removesuffix("%"))
+    text = text.replace(",", "" if _THOUSANDS.fullmatch(text) else ".")
+    if not is_number(text):
+        return None
+    return Decimal(text) / 100 if label.endswith("%") else Decimal(text)
+
+
+def positions(labels: Sequence[str], known: Sequence[str], by_spelling: bool = True) -> Array:
+    """Where each label stands among `known`: by its text, else its spelling, else its value."""
+    found = np.full(len(labels), UNKNOWN, np.int32)
+    for key in (str, identity, value_of) if by_spelling else (str, value_of):
+        if not len(rest := np.flatnonzero(found == UNKNOWN)):
+            break
+        place: dict[object, int] = {}
+        for position, meaning in enumerate(map(key, known)):
+            place[meaning] = SEVERAL if meaning in place else position
+        place.pop(None, None)
+        found[rest] = [place.get(key(labels[index]), UNKNOWN) for index in rest.tolist()]
     return found
 
 

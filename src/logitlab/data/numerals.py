@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logitlab.arrays import Array
+from logitlab.data.columns import Mark
 
 CURRENCY = "$€£¥￥₹₩"
 _GAPS = " '’\u00a0\u202f\u2009"
@@ -53,12 +54,12 @@ def plain_numbers(texts: pa.ChunkedArray, mark: str) -> Array | None:
         return None
 
 
-def evident_mark(point: Array, comma: Array) -> str | None:
+def evident_mark(point: Array, comma: Array) -> Mark | None:
     """The decimal mark under which more of the same texts are numbers."""
     lead = int(np.isnan(comma).sum() - np.isnan(point).sum())
     return None if lead == 0 else "." if lead > 0 else ","
 
 
-def look_numeric(cells: list[str]) -> Array:
+def look_numeric(cells: list[str] | pa.Array) -> Array:
     texts = pa.array(cells, pa.string())
     return ~(np.isnan(parse_numbers(texts, ".")) & np.isnan(parse_numbers(texts, ",")))

@@ -8,10 +8,12 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.data.columns import Features
+from logitlab.data.contract import Contract
 from logitlab.data.encoder import Encoder
 from logitlab.data.splits import Splitter
 from logitlab.data.store import Part, Split, save_split
 from logitlab.data.table import Table
+from logitlab.data.weights import check_total, scaled
 from logitlab.errors import Finding, InputError, listing
 from logitlab.experiment.dataset import Dataset, SplitRule
 from logitlab.experiment.schema import as_list, find_label
@@ -93,23 +95,26 @@ def _split(
 ) -> Split:
     findings = table.findings + _class_findings(table, train, test)
     features = table.features.take(train)
-    weights = None if table.weights is None else table.weights[train]
-    encoder = Encoder.fit(features, weights, degree, spec.reference_levels, spec.missing_values)
-    findings += _column_findings(encoder, features, spec)
+    weights = _of(table.weights, train)
+    check_total(len(train) if weights is None else weights.sum(), table.weight_type)
+    contract = Contract.of(features, weights, spec.reference_levels, table.form)
+    encoder = Encoder.under(contract, degree)
+    imputed_share = contract.imputed_share(features, weights)
+    findings += column_findings(contract, features, spec.reference_levels)
     parts, imputed = {}, 0
     for name, rows in (("training", train), ("test", test)):
         if len(rows):
             features = features if rows is train else table.features.take(rows)
-            findings += encoder.findings(features, name)
-            imputed += sum(int(features.columns[key].missing.sum()) for key in encoder.models)
+            findings += contract.findings(features, name)
+            imputed += sum(int(features.columns[key].missing.sum()) for key in contract.names)
             parts[name] = Part(
                 X=encoder.transform(features),
                 y=table.y[rows],
                 rows=table.rows[rows],
-                weights=None if table.weights is None else table.weights[rows],
+                weights=scaled(_of(table.weights, rows), table.weight_type),
                 inner_fold=splitter.inner_folds(rows) if rows is train else None,
             )
-    if table.weights is not None and len(test) and not table.given_test_rows:
+    if table.weight_type == "frequency" and len(test) and not table.given_test_rows:
         message = "A weighted row goes to one part whole; the cases it stands for are not divided."
         findings.append(Finding("weighted_split", [], message))
     account = {
@@ -135,8 +140,9 @@ def _split(
         classes=table.classes,
         classes_declared=bool(spec.classes),
         ordered=splitter.method == "time",
-        terms=encoder.terms,
-        encoding=encoder.to_json(),
+        encoder=encoder,
+        weight_type=table.weight_type,
+        imputed_share=imputed_share,
         account=account,
         findings=findings,
         train=parts["training"],
@@ -144,12 +150,16 @@ def _split(
     )
 
 
+def _of(weights: Array | None, rows: Array) -> Array | None:
+    return None if weights is None else weights[rows]
+
+
 def _class_findings(table: Table, train: Array, test: Array) -> list[Finding]:
     if not table.classes:
         return []
     codes, classes = table.y.astype(int), np.array(table.classes)
-    weights = np.ones(len(codes)) if table.weights is None else table.weights
-    trained, tested = (np.bincount(codes[x], weights[x], len(classes)) for x in (train, test))
+    counts = table.weights if table.weight_type == "frequency" else None
+    trained, tested = (np.bincount(codes[x], _of(counts, x), len(classes)) for x in (train, test))
     if np.count_nonzero(trained) == 1:
         raise InputError(
             f"{table.name}: the training rows have only one class of '{table.target}', "
@@ -167,18 +177,22 @@ def _class_findings(table: Table, train: Array, test: Array) -> list[Finding]:
     ]
 
 
-def _column_findings(encoder: Encoder, features: Features, spec: Dataset) -> list[Finding]:
+def column_findings(
+    contract: Contract, features: Features, references: dict[str, str]
+) -> list[Finding]:
     """Columns that these training rows give no term, or not the reference level asked for."""
-    found, rules = [], {rule["name"]: rule for rule in encoder.columns}
-    for name, column in features.columns.items():
-        if name not in rules:
-            found.append(Finding("left_out", [name], f"'{name}' is empty in the training rows."))
-        elif len(rules[name].get("levels", ())) == 1:
-            message = f"'{name}' is always {rules[name]['reference']} in the training rows"
+    found = [
+        Finding("left_out", [name], f"'{name}' is empty in the training rows.")
+        for name in sorted(features.columns.keys() - set(contract.names))
+    ]
+    for rule in contract.factors:
+        name, levels = rule.name, features.columns[rule.name].levels
+        if not rule.contrasts:
+            message = f"'{name}' is always {rule.reference} in the training rows"
             found.append(Finding("left_out", [name], f"{message}, so it has no term."))
-        elif wanted := spec.reference_levels.get(name):
-            asked, used = column.levels[find_label(wanted, column.levels, name)], rules[name]
-            if asked != used["reference"]:
+        elif name in references:
+            asked = levels[find_label(references[name], levels, name)]
+            if asked != rule.reference:
                 message = f"No training row has '{name}' = {asked}, so the reference level is"
-                found.append(Finding("reference_level", [name], f"{message} {used['reference']}."))
+                found.append(Finding("reference_level", [name], f"{message} {rule.reference}."))
     return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from logitlab.arrays import Array
-from logitlab.data.columns import Block
+from logitlab.data.columns import Block, Mark
 from logitlab.errors import Finding, InputError, listing, suggestion
 
 
@@ -19,7 +19,11 @@ class Raw:
     weights: Array | None = None
     lines: Array | None = None  # where each row stands in the file, counted from 1
     line_word: str = "line"
-    decimal: str | None = "."  # the file's mark, for a column whose own cells do not show it
+    decimal: Mark | None = None  # the mark that the file's numbers show, if they do
+    usual_decimal: Mark | None = "."  # the mark that such a file has unless it shows another
+    stored_text: set[str] = field(default_factory=set)  # columns that the file declares as text
+    unnamed: range = range(0)  # without a header, how many columns it has: the last may be empty
+    repeats: Array | None = None  # how many rows each stands for, where these are a summary
     index: str | None = None  # an unnamed first column, which may be a saved row index
     findings: list[Finding] = field(default_factory=list)
 
@@ -38,7 +42,13 @@ class Raw:
             return pa.chunked_array([self.block.column(name)])
         return self.columns[name]
 
+    def count(self, chosen: Array) -> int:
+        """How many of the source's rows the chosen ones are."""
+        return int(chosen.sum() if self.repeats is None else self.repeats[chosen].sum())
+
     def place(self, row: int) -> str:
+        if self.repeats is not None:
+            return "some row"
         line = "" if self.lines is None else f" ({self.line_word} {self.lines[row]})"
         return f"row {row + 1}{line}"
 

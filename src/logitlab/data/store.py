@@ -9,10 +9,17 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.data.encoder import Encoder
 from logitlab.errors import Finding, InputError, listing
+from logitlab.experiment.dataset import WeightType
 from logitlab.files import read_json, write_json
 
 _CSR = ("data", "indices", "indptr")
+# What a fit depends on, besides the arrays.
+_MEANING = (
+    *("task", "target", "classes", "classes_declared", "ordered"),
+    *("encoder", "weight_type", "imputed_share"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,12 +43,17 @@ class Split:
     classes: list[str]  # empty for regression; for a binary task [negative, positive]
     classes_declared: bool
     ordered: bool  # split by time: an inner fold may only be predicted from earlier folds
-    terms: list[str]
-    encoding: dict[str, Any]  # the fitted Encoder, as JSON
+    encoder: Encoder
+    weight_type: WeightType | None  # sampling weights are stored with mean 1 in each part
+    imputed_share: float  # of the training rows that hold an imputed cell
     account: dict[str, Any]  # the further columns of data.csv
     findings: list[Finding]
     train: Part
     test: Part | None
+
+    @property
+    def terms(self) -> list[str]:
+        return self.encoder.terms
 
     @property
     def parts(self) -> dict[str, Part]:
@@ -65,9 +77,10 @@ def save_split(split: Split, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     about = {field.name: getattr(split, field.name) for field in fields(split)}
     about |= {"findings": [asdict(finding) for finding in split.findings], "test": None}
-    meaning = [split.task, split.target, split.classes, split.classes_declared, split.encoding]
+    about |= {"encoder": split.encoder.to_json(), "terms": split.terms}
+    meaning = json.dumps([about[key] for key in _MEANING]).encode()
     for name, part in split.parts.items():
-        digest = hashlib.sha256(json.dumps([*meaning, split.ordered]).encode())
+        digest = hashlib.sha256(meaning)
         for key, array in _arrays(part).items():
             np.save(folder / f"{name}.{key}.npy", array, allow_pickle=False)
             digest.update(np.ascontiguousarray(array).data)
@@ -77,22 +90,21 @@ def save_split(split: Split, folder: Path) -> None:
 
 def open_split(folder: Path) -> Split:
     about = read_json(folder / "split.json")
-    parts = {
-        name: _open_part(folder, name, len(about["terms"])) if about[name] else None
-        for name in ("train", "test")
-    }
-    return Split(**about | parts | {"findings": [Finding(**f) for f in about["findings"]]})
+    del about["terms"]
+    about |= {name: _open_part(folder, name) if about[name] else None for name in ("train", "test")}
+    about["findings"] = [Finding(**finding) for finding in about["findings"]]
+    return Split(**about | {"encoder": Encoder.from_json(about["encoder"])})
 
 
 def _arrays(part: Part) -> dict[str, Array]:
     arrays = {key: value for key, value in vars(part).items() if value is not None}
     if not isinstance(part.X, np.ndarray):
         del arrays["X"]
-        arrays |= {key: getattr(part.X, key) for key in _CSR}
+        arrays |= {key: getattr(part.X, key) for key in _CSR} | {"shape": np.array(part.X.shape)}
     return arrays
 
 
-def _open_part(folder: Path, name: str, width: int) -> Part:
+def _open_part(folder: Path, name: str) -> Part:
     arrays = {
         path.name.split(".")[1]: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
         for path in folder.glob(f"{name}.*.npy")
@@ -101,5 +113,5 @@ def _open_part(folder: Path, name: str, width: int) -> Part:
         from scipy.sparse import csr_array
 
         stored = tuple(arrays.pop(key) for key in _CSR)
-        arrays["X"] = csr_array(stored, shape=(len(arrays["y"]), width))
+        arrays["X"] = csr_array(stored, shape=tuple(arrays.pop("shape")))
     return Part(**arrays)

@@ -1,14 +1,16 @@
 """A loaded dataset: typed columns and a target, before any split."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.data.columns import Block, Column, Features
+from logitlab.data.columns import Block, Column, Features, Notation
+from logitlab.data.contract import FileForm
 from logitlab.errors import Finding
+from logitlab.experiment.dataset import WeightType
 from logitlab.files import read_json, write_json
 
 _ARRAYS = ("y", "rows", "weights", "split_key")
@@ -22,12 +24,14 @@ class Table:
     y: Array  # float64: the value, or the label's position in `classes`
     rows: Array  # each row's position among the data rows of its file
     weights: Array | None
+    weight_type: WeightType | None
     split_key: Array | None  # each row's time, or the hash of its group or id
     given_test_rows: int  # how many rows at the end come from `test_source`
     task: str
     target: str
     classes: list[str]  # empty for regression; for a binary task [negative, positive]
     reference_levels: dict[str, str]  # the config's, by the file's own column names
+    form: FileForm
     rows_read: int
     sha256: str
     test_sha256: str | None
@@ -49,11 +53,11 @@ class Table:
                     file.write(np.ascontiguousarray(array).data)
                     file.write(bytes(-file.tell() % 8))
         about["features"] = {
-            "columns": [vars(column) | {"values": None} for column in columns],
+            "columns": [asdict(replace(column, values=np.empty(0))) for column in columns],
             "block": block and block.names,
         }
         about["findings"] = [asdict(finding) for finding in self.findings]
-        write_json(folder / "table.json", about | {"arrays": places})
+        write_json(folder / "table.json", about | {"form": asdict(self.form), "arrays": places})
 
     @classmethod
     def open(cls, folder: Path) -> "Table":
@@ -62,14 +66,17 @@ class Table:
         arrays = {key: np.frombuffer(stored, *place) for key, place in about.pop("arrays").items()}
         about["features"] = _features(about["features"], arrays)
         about["findings"] = [Finding(**finding) for finding in about["findings"]]
+        about["form"] = FileForm(**about["form"])
         return cls(**about, **{key: arrays.get(key) for key in _ARRAYS})  # type: ignore[arg-type]
 
 
 def _features(about: dict[str, Any], arrays: dict[str, Array]) -> Features:
     n_rows, block = len(arrays["y"]), None
     columns = [
-        Column(**column | {"values": arrays[f"column{j}"], "levels": tuple(column["levels"])})
-        for j, column in enumerate(about["columns"])
+        Column(
+            c["name"], c["kind"], arrays[f"column{j}"], (*c["levels"],), Notation(**c["notation"])
+        )
+        for j, c in enumerate(about["columns"])
     ]
     if names := about["block"]:
         from scipy.sparse import csr_array

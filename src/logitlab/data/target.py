@@ -3,52 +3,79 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from logitlab.arrays import Array
 from logitlab.data import labels
 from logitlab.data.columns import Column
+from logitlab.data.contract import Rule
 from logitlab.data.interpret import Interpreter
+from logitlab.data.interpret.cells import Cells
+from logitlab.data.interpret.levels import read_known_levels, read_labels, read_levels
+from logitlab.data.raw import Raw
 from logitlab.errors import InputError, listing
 from logitlab.experiment.dataset import Dataset
-from logitlab.experiment.schema import default_positive, find_label
+from logitlab.experiment.schema import default_positive, find_label, spells
 from logitlab.limits import MAX_CLASSES
 
 MOST_NUMBERED_CLASSES = 20
 
 
-def read_target(cells: Interpreter, name: str, like: Column | None = None) -> Column:
-    """Numbers for a regression, and otherwise levels."""
-    spec = cells.spec
-    if like:
-        column = cells.column(name, like=like)
-        return _without_markers(column, spec) if column.kind == "level" else column
+def read_target(cells: Interpreter, rule: Rule | None = None) -> Column:
+    """Numbers for a regression, and otherwise levels. With a `rule`, as in the training file."""
+    spec, name = cells.spec, str(cells.spec.target)
+    stored = cells.cells(name)
+    if rule:
+        return _without_markers(cells.under(rule), stored)
     if spec.task == "regression":
         return cells.column(name, "number")
-    if not (spec.task or spec.classes or spec.positive or name in spec.categorical):
+    if spec.classes:
+        return _without_markers(_as_declared(stored, spec.classes), stored)
+    if not (spec.task or spec.positive):
         column = cells.column(name)
         if column.kind == "date":
             raise InputError(
                 f"{cells.raw.name}: the target '{name}' holds dates. Name another with 'target'."
             )
-        if column.kind == "number" and not _are_labels(column.values):
-            return column
-        if column.kind == "level":
-            return _without_markers(column, spec)
-    return _without_markers(cells.column(name, "level"), spec)
+        if column.kind == "level" or not _are_labels(column.values, cells.raw):
+            return _without_markers(column, stored)
+    return _without_markers(read_labels(stored), stored)
 
 
-def _are_labels(values: Array) -> bool:
+def _are_labels(values: Array, raw: Raw) -> bool:
     distinct = np.unique(values[~np.isnan(values)])
     whole = bool((distinct == np.round(distinct)).all())
     # When no value repeats, there is no class to learn.
-    repeats = len(distinct) < (~np.isnan(values)).sum()
+    repeats = len(distinct) < raw.count(~np.isnan(values))
     return len(distinct) <= 2 or (whole and repeats and len(distinct) <= MOST_NUMBERED_CLASSES)
 
 
-def _without_markers(column: Column, spec: Dataset) -> Column:
-    """NA among labels is a missing target rather than a class, unless `classes` declares it."""
+def _as_declared(cells: Cells, classes: list[str]) -> Column:
+    """Each cell as the class that it matches. A word keeps the spelling that the data give it."""
+    written = read_levels(cells, as_written=True)
+    counts = np.bincount(written.values + 1, minlength=len(written.levels) + 1)[1:]
+    seen = [written.levels[code] for code in np.argsort(-counts, kind="stable")]
+    return read_known_levels(cells, _spelt(classes, seen))
+
+
+def _spelt(classes: list[str], seen: list[str]) -> list[str]:
+    """The declared classes. A word that is not seen as it stands takes its first spelling there."""
+    others = [text for text in seen if text not in classes]
+
+    def spelling(label: str) -> str:
+        is_respelt = label not in seen and not labels.is_number(label)
+        return next((x for x in others if is_respelt and spells(x, label)), label)
+
+    return list(dict.fromkeys(map(spelling, classes)))
+
+
+def _without_markers(column: Column, cells: Cells) -> Column:
+    """NA among labels is a missing target rather than a class, unless it is declared as one."""
+    if column.kind != "level" or pa.types.is_dictionary(cells.type):
+        return column
+    declared = cells.spec.classes or ()
     codes = [
-        -1 if level.lower() in labels.NOT_AVAILABLE and level not in (spec.classes or ()) else code
+        -1 if level.lower() in labels.NOT_AVAILABLE and level not in declared else code
         for code, level in enumerate(column.levels)
     ]
     return replace(column, values=column.recoded(codes))
@@ -87,20 +114,15 @@ def encode_target(column: Column, spec: Dataset, source: str) -> tuple[str, list
         )
     if task == "binary" and _positive(classes, spec, about) == 0:
         classes = classes[::-1]
-    return task, classes, column.recoded(labels.positions(column.levels, classes)).astype(float)
+    return task, classes, column.codes_among(tuple(classes)).astype(float)
 
 
 def _declared(declared: list[str], seen: list[str], about: str) -> list[str]:
     """The declared classes in their order, spelt as in the data where they occur."""
-    classes = []
-    for label in declared:
-        try:
-            classes.append(seen[find_label(label, seen, "classes")])
-        except InputError:
-            classes.append(labels.canonical(label))
+    classes = _spelt(declared, seen)
     if others := [label for label in seen if label not in classes]:
         raise InputError(f"{about} has labels that 'classes' lacks: {listing(others)}. Add them.")
-    return list(dict.fromkeys(classes))
+    return classes
 
 
 def _positive(classes: list[str], spec: Dataset, about: str) -> int:

@@ -9,6 +9,7 @@ from logitlab.experiment.schema import Section, Sweep, Text, Texts
 from logitlab.limits import MAX_CLASSES, MAX_POLYNOMIAL_DEGREE
 
 Task = Literal["binary", "multiclass", "regression"]
+WeightType = Literal["frequency", "sampling"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Degree = Annotated[int, Field(ge=1, le=MAX_POLYNOMIAL_DEGREE)]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
@@ -60,6 +61,9 @@ class Dataset(Section):
     delimiter: str | None = Field(None, description="Overrules the detected delimiter.")
     decimal: Literal[".", ","] | None = Field(None, description="Overrules the decimal mark.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is the 1st of February.")
+    first_year: int | None = Field(
+        None, ge=1000, le=9900, description="Two-digit years lie in the 100 years from this one."
+    )
     header: bool | None = Field(None, description="Whether the first row holds column names.")
     target: Text | None = Field(None, description="The column to predict; by default the last.")
     task: Task | None = Field(None, description="By default inferred from the target.")
@@ -71,7 +75,10 @@ class Dataset(Section):
     drop: Texts = Field([], description="Columns to leave out.")
     categorical: Texts = Field([], description="Columns to treat as levels.")
     reference_levels: dict[Text, Text] = Field({}, description="The baseline level, by column.")
-    weight: Text | None = Field(None, description="A column of frequency weights.")
+    weight: Text | None = Field(None, description="A column of row weights.")
+    weight_type: WeightType | None = Field(
+        None, description="By default frequency if all weights are whole numbers, else sampling."
+    )
     missing: Literal["impute", "drop", "error"] = Field(
         "impute", description="What to do with a row that lacks a feature."
     )

@@ -21,7 +21,7 @@ _FITTING = (
 )
 _READING = ("data", "spark", "experiment/dataset.py")
 _NUMERICS = ("numpy", "scipy", "numba")
-_READERS = ("numpy", "scipy", "pandas", "pyarrow", "python-calamine", "charset-normalizer")
+_READERS = ("numpy", "scipy", "pandas", "pyarrow", "python-calamine", "chardet")
 
 # For each step: the sources besides steps/<step>.py, and the libraries.
 STEPS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {

@@ -9,6 +9,9 @@ import yaml
 from logitlab.errors import InputError
 from logitlab.experiment.config import Experiment, experiment_from, folder_name
 
+# Here `null` is a word from the data. Elsewhere it leaves a key at its default.
+_LISTS_OF_TEXT = ("missing_values", "classes", "features", "drop", "categorical", "datasets")
+
 
 class _AsTyped(yaml.SafeLoader):
     """Leaves values as text, for their keys to interpret: `no` is a label, and `1e-3` a number."""
@@ -16,6 +19,7 @@ class _AsTyped(yaml.SafeLoader):
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, rule) for tag, rule in rules if tag.endswith((":null", ":merge"))]
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+        if first != "N"  # NULL is a word of databases
     }
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -24,6 +28,11 @@ class _AsTyped(yaml.SafeLoader):
             if key.value in names[:place]:
                 problem = f"the key '{key.value}' is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        for key, value in node.value:
+            is_listed = key.value in _LISTS_OF_TEXT and isinstance(value, yaml.SequenceNode)
+            scalars = value.value if is_listed else [value] * (key.value == "missing_values")
+            for word in (x for x in (key, *scalars) if x.value == "null"):
+                word.tag = self.DEFAULT_SCALAR_TAG
         return super().construct_mapping(node, deep)
 
 

@@ -28,6 +28,8 @@ def as_list(value: T | list[T]) -> list[T]:
 
 
 def _as_text(value: Any) -> Any:
+    if value is None:
+        raise ValueError("this is empty or null. If you mean the text, put it in quotes.")
     if isinstance(value, bool):
         return str(value).lower()
     return value if isinstance(value, dict | list) else str(value).strip()
@@ -92,16 +94,20 @@ def _plain(fault: Mapping[str, Any]) -> str:
 
 def find_label(wanted: str, labels: Sequence[str], key: str) -> int:
     """The position of a label named in the config: 1.0 finds 1, and an unquoted yes finds Yes."""
-    words = _BOOLEAN_WORDS.get(wanted.casefold(), {wanted.casefold()})
     for matches in (
         lambda label: label == wanted,
         lambda label: _number(label) == _number(wanted),
-        lambda label: label.casefold() in words,
+        lambda label: spells(label, wanted),
     ):
         found = [index for index, label in enumerate(labels) if matches(label)]
         if len(found) == 1:
             return found[0]
     raise InputError(f"{key}: there is no label '{wanted}'. {suggestion(wanted, labels)}")
+
+
+def spells(label: str, word: str) -> bool:
+    """Whether a label is this word of the config, in any case. YAML may turn yes into true."""
+    return label.casefold() in _BOOLEAN_WORDS.get(word.casefold(), {word.casefold()})
 
 
 def default_positive(labels: Sequence[str]) -> int:

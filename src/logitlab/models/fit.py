@@ -1,6 +1,7 @@
 """The result of `logitlab.fit`: a model, how it was reached, and what can be said of it."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +21,7 @@ from logitlab.models.saved import save_model
 from logitlab.models.train import Piece, objective_for, train
 from logitlab.models.training import Training
 from logitlab.objective.blocks import LocalBlocks, serial_blas
-from logitlab.objective.objective import Objective
+from logitlab.objective.objective import Objective, Point
 from logitlab.solvers.trace import Trace
 
 FINISHED = ("converged", "solved")
@@ -32,6 +33,8 @@ class Fit:
     pieces: list[Piece]
     findings: list[Finding]
     factors: list[Factor]
+    obstacle: str  # why the rows give no standard errors, if that is so
+    witness: Point | None  # of the first objective: it comes out the same while the rows do
 
     @property
     def coef(self) -> Array:
@@ -82,6 +85,11 @@ class Fit:
         """The coefficient table, with standard errors where they are valid."""
         from logitlab.models.summary import summary
 
+        if self.pieces and not self._has_its_rows():
+            raise InputError(
+                "The summary needs the training rows, and X, y or the weights were changed after "
+                "the fit. Read the summary first, or fit to a copy."
+            )
         return summary(self)
 
     def predict(self, X: Any) -> Array:
@@ -97,13 +105,24 @@ class Fit:
     def __getstate__(self) -> dict[str, Any]:
         """A copy for another process or for disk keeps its summary, and not the training rows."""
         pieces = [replace(piece, objective=None) for piece in self.pieces]  # type: ignore[arg-type]
-        return vars(self) | {"pieces": pieces, "summary": self.summary}
+        with suppress(InputError):
+            self.summary  # noqa: B018 (it is cached)
+        return vars(self) | {"pieces": pieces, "witness": None}
 
     def __repr__(self) -> str:
         return f"<logitlab.Fit: {self.model.settings.kind}, {self.stop_reason}>"
 
     def __str__(self) -> str:
         return self.summary
+
+    def _has_its_rows(self) -> bool:
+        """The rows are not copied, so their owner may have edited them."""
+        if self.witness is None:
+            return False
+        with serial_blas(), np.errstate(all="ignore"):
+            again = self.pieces[0].objective.at(self.witness.theta.copy())
+        now, then = (np.append(point.gradient, point.value) for point in (again, self.witness))
+        return np.array_equal(now, then, equal_nan=True)
 
     def _per_class(self, values: Array) -> Any:
         if self.model.local:
@@ -116,19 +135,24 @@ def fit_training(training: Training, settings: Settings, seed: int) -> Fit:
         if settings.kind == "local":
             objective, pieces = objective_for(training, settings), []
             theta, local = np.zeros((0, len(objective.ridge))), _neighbourhood(objective, settings)
+            witness = None
         else:
             pieces, local = train(training, settings, seed), None
             objective, theta = pieces[0].objective, np.vstack([p.solution.theta for p in pieces])
+            last = pieces[0].solution.last  # without an estimate, perhaps of a penalised objective
+            witness = last if pieces[0].existence.exists else objective.at(last.theta)
     anchor = objective.frame.anchor
     model = Model(
-        settings, training.terms, training.classes, anchor, theta, training.encoding, local
+        settings, training.terms, training.classes, anchor, theta, training.encoder, local
     )
     findings = _column_findings(objective, training.terms)
     if not settings.is_perceptron:
         causes = [finding for piece in pieces for finding in piece.existence.findings]
         findings += causes or _unexamined(objective)
+        if training.obstacle and pieces and not objective.is_penalised:
+            findings.append(Finding("no_errors", [], f"No standard errors: {training.obstacle}."))
     distinct = {finding.message: finding for finding in findings}
-    return Fit(model, pieces, list(distinct.values()), training.factors)
+    return Fit(model, pieces, list(distinct.values()), training.factors, training.obstacle, witness)
 
 
 def _neighbourhood(objective: Objective, settings: Settings) -> Neighbourhood:

@@ -31,7 +31,8 @@ class Inference:
     note: str = ""  # why there are no errors, or what kind they are
 
 
-def infer(piece: Piece) -> Inference:
+def infer(piece: Piece, obstacle: str = "") -> Inference:
+    """`obstacle` is why the rows themselves give no standard errors."""
     objective, theta = piece.objective, piece.solution.theta
     is_perceptron = objective.family.name == "perceptron"
     separation = None if is_perceptron else piece.existence.separation
@@ -42,7 +43,7 @@ def infer(piece: Piece) -> Inference:
         known = known & ~separation.infinite & has_limit
     estimate = np.where(known, in_original_units(theta, objective.frame.anchor), np.nan)
     result = Inference(estimate, *np.full((4, *theta.shape), np.nan))
-    result.note = _obstacle(piece)
+    result.note = _obstacle(piece) or (obstacle and f"no standard errors: {obstacle}")
     if result.note or not known.any():
         return result
 

@@ -1,6 +1,8 @@
 """From what a caller hands in to arrays that the kernels take, without copying where possible."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,52 @@ from logitlab.experiment.settings import Settings
 from logitlab.limits import MAX_CLASSES
 
 
-def is_frame(X: Any) -> bool:
-    return hasattr(X, "columns") and hasattr(X, "iloc")
+def as_frame(X: Any) -> Any:
+    """X as a DataFrame if its columns have names, and else None."""
+    if type(X) is dict or (isinstance(X, np.ndarray) and X.dtype.names):
+        import pandas as pd
+
+        try:
+            return pd.DataFrame(X)
+        except ValueError as error:
+            raise InputError(f"X is not a table: {error}.") from None
+    X = _as_pandas(X)
+    return X if hasattr(X, "columns") and hasattr(X, "iloc") else None
+
+
+def _as_pandas(values: Any) -> Any:
+    """Arrow's and Polars' tables and columns keep their names and types this way."""
+    return values.to_pandas() if hasattr(values, "to_pandas") else values
+
+
+def check_indexes(**given: Any) -> None:
+    """Rows are paired by position, so pandas objects must agree on what stands there."""
+    indexes = {name: values.index for name, values in given.items() if hasattr(values, "iloc")}
+    for (first, ours), (second, theirs) in pairwise(indexes.items()):
+        if len(ours) == len(theirs) and not ours.equals(theirs):
+            raise InputError(
+                f"{first} and {second} have different indexes, so their rows may not belong "
+                f"together. Pass {second}.loc[{first}.index] to pair them by label, or "
+                f"{second}.to_numpy() to pair them by position."
+            )
+
+
+def term_names(given: Sequence[Any] | None, count: int) -> list[str]:
+    if given is None:
+        return [f"x{j + 1}" for j in range(count)]
+    names = [given] if isinstance(given, str) else [str(name) for name in given]
+    if len(names) != count:
+        raise InputError(f"X has {count} columns, but 'terms' names {len(names)}.")
+    if repeated := [name for name, times in Counter(["intercept", *names]).items() if times > 1]:
+        raise InputError(f"'terms' would give two terms the name '{repeated[0]}'. Rename one.")
+    return names
+
+
+def rows_with(test: Callable[[Array], Array], X: Matrix) -> Array:
+    """Whether each row stores a value that passes the test."""
+    if isinstance(X, np.ndarray):
+        return np.asarray(test(X).any(axis=1))
+    return np.diff(np.append(0, np.cumsum(test(X.data)))[X.indptr]) > 0
 
 
 def as_matrix(X: Any) -> Matrix:
@@ -26,7 +72,7 @@ def as_matrix(X: Any) -> Matrix:
             X = X.copy()
             X.sum_duplicates()
         return csr_array(X if X.dtype in (np.float32, np.float64) else X.astype(float))
-    X = np.asarray(X)
+    X = np.where(X.mask, np.nan, as_numbers(X.data, "X")) if np.ma.is_masked(X) else np.asarray(X)
     if X.ndim != 2:
         raise InputError(f"X must have rows and columns, but its shape is {X.shape}.")
     if X.dtype not in (np.float32, np.float64):
@@ -35,17 +81,37 @@ def as_matrix(X: Any) -> Matrix:
 
 
 def as_numbers(values: Any, name: str) -> Array:
+    values = np.asarray(values)
+    types = {*map(type, values.flat)} if values.dtype == object else {values.dtype.type}
+    if types & {np.datetime64, np.timedelta64}:
+        raise InputError(
+            f"{name} holds dates or durations, whose numbers would depend on their unit. "
+            "Convert them to days; as columns of a DataFrame, features are converted for you."
+        )
+    if values.dtype.kind == "c":
+        raise InputError(f"{name} must hold real numbers, not complex ones.")
     try:
-        return np.asarray(values).astype(float, casting="unsafe", copy=False)
+        return values.astype(float, casting="unsafe", copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold numbers: {error}.") from None
 
 
 def as_column(values: Any, name: str, length: int) -> Array:
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Leave those rows out.")
     column = np.asarray(values)
     if column.shape not in ((length,), (length, 1)):
         raise InputError(f"X has {length} rows, but {name} has shape {column.shape}.")
     return np.ascontiguousarray(column.reshape(length))
+
+
+def stored_order(y: Any) -> list[Any] | None:
+    """The labels that occur, in their declared order, if y is categorical."""
+    y = _as_pandas(y)
+    y = y.iloc[:, 0] if hasattr(y, "columns") else y
+    if getattr(getattr(y, "dtype", None), "name", "") != "category":
+        return None
+    return getattr(y, "array", y).remove_unused_categories().categories.tolist()
 
 
 def check_numbers(

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.data.encoder import Encoder
 from logitlab.errors import InputError
 from logitlab.experiment.settings import Settings
-from logitlab.models.inputs import as_matrix, is_frame
+from logitlab.models.inputs import as_frame, as_matrix, rows_with
 from logitlab.models.local import Neighbourhood
 from logitlab.objective import kernels
 from logitlab.objective.families import FAMILIES
@@ -23,7 +24,7 @@ class Model:
     classes: list[Any]  # empty when it predicts a number; of two, the positive is second
     anchor: Array
     theta: Array  # a row per vector: the score at `anchor`, then the slopes
-    encoding: dict[str, Any] | None = None
+    encoder: Encoder | None = None
     local: Neighbourhood | None = None  # local regression keeps its rows in place of theta
 
     @cached_property
@@ -32,11 +33,13 @@ class Model:
         return in_original_units(self.theta, self.anchor)
 
     def design_of(self, X: Any) -> Matrix:
-        """Rows as the model's terms. A DataFrame is matched by column name."""
-        if is_frame(X) and self.encoding:
-            from logitlab.data.encoder import Encoder
+        """Rows as the model's terms. Named columns are matched by name."""
+        if (frame := as_frame(X)) is not None:
+            from logitlab.data.frame import by_name, frame_design
 
-            X = Encoder.from_json(self.encoding).transform(X)
+            if self.encoder:
+                return frame_design(frame, self.encoder)
+            X = by_name(frame, self.terms)
         X = as_matrix(X)
         if X.shape[1] != len(self.terms):
             raise InputError(f"X has {X.shape[1]} columns, but the model has {len(self.terms)}.")
@@ -44,15 +47,31 @@ class Model:
 
     def scores(self, X: Any) -> Array:
         """Linear scores, with a column per vector."""
-        X = self.design_of(X)
+        return self.scores_of_design(self.design_of(X))
+
+    def scores_of_design(self, X: Matrix) -> Array:
+        anchor, theta = self.anchor, self.theta
         if self.local:
-            scores = self.local.predict(X)[:, None]
+            scores = self.local.predict(self.as_terms(X))[:, None]
         else:
-            scores = kernels.scores(as_rows(X), self.anchor, 0, X.shape[0], self.theta).T
-        if np.isnan(scores).any():
-            row = np.isnan(scores).any(axis=1).argmax()
-            raise InputError(f"Row {row} of X (counted from 0) holds NaN or an infinite value.")
+            if self.encoder and X.shape[1] > len(self.terms):  # it flags unseen levels
+                theta = np.hstack([theta, (self.encoder.averages @ theta[:, 1:].T).T])
+                anchor = np.pad(anchor, (0, X.shape[1] - len(anchor)))
+            rows = as_rows(as_matrix(X))
+            scores = kernels.scores(rows, anchor, 0, X.shape[0], np.ascontiguousarray(theta)).T
+        if not np.isfinite(scores).all():  # the scores of a diverged fit may just overflow
+            is_faulty = np.isnan(scores).any(axis=1) | rows_with(np.isinf, X)
+            if is_faulty.any():
+                row = f"Row {is_faulty.argmax()} of X (counted from 0)"
+                raise InputError(f"{row} holds NaN, a masked cell or an infinite value.")
         return scores
+
+    def as_terms(self, X: Matrix) -> Matrix:
+        """A design with its flags of unseen levels spelt out as the averages they stand for."""
+        width = len(self.terms)
+        if not self.encoder or X.shape[1] == width:
+            return X
+        return X[:, :width] + X[:, width:] @ self.encoder.averages
 
     def predict(self, X: Any) -> Array:
         """Labels, or for regression the expected values."""

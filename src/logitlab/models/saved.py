@@ -5,15 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
+from logitlab.arrays import Array
+from logitlab.data.encoder import Encoder
 from logitlab.errors import InputError
 from logitlab.experiment.schema import validated
 from logitlab.experiment.settings import Settings
 from logitlab.files import read_json, write_json
 from logitlab.models.local import Neighbourhood
+from logitlab.models.migrations import MIGRATIONS
 from logitlab.models.model import Model
 
-FORMAT, VERSION = "logitlab-model", 1
+FORMAT, VERSION = "logitlab-model", 2
 
 
 def model_to_json(model: Model) -> dict[str, Any]:
@@ -25,24 +29,34 @@ def model_to_json(model: Model) -> dict[str, Any]:
         "classes": model.classes,
         "anchor": model.anchor,
         "theta": model.theta,
-        "encoding": model.encoding,
+        "encoder": model.encoder and model.encoder.to_json(),
         "local": model.local and asdict(model.local),
     }
 
 
 def model_from_json(saved: dict[str, Any]) -> Model:
-    local: dict[str, Any] = {
-        key: np.array(value) if isinstance(value, list) else value
-        for key, value in (saved["local"] or {}).items()
-    }
-    return Model(
+    """The model, or a ValueError that says which of its parts do not fit together."""
+    for version in range(saved["version"], VERSION):
+        saved = MIGRATIONS[version](saved)
+    settings, terms, classes = (
         validated(Settings, saved["settings"]),
         saved["terms"],
         saved["classes"],
-        np.array(saved["anchor"], float).reshape(len(saved["terms"])),
-        np.array(saved["theta"], float).reshape(-1, len(saved["terms"]) + 1),
-        saved["encoding"],
-        Neighbourhood(**local) if local else None,
+    )
+    if not (isinstance(terms, list) and all(isinstance(term, str) for term in terms)):
+        raise ValueError("'terms' is not a list of names")
+    encoder = None if saved["encoder"] is None else Encoder.from_json(saved["encoder"])
+    if encoder and encoder.terms != terms:
+        raise ValueError("its columns and levels do not give its terms")
+    width, vectors = len(terms), _vector_count(settings, classes)
+    return Model(
+        settings,
+        terms,
+        classes,
+        _numbers(saved, "anchor", width),
+        _numbers(saved, "theta", vectors, width + 1),
+        encoder,
+        _neighbourhood(saved["local"], width) if settings.kind == "local" else None,
     )
 
 
@@ -54,10 +68,57 @@ def load(path: str | Path) -> Model:
     """Open a model that `Fit.save` or the workflow wrote."""
     try:
         saved = read_json(Path(path))
-        if saved["format"] == FORMAT and saved["version"] <= VERSION:
-            return model_from_json(saved)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is not a saved logitlab model, or it is damaged.") from None
-    raise InputError(f"{path} has format {saved['format']} {saved['version']}: upgrade logitlab.")
+    except ValueError:
+        saved = None
+    if not (isinstance(saved, dict) and saved.get("format") == FORMAT):
+        raise InputError(f"{path} is not a saved logitlab model, or it is damaged.")
+    try:
+        if saved["version"] <= VERSION:
+            return model_from_json(saved)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged: {_fault(error)}. Fit or copy it again.") from None
+    raise InputError(f"{path} has format version {saved['version']}: upgrade logitlab.")
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        # A rule is tried as each kind; the deepest complaint is about the kind that it is.
+        fault = min(error.errors(), key=lambda e: (e["type"] != "value_error", -len(e["loc"])))
+        return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+    return f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+
+
+def _vector_count(settings: Settings, classes: list[Any]) -> int:
+    """How many score vectors a model of these labels has."""
+    if not isinstance(classes, list) or len(set(classes)) < len(classes):
+        raise ValueError("'classes' is not a list of distinct labels")
+    if settings.kind in ("softmax", "one_vs_rest"):
+        fits, vectors = len(classes) > 1, len(classes)
+    elif settings.is_binary:  # a binomial glm of proportions has no labels
+        fits, vectors = len(classes) == 2 or (settings.kind == "glm" and not classes), 1
+    else:
+        fits, vectors = not classes, int(settings.kind != "local")
+    if not fits:
+        raise ValueError(f"a {settings.kind} model cannot have {len(classes)} labels")
+    return vectors
+
+
+def _numbers(saved: dict[str, Any], key: str, *shape: int) -> Array:
+    values = np.array(saved[key], float)
+    if values.shape != shape and (values.size or 0 not in shape):
+        raise ValueError(f"'{key}' has shape {values.shape}, not {shape}")
+    if not np.isfinite(values).all():
+        raise ValueError(f"'{key}' holds a value that is not a finite number")
+    return values.reshape(shape)
+
+
+def _neighbourhood(saved: dict[str, Any], width: int) -> Neighbourhood:
+    rows = len(saved["y"])
+    y, weights = (_numbers(saved, key, rows) for key in ("y", "weights"))
+    scale, columns = _numbers(saved, "scale", width), _numbers(saved, "columns", width + 1) > 0
+    tau, l2 = (float(_numbers(saved, key)) for key in ("tau", "l2"))
+    if not rows or l2 < 0 or np.concatenate([weights, scale, [tau]]).min() <= 0:
+        raise ValueError("its rows, weights, scales or bandwidth are not all above zero")
+    return Neighbourhood(_numbers(saved, "X", rows, width), y, weights, scale, columns, tau, l2)

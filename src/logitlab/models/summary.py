@@ -2,11 +2,16 @@
 
 import math
 
+import numpy as np
 from tabulate import tabulate
 
+from logitlab.checks.verdict import CLOSE
 from logitlab.models.fit import FINISHED, Fit
 from logitlab.models.inference import log_likelihood
 from logitlab.models.terms import COLUMNS, INFERRED, coefficient_rows
+from logitlab.models.train import Piece
+from logitlab.objective.blocks import serial_blas
+from logitlab.solvers.gauge import Gauge
 
 _MOST_ROWS = 60
 
@@ -24,18 +29,15 @@ def summary(fit: Fit) -> str:
         if math.isfinite(likelihood := sum(map(log_likelihood, fit.pieces))):
             facts.append(f"log-likelihood = {likelihood:.6g}")
         lines += [", ".join(facts), "", *_table(fit)]
-    return "\n".join([*lines, *(finding.message for finding in fit.findings)])
+    findings = [f.message for f in fit.findings if f.kind != "no_errors"]  # the table says that
+    return "\n".join([*lines, *findings])
 
 
 def _table(fit: Fit) -> list[str]:
     rows = [row for piece in coefficient_rows(fit) for row in piece]
     is_smooth = not fit.model.settings.is_perceptron
-    if (
-        is_smooth
-        and fit.has_estimate
-        and (fit.stop_reason not in FINISHED or fit.model.settings.tol)
-    ):
-        note = {"note": "no standard errors: the solver may have stopped short of the optimum"}
+    if is_smooth and fit.has_estimate and not all(_has_arrived(fit, piece) for piece in fit.pieces):
+        note = {"note": "no standard errors: the solver stopped short of the optimum"}
         rows = [
             row | dict.fromkeys(INFERRED, "") | note if "estimate" in row else row for row in rows
         ]
@@ -49,6 +51,15 @@ def _table(fit: Fit) -> list[str]:
     sides = ["left" if column in ("class", "term", "note") else "right" for column in columns]
     rest = [f"... and {len(rows) - _MOST_ROWS:,} more"] if len(rows) > _MOST_ROWS else []
     return [tabulate(cells, columns, disable_numparse=True, colalign=sides), *rest, *footer]
+
+
+def _has_arrived(fit: Fit, piece: Piece) -> bool:
+    """Whatever the solver was asked for, errors hold as near as a verdict of `close` needs."""
+    if piece.solution.stop_reason in FINISHED and (fit.model.settings.tol or 0) <= CLOSE:
+        return True
+    with serial_blas(), np.errstate(all="ignore"):
+        gauge, point = Gauge(piece.objective, False), piece.objective.at(piece.solution.theta)
+        return gauge.rough_distance(point) <= CLOSE
 
 
 def _text(value: float | str) -> str:

@@ -22,7 +22,7 @@ def coefficient_rows(fit: Fit) -> list[list[Row]]:
     model = fit.model
     labels = iter([str(label) for label in model.classes] if len(model.theta) > 1 else [""])
     with serial_blas(), np.errstate(all="ignore"):
-        inferred = [(piece, infer(piece)) for piece in fit.pieces]
+        inferred = [(piece, infer(piece, fit.obstacle)) for piece in fit.pieces]
     return [
         [
             {"class": label} | row
@@ -58,5 +58,6 @@ def _vector_rows(fit: Fit, piece: Piece, inference: Inference, k: int) -> Iterat
             row = {name: values[j] for name, values in numbers.items()}
             if ratio and abs(row["estimate"]) < 700:
                 row[ratio] = math.exp(row["estimate"])
-            note = "limit as other terms go to infinity" if separation else inference.note
+            limit = "limit as other terms go to infinity" if separation else ""
+            note = "; ".join(filter(None, (limit, inference.note)))
             yield {"term": term, **row, "note": note, "place": (k, j)}

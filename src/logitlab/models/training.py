@@ -7,12 +7,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from logitlab.data.encoder import Encoder
 from logitlab.diagnosis.culprits import Factor
 from logitlab.errors import InputError
+from logitlab.experiment.dataset import WeightType
 from logitlab.objective.blocks import Blocks
 from logitlab.objective.design import Design
 
 T = TypeVar("T")
+
+_MOST_IMPUTED = 0.05
 
 
 @dataclass
@@ -20,8 +24,10 @@ class Training:
     blocks: Blocks  # y holds values, or positions in `classes`
     terms: list[str]
     classes: list[Any] = field(default_factory=list)  # two labels: [negative, positive]
-    encoding: dict[str, Any] | None = None
+    encoder: Encoder | None = None
     target: str = "y"
+    weight_type: WeightType | None = None
+    imputed_share: float = 0.0  # of the rows that hold an imputed cell
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -35,8 +41,8 @@ class Training:
         if not np.isfinite(design.scale.sum() + design.shift.sum()):
             term = self.terms[np.isfinite(design.scale + design.shift).argmin()]
             raise InputError(
-                f"Column {term} holds a missing value (NaN), an infinite one (inf), or one too "
-                "large to square."
+                f"Column {term} holds a missing value (NaN or masked), an infinite one (inf), or "
+                "one too large to square."
             )
         if not design.informative.any():
             raise InputError("There is nothing to fit: no intercept, and every column is zero.")
@@ -44,17 +50,19 @@ class Training:
 
     @cached_property
     def factors(self) -> list[Factor]:
-        positions = {term: j for j, term in enumerate(self.terms)} if self.encoding else {}
+        if not self.encoder:
+            return []
         return [
-            Factor(
-                column["name"],
-                f"{column['name']}[{column['reference']}]",
-                [
-                    positions[f"{column['name']}[{level}]"]
-                    for level in column["levels"]
-                    if level != column["reference"]
-                ],
-            )
-            for column in (self.encoding or {}).get("columns", [])
-            if "levels" in column
+            Factor(x.name, f"{x.name}[{x.reference}]", list(self.encoder.indicators[x.name]))
+            for x in self.encoder.contract.factors
         ]
+
+    @property
+    def obstacle(self) -> str:
+        """Why these rows give no model valid standard errors, if that is so."""
+        if self.weight_type == "sampling":
+            return "sampling weights need robust ones. For counts, set 'weight_type: frequency'"
+        if self.imputed_share > _MOST_IMPUTED:
+            share = f"{self.imputed_share:.1%} of the training rows hold an imputed cell"
+            return f"{share}, which biases the estimates. Set 'missing: drop'"
+        return ""

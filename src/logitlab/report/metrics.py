@@ -29,6 +29,16 @@ def evaluate(
         return {"metrics": _value_metrics(sums)}
 
 
+def without_intervals(report: dict[str, Any], rows: int) -> dict[str, Any]:
+    """For sampling weights: the intervals take a weight for a count, and so would be too narrow."""
+
+    def bare(row: Row) -> Row:
+        return {key: value for key, value in row.items() if not key.endswith(("_low", "_high"))}
+
+    bins = {"calibration": [*map(bare, report["calibration"])]} if "calibration" in report else {}
+    return report | bins | {"metrics": bare(report["metrics"]) | {"n": rows}}
+
+
 def _value_metrics(sums: Tally) -> Row:
     n = sums["n"]
     mse, baseline = sums["squared"] / n, sums["squared_offset"] / n

@@ -18,7 +18,7 @@ from logitlab.report.text import for_spreadsheet
 
 def predictions(model: Model, X: Matrix) -> dict[str, Any]:
     """The columns `prediction` and, where the model gives them, `probability[label]`."""
-    scores = model.scores(X)
+    scores = model.scores_of_design(X)
     if not model.classes:
         return {"prediction": model.mean(scores)}
     columns = {"prediction": as_labels(model.classes, model.decide(scores))}

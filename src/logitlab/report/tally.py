@@ -24,7 +24,7 @@ def tally(
         return sums | {k: coarsened(v) for k, v in sums.items() if is_remote and isinstance(k, int)}
 
     def of_block(block: Block) -> Tally:
-        scores = model.scores(block.matrix)
+        scores = model.scores_of_design(block.matrix)
         if classes:
             rows = scores, block.y.astype(int), block.weights
             is_calibrated = is_main and model.has_probabilities and len(classes) == 2

@@ -50,6 +50,7 @@ class Solution:
     updates: int
     trace: Trace
     proved_finite: bool
+    last: Point  # the last one that was evaluated
 
 
 def minimise(solver: Solver, run: Run) -> Solution:
@@ -80,7 +81,8 @@ def minimise(solver: Solver, run: Run) -> Solution:
     if solver.polishes and reason == "converged":
         theta = run.gauge.polished(point)
     updates = trace.iteration[-1] if run.updates is None else run.updates
-    return Solution(theta, reason, trace.iteration[-1], updates, trace, run.gauge.proved_finite)
+    is_finite = run.gauge.proved_finite
+    return Solution(theta, reason, trace.iteration[-1], updates, trace, is_finite, point)
 
 
 class _Progress:

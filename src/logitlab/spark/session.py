@@ -1,6 +1,7 @@
 """The Spark session of a step, and work spread over shards."""
 
 import os
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -11,6 +12,7 @@ from logitlab.errors import InputError
 
 T = TypeVar("T")
 
+_NEEDS_JAVA = "'engine: spark' needs Java 17 or later"
 _ON_LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 
 
@@ -19,6 +21,10 @@ def session(master: str) -> Any:
     """Other settings come from Spark's own spark-defaults.conf."""
     if not find_spec("pyspark"):
         raise InputError("'engine: spark' needs pyspark: install logitlab's extra 'spark'.")
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=f"{home}/bin" if home else None):
+        raise InputError(f"{_NEEDS_JAVA}, and none is {'in JAVA_HOME' if home else 'on the PATH'}.")
+    from pyspark.errors import PySparkRuntimeError
     from pyspark.sql import SparkSession
 
     os.environ["OMP_NUM_THREADS"] = "1"  # the cores are the executors'
@@ -27,12 +33,11 @@ def session(master: str) -> Any:
     if master.startswith("local"):
         os.environ["SPARK_LOCAL_IP"] = os.environ["SPARK_LOCAL_HOSTNAME"] = "127.0.0.1"
         options |= _ON_LOOPBACK | {"spark.ui.enabled": "false"}
-    return (
-        SparkSession.builder.master(master)
-        .appName("logitlab")
-        .config(map=dict(options))
-        .getOrCreate()
-    )
+    builder = SparkSession.builder.master(master).appName("logitlab").config(map=dict(options))
+    try:
+        return builder.getOrCreate()
+    except PySparkRuntimeError:
+        raise InputError(f"Spark did not start. {_NEEDS_JAVA}; check `java -version`.") from None
 
 
 def on_executors(master: str, function: Callable[[Any], T], shards: Sequence[Any]) -> list[T]:

@@ -1,82 +1,73 @@
 """One shard's rows, as an executor reads and divides them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from logitlab.arrays import Array
-from logitlab.data.columns import Block, Features
+from logitlab.data.columns import Block, Column, Features
 from logitlab.data.interpret import Interpreter
+from logitlab.data.interpret.levels import read_known_levels
 from logitlab.data.raw import Raw
-from logitlab.data.splits import Splitter, hashed
-from logitlab.errors import InputError
+from logitlab.data.roles import spelt_as_in
+from logitlab.data.splits import Splitter
+from logitlab.data.usable import Usable, usable_rows
 from logitlab.experiment.dataset import Dataset
-from logitlab.spark.load import KEY, VECTOR
+from logitlab.spark.sharded import KEY, VECTOR, Sharded, from_spark
 
 
 @dataclass
 class Shard:
     path: Path
     spec: Dataset
-    about: dict[str, Any]  # table.json
+    about: Sharded
 
     @cached_property
-    def cells(self) -> Interpreter:
+    def usable(self) -> Usable:
+        """Its rows as the local engine reads them. Without a split column, keys are content's."""
         table = pq.read_table(self.path)
+        keys, about = table[KEY].to_numpy(), self.about
+        if about.schema:
+            table = from_spark(table, pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(about.schema))))
         columns = dict(zip(table.column_names, table.columns, strict=True))
-        return Interpreter(
-            Raw(f"{self.spec.source} (a shard of it)", len(table), columns), self.spec
+        raw = Raw(self.spec.source, len(table), columns, repeats=np.ones(len(table), int))
+        cells = Interpreter(raw, spelt_as_in(raw, self.spec))
+        block = self._block(table) if about.contract.sparse_columns else None
+        features = Features(
+            len(table), {x.name: cells.under(x) for x in about.contract.rules}, block
         )
-
-    @cached_property
-    def features(self) -> Features:
-        columns = {
-            name: self.cells.column(name, kind) for name, kind in self.about["kinds"].items()
-        }
-        return Features(
-            self.cells.raw.n_rows, columns, self._block() if self.about["width"] else None
-        )
-
-    @cached_property
-    def y(self) -> Array:
-        if not self.about["classes"]:
-            return self.cells.column(self.about["target"], "number").values
-        texts, positions = zip(*self.about["labels"], strict=True)
-        labels = self.cells.raw.columns[self.about["target"]].cast(pa.string())
-        return np.array(positions)[pc.index_in(labels, pa.array(texts)).to_numpy()]
-
-    @cached_property
-    def weights(self) -> Array | None:
-        weights = self.cells.column(self.spec.weight, "number").values if self.spec.weight else None
-        if weights is not None and not (weights > 0).all():
-            raise InputError(f"The weight '{self.spec.weight}' has a missing or negative value.")
-        return weights
+        usable = usable_rows(cells, features, self._target(cells))
+        if usable.split_key is not None:
+            return usable
+        # Equal rows lie side by side; numbering them lets them part.
+        keys = (keys + (np.arange(len(keys)) - np.searchsorted(keys, keys))).view(np.uint64)
+        return replace(usable, split_key=keys[usable.rows])
 
     def parts(self, share: float, seed: int) -> dict[str, Array]:
         """The training and the test rows. Each row's side depends on that row alone."""
-        if self.spec.split and (name := self.spec.split.column):
-            ids = self.cells.identifiers(name)
-            if ids.missing.any():
-                raise InputError(f"The split's column '{name}' has missing values.")
-            keys = hashed(ids.levels)[ids.values]
-        else:  # equal rows lie side by side; numbering them lets them part
-            keys = self.cells.raw.columns[KEY].to_numpy()
-            keys = (keys + (np.arange(len(keys)) - np.searchsorted(keys, keys))).view(np.uint64)
-        is_test = Splitter("hash", keys, seed).holdout(share)
+        assert self.usable.split_key is not None
+        is_test = Splitter("hash", self.usable.split_key, seed).holdout(share)
         return {"train": np.flatnonzero(~is_test), "test": np.flatnonzero(is_test)}
 
-    def _block(self) -> Block:
+    def weights(self, rows: Array) -> Array:
+        return np.ones(len(rows)) if self.usable.weights is None else self.usable.weights[rows]
+
+    def _target(self, cells: Interpreter) -> Column:
+        name, classes = self.about.target, tuple(self.about.classes)
+        if not classes:
+            return cells.column(name, "number")
+        labels = read_known_levels(cells.cells(name), classes)
+        return Column(name, "level", labels.codes_among(classes), classes)
+
+    def _block(self, table: pa.Table) -> Block:
         from scipy.sparse import csr_array
 
-        vectors = self.cells.raw.columns[VECTOR].combine_chunks()
+        vectors, names = table[VECTOR].combine_chunks(), list(self.about.contract.sparse_columns)
         indices, values = vectors.field("indices"), vectors.field("values")
         stored = values.flatten(), indices.flatten(), indices.offsets
-        shape = len(vectors), self.about["width"]
-        matrix = csr_array(tuple(np.array(part) for part in stored), shape)
-        return Block([f"x{j + 1}" for j in range(shape[1])], matrix)
+        matrix = csr_array(tuple(np.array(part) for part in stored), (len(vectors), len(names)))
+        return Block(names, matrix)

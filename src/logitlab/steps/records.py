@@ -35,14 +35,20 @@ def fit_record(folder: Path, settings: Settings, seed: int) -> dict[str, Any]:
         "iterations": fit.iterations,
         "trace": vars(fit.trace),
         "findings": [asdict(finding) for finding in fit.findings],
-        "pieces": list(map(piece_record, fit.pieces, coefficient_rows(fit))),
+        "pieces": [
+            piece_record(piece, rows, training)
+            for piece, rows in zip(fit.pieces, coefficient_rows(fit), strict=True)
+        ],
     }
 
 
-def piece_record(piece: Piece, coefficients: list[dict[str, Any]]) -> dict[str, Any]:
+def piece_record(
+    piece: Piece, coefficients: list[dict[str, Any]], training: Training
+) -> dict[str, Any]:
     objective, solution, existence = piece.objective, piece.solution, piece.existence
     with serial_blas(), np.errstate(all="ignore"):
         likelihood = log_likelihood(piece)
+    has_aic = not (objective.is_penalised or training.weight_type == "sampling")
     return {
         "stop_reason": solution.stop_reason,
         "updates": solution.updates,
@@ -53,6 +59,6 @@ def piece_record(piece: Piece, coefficients: list[dict[str, Any]]) -> dict[str, 
         "separable": bool(existence.separation and existence.separation.is_complete),
         "causes": [finding.message for finding in existence.findings],
         "log_likelihood": likelihood,
-        "parameters": None if objective.is_penalised else objective.size,
+        "parameters": objective.size if has_aic else None,
         "coefficients": coefficients,
     }

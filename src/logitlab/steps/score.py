@@ -7,7 +7,6 @@ import numpy as np
 
 from logitlab.files import read_json
 from logitlab.models.saved import load
-from logitlab.report.metrics import evaluate
 from logitlab.steps.fits import fits_of, follow_up
 from logitlab.steps.job import Job
 from logitlab.steps.splits import rows_for
@@ -36,10 +35,7 @@ def run(job: Job) -> None:
 def _score(fit: dict[str, Any]) -> dict[str, Any]:
     model = load(fit["saved"])
     rows = rows_for(Path(fit["split"]), model.settings.loss_name)
-    return {
-        name: evaluate(model, rows.classes, blocks, rows.baseline, name == [*rows.parts][-1])
-        for name, blocks in rows.parts.items()
-    }
+    return {name: rows.scores(model, name) for name in rows.parts}
 
 
 def _write_predictions(path: Path, fits: list[dict[str, Any]]) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from logitlab.arrays import Array
 from logitlab.data.store import Part, Split, open_split
 from logitlab.errors import InputError
 from logitlab.models.inputs import check_numbers
+from logitlab.models.model import Model
 from logitlab.models.training import Training
 from logitlab.objective.blocks import Block, Blocks, LocalBlocks
 from logitlab.objective.families import FAMILIES
+from logitlab.report.metrics import evaluate, without_intervals
 
 
 @dataclass
@@ -25,6 +28,13 @@ class Rows:
     def baseline(self) -> Array:
         return baseline_of(self.parts["train"], self.classes)
 
+    def scores(self, model: Model, part: str) -> dict[str, Any]:
+        """The last part, which is the test part if there is one, also gets curves."""
+        blocks, is_main = self.parts[part], part == [*self.parts][-1]
+        report = evaluate(model, self.classes, blocks, self.baseline, is_main)
+        is_sampled = self.split.weight_type == "sampling"
+        return without_intervals(report, blocks.count) if is_sampled else report
+
     @cached_property
     def training(self) -> Training:
         """A label without a training row is left out, unless it was declared."""
@@ -34,7 +44,8 @@ class Rows:
             blocks = _looked_up(blocks, np.cumsum(seen) - 1.0)
         if len(classes) == 1:
             raise InputError(f"The training rows have only one class, '{classes[0]}'.")
-        return Training(blocks, split.terms, classes, split.encoding, f"'{split.target}'")
+        about = f"'{split.target}'", split.weight_type, split.imputed_share
+        return Training(blocks, split.terms, classes, split.encoder, *about)
 
 
 @lru_cache(maxsize=2)

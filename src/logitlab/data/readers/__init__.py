@@ -4,6 +4,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+from logitlab.data.contract import Contract
 from logitlab.data.raw import Raw
 from logitlab.data.readers.source import Source
 from logitlab.errors import InputError
@@ -21,13 +22,17 @@ _FOREIGN = (".json", ".jsonl", ".pkl", ".pickle", ".sav", ".dta", ".rds", ".rdat
 _LIBSVM_LINE = re.compile(rb"([-+.,\deE]+\s+)?(qid:\d+\s+)?(\d+:[-+.\w]+(\s+|$))+(#.*)?")
 
 
-def read(location: str, spec: Dataset) -> tuple[Raw, Source]:
-    """The cells of a local file or of builtin:NAME."""
+def read(location: str, spec: Dataset, contract: Contract | None = None) -> tuple[Raw, Source]:
+    """The cells of a local file or of builtin:NAME. New rows come with the training contract."""
     if location.startswith("builtin:"):
         from logitlab.data.readers import builtin
 
         return builtin.read(location.removeprefix("builtin:"))
     source = Source.open(Path(location), spec.encoding)
+    if contract:  # the columns to look for, and those whose spelling matters
+        source.contract, factors = contract, [rule.name for rule in contract.factors]
+        keys = {"features": contract.names, "categorical": [*spec.categorical, *factors]}
+        spec = spec.model_copy(update=keys)
     reader = import_module(f"{__name__}.{spec.format or _format_of(source)}")
     raw: Raw = reader.read(source, spec)
     if raw.n_rows == 0:

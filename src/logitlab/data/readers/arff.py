@@ -52,6 +52,7 @@ def read(source: Source, spec: Dataset) -> Raw:
         raise InputError(f"{source.name}: line {number}: {error}.") from None
     refuse_duplicates([attribute.name for attribute in attributes], source.name)
     raw = Raw(source.name, len(numbers), {}, lines=np.array(numbers))
+    raw.stored_text = {attribute.name for attribute in attributes if attribute.kind == "string"}
     raw.weights = np.array(weights) if set(weights) - {1.0} else None
     full = sum(attribute.kind != "numeric" for attribute in attributes)
     if raw.n_rows * full > MAX_DESIGN_CELLS:
@@ -151,10 +152,12 @@ def _dates(cells: list[str | None], details: list[str]) -> pa.Array:
         return _JAVA_DATE.get(part[0], part[0].strip("'"))
 
     pattern = re.sub(r"'[^']*'|([A-Za-z])\1*", directive, " ".join(details)) or "ISO8601"
-    return pa.array(pd.to_datetime(cells, format=pattern, errors="coerce", utc=True))
+    moments = pd.to_datetime(cells, format=pattern, errors="coerce", utc=True)
+    # A format with yy does not declare the century, so that is left to be read as in a text file.
+    return pa.array(moments.strftime("%d %b %y %H:%M:%S") if "%y" in pattern else moments)
 
 
 def _omitted(attribute: _Attribute, stored: pa.DataType) -> pa.Array:
     if attribute.kind == "nominal":
         return _levels([*attribute.details[:1]] or [None], attribute.details)
-    return pa.array([None if attribute.kind == "string" else 0], stored)
+    return pa.array([None if "string" in str(stored) else 0], stored)

@@ -1,7 +1,7 @@
 """Named columns from the rows below a header, without what is not data: margins, notes, totals."""
 
 import re
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ from logitlab.data.raw import Raw, refuse_duplicates
 from logitlab.data.readers.layout import Layout, Row, filled
 from logitlab.errors import InputError, listing
 
+_BLANK = {*USUAL_MARKERS, *ALWAYS_MISSING}
 _SUMMARY = re.compile(
     r"(?i)((grand |sub-?)?total[se]?|sum|summe|gesamt|mean|average|median|合计|总计|合計|平均)"
     r"[ :：]*(\(.*\))?"
@@ -65,11 +66,13 @@ def fill(raw: Raw, columns: list[pa.ChunkedArray], layout: Layout) -> Raw:
         raw.note(
             "left_out", [name], f"'{name}' is left out: it has no name and few cells, like notes."
         )
-    names = [" ".join(header[j].split()) or f"x{j + 1}" for j in used]
+    given = [" ".join(name.split()) for name in header]
+    names = [given[j] or _by_place(j, given) for j in used]
     names[0] = names[0].removeprefix("# ")  # as NumPy writes a header
     columns, header = [columns[j] for j in used], [header[j] for j in used]
     refuse_duplicates(names, raw.name)
     if layout.header is None:
+        raw.unnamed = range(used[-1] + 1, layout.width + 1)
         raw.note("header", [], f"there is no header, so the columns are {names[0]} to {names[-1]}.")
     elif all(map(is_number, names)):
         raw.note("header", [], "the first row is taken as names; 'header: false' makes it data.")
@@ -87,6 +90,10 @@ def fill(raw: Raw, columns: list[pa.ChunkedArray], layout: Layout) -> Raw:
             raw.note("skipped", [], f"{repeated.sum()} repeats of the header are skipped.")
             keep &= ~repeated
     rows = np.flatnonzero(keep)
+    if layout.header and (below := _subheaders(columns, rows, layout.levels)):
+        skipped = [(raw.lines[row], _row(columns, row)) for row in rows[:below]]
+        note_skipped(raw, skipped, "below the header")
+        keep[rows[:below]], rows = False, rows[below:]
     footer: list[tuple[int, Row]] = []
     while len(rows) > 2 and len(footer) < 20 and _is_footer(columns, rows):
         footer.insert(0, (raw.lines[rows[-1]], _row(columns, rows[-1])))
@@ -96,6 +103,35 @@ def fill(raw: Raw, columns: list[pa.ChunkedArray], layout: Layout) -> Raw:
         columns, raw.lines = [column.filter(keep) for column in columns], raw.lines[keep]
     raw.n_rows, raw.columns = len(rows), dict(zip(names, columns, strict=True))
     return raw
+
+
+def _by_place(column: int, taken: Row) -> str:
+    name = f"x{column + 1}"
+    return f"{name} (unnamed)" if name in taken else name
+
+
+def _subheaders(columns: list[pa.ChunkedArray], rows: Array, levels: frozenset[str]) -> int:
+    """How many of the first rows are more of a survey's header: words that no answer repeats."""
+
+    def is_one(row: int) -> bool:
+        cells = _row(columns, row)
+        if look_numeric(cells).any() or look_like_dates(pa.array(cells)).any() or levels & {*cells}:
+            return False
+        words = [
+            (x, cell) for x, cell in zip(columns, cells, strict=True) if cell.lower() not in _BLANK
+        ]
+        if any(_equal(column, cell).sum() > 1 for column, cell in words):
+            return False
+        return sum(_has_set_answers(column.take(rows[2:])) for column, _ in words) > 1
+
+    return sum(1 for _ in takewhile(is_one, rows[:2] if len(rows) > 7 else []))
+
+
+def _has_set_answers(cells: pa.ChunkedArray) -> bool:
+    """Whether these are numbers, or levels that hardly any row has to itself."""
+    texts, counts = pc.value_counts(cells.cast(pa.string())).flatten()
+    is_alone = ~look_numeric(texts) & (counts.to_numpy() == 1)
+    return bool(is_alone.sum() <= len(cells) / 50)
 
 
 def _aligned(header: Row | None, columns: list[pa.ChunkedArray], margin: bool, name: str) -> Row:
@@ -123,7 +159,7 @@ def _is_footer(columns: list[pa.ChunkedArray], rows: Array) -> bool:
     """Whether the last of `rows` is a note or a row of totals."""
     last = _row(columns, rows[-1])
     numeric = look_numeric(last)
-    given = [j for j, x in enumerate(last) if x.lower() not in {*USUAL_MARKERS, *ALWAYS_MISSING}]
+    given = [j for j, x in enumerate(last) if x.lower() not in _BLANK]
     if given and len(last) > 1 and not numeric[given[0]]:
         label = last[given[0]]
         is_note = (

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -13,6 +14,8 @@ from logitlab.data.readers.source import Source
 from logitlab.errors import InputError, listing, suggestion
 from logitlab.experiment.dataset import Dataset
 
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
 
 def read(source: Source, spec: Dataset) -> Raw:
     try:
@@ -23,12 +26,12 @@ def read(source: Source, spec: Dataset) -> Raw:
             "Save it again without a password, or set 'format'."
         ) from None
     chosen = _data_sheet(sheets, source, spec)
-    raw = Raw(source.name, 0, {}, line_word="sheet row", decimal=None)
+    raw = Raw(source.name, 0, {}, line_word="sheet row", usual_decimal=None)
     if others := [name for name, rows in sheets.items() if rows and name != chosen]:
         message = f"sheet '{chosen}' is read, not {listing(others)}. Set 'sheet' to choose another."
         raw.note("sheet", [], message)
     rows = sheets[chosen]
-    layout = find_layout(rows[:HEAD_ROWS], spec, raw.name)
+    layout = find_layout(rows[:HEAD_ROWS], spec, raw.name, source.contract)
     return fill_from_rows(raw, rows, list(range(1, len(rows) + 1)), layout)
 
 
@@ -59,7 +62,7 @@ def _text(cell: Any, mark: str) -> str:
         return str(cell)
     text = canonical(cell)
     # A stored 1.234 must not pass for a thousand, as the same text might.
-    return (text + "0" if text[-4:-3] == "." and "e" not in text else text).replace(".", mark)
+    return (text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text).replace(".", mark)
 
 
 def _data_sheet(sheets: dict[str, list[Row]], source: Source, spec: Dataset) -> str:

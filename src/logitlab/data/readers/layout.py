@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from logitlab.arrays import Array
+from logitlab.data.columns import Mark
+from logitlab.data.contract import Contract
 from logitlab.data.dates import look_like_dates
 from logitlab.data.labels import ALWAYS_MISSING, USUAL_MARKERS, is_number
 from logitlab.data.numerals import evident_mark, parse_numbers
@@ -24,7 +26,8 @@ class Layout:
     start: int  # the position of the first data row
     width: int
     skipped: list[int]  # positions of titles and units
-    decimal: str | None  # the mark that the first rows show, if they do
+    decimal: Mark | None  # the mark that the first rows show, if they do
+    levels: frozenset[str]  # words that are known to be data
 
 
 class _Grid:
@@ -68,7 +71,7 @@ class _Grid:
         return bool(self.misplaced[row] > (0 if bracketed else 1))
 
 
-def find_layout(head: list[Row], spec: Dataset, name: str) -> Layout:
+def find_layout(head: list[Row], spec: Dataset, name: str, contract: Contract | None) -> Layout:
     positions = [i for i, row in enumerate(head) if filled(row)]
     rows = [[cell.strip() for cell in head[i]] for i in positions]
     if not rows:
@@ -97,13 +100,14 @@ def find_layout(head: list[Row], spec: Dataset, name: str) -> Layout:
     start = first if header is None else header + 1
     while start < first and (comment[start] or grid.is_units(start)):
         start += 1
-    body = (slice(start, None), grid.numeric)
+    body, factors = (slice(start, None), grid.numeric), contract.factors if contract else []
     return Layout(
         header=None if header is None else rows[header],
         start=[*positions, len(head)][start],
         width=width,
         skipped=[positions[i] for i in range(start) if i != header],
         decimal=evident_mark(grid.point[body], grid.comma[body]),
+        levels=frozenset(spec.classes or ()).union(*(rule.levels for rule in factors)),
     )
 
 

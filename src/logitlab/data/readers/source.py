@@ -1,26 +1,26 @@
 """A file's bytes, unpacked, and its text."""
 
 import bz2
-import codecs
 import gzip
 import hashlib
 import io
 import lzma
-import re
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from logitlab.data.contract import Contract
+from logitlab.data.readers.encoding import as_utf8
 from logitlab.errors import Finding, InputError, listing, suggestion
 from logitlab.limits import MAX_DECOMPRESSED_BYTES
 
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}
 _PACKED_SUFFIXES = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
-# Among all the code pages there are, a few accented letters fit too many.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+_TRIAL_SHARE = 64  # one part in so many is unpacked first, to tell the size of the whole
 
 
 @dataclass
@@ -30,6 +30,7 @@ class Source:
     content: bytes  # unpacked
     suffix: str = ""
     encoding: str | None = None
+    contract: Contract | None = None  # of the training rows, if these are new ones
     findings: list[Finding] = field(default_factory=list)
 
     @classmethod
@@ -62,30 +63,9 @@ class Source:
     @cached_property
     def text(self) -> bytes:
         """The content as UTF-8, without a byte-order mark."""
-        from charset_normalizer import from_bytes
-
-        encodings = [self.encoding] if self.encoding else _ENCODINGS
-        matches = from_bytes(self.content, cp_isolation=encodings, threshold=1)
-        # Accented letters are valid UTF-8 only by design, however odd the words look.
-        match = min(matches, key=lambda m: m.encoding != "utf_8" or 0 in self.content, default=None)
-        if match is None:
-            raise InputError(
-                f"{self.name}: this is not text in {listing(encodings)}. "
-                "Set 'encoding', or 'format' if it is not a text file."
-            )
-        as_is = match.encoding in ("ascii", "utf_8")
-        text = (self.content if as_is else str(match).encode()).removeprefix(codecs.BOM_UTF8)
-        if (nul := text.find(0)) >= 0:
-            line = text.count(b"\n", 0, nul) + 1
-            raise InputError(
-                f"{self.name}: line {line} holds a NUL byte, so it is damaged or is not text. "
-                "Export it again, or set 'encoding' or 'format'."
-            )
-        legacy = not (self.encoding or match.encoding.startswith(("utf", "ascii")))
-        if legacy and (word := re.search(r"[^\x00-\x7f]\w{0,12}", str(match))):
-            message = f"read as {match.encoding}. If '{word[0]}' looks wrong, set 'encoding'."
-            self.findings.append(Finding("encoding", [], f"{self.name}: {message}"))
-        return text.rstrip(b"\x1a")  # DOS's end of file
+        text, findings = as_utf8(self.content, self.encoding, self.name)
+        self.findings += findings
+        return text
 
 
 def _unpacked(path: Path, stored: bytes) -> tuple[str, bytes]:
@@ -93,6 +73,8 @@ def _unpacked(path: Path, stored: bytes) -> tuple[str, bytes]:
     for signature, module in _PACKED.items():
         named = _PACKED_SUFFIXES.get(path.suffix.lower()) is module
         if stored.startswith(signature[:2] if named else signature):
+            if _starts_too_large(module, stored):
+                raise _too_large(path)
             inner = path.stem if named else path.name
             return inner, _read_within_limit(module.open(io.BytesIO(stored)), path)
     if not stored.startswith(b"PK\x03\x04"):
@@ -114,6 +96,16 @@ def _unpacked(path: Path, stored: bytes) -> tuple[str, bytes]:
             "Unpack it, and give one of them as 'source'."
         )
     return names[0], _read_within_limit(archive.open(names[0]), path)
+
+
+def _starts_too_large(module: Any, stored: bytes) -> bool:
+    """These formats do not state their size, but their first part shows how fast they grow."""
+    room = MAX_DECOMPRESSED_BYTES // _TRIAL_SHARE
+    trial = module.open(io.BytesIO(stored[: len(stored) // _TRIAL_SHARE]))
+    with suppress(EOFError):
+        while room >= 0 and (chunk := trial.read(2**20)):
+            room -= len(chunk)
+    return room < 0
 
 
 def _read_within_limit(stream: IO[bytes], path: Path) -> bytes:

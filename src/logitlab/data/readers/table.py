@@ -11,6 +11,7 @@ import pyarrow as pa
 from clevercsv import Detector
 from pyarrow import csv as arrow
 
+from logitlab.data.contract import NumberRule
 from logitlab.data.raw import Raw
 from logitlab.data.readers.body import fill, fill_from_rows, note_skipped
 from logitlab.data.readers.layout import HEAD_ROWS, Layout, Row, find_layout
@@ -18,20 +19,23 @@ from logitlab.data.readers.source import Source
 from logitlab.errors import InputError
 from logitlab.experiment.dataset import Dataset
 
+_BARE_WORD = re.compile(rb"\s*(?!(NA|NaN|Inf|TRUE|FALSE)$)[A-Za-z\x80-\xff]")
+
 
 def read(source: Source, spec: Dataset) -> Raw:
     text = source.text
     delimiter, quote = _dialect(text, spec)
+    if source.contract is None or source.contract.form.bare_na_is_missing:
+        text = _with_bare_na_missing(text, delimiter)
     rows = _rows(text, delimiter, quote, source.name)
     head = list(islice(rows, HEAD_ROWS))
-    layout = find_layout([row for _, row in head], spec, source.name)
+    layout = find_layout([row for _, row in head], spec, source.name, source.contract)
     # Beside semicolons or stray commas, 1.234 is as likely to be a thousand as one and a bit.
     pointed = delimiter == "," or (delimiter != ";" and b"," not in text)
-    decimal = spec.decimal or layout.decimal or ("." if pointed else None)
-    raw = Raw(source.name, 0, {}, decimal=decimal)
+    raw = Raw(source.name, 0, {}, decimal=layout.decimal, usual_decimal="." if pointed else None)
     if len(head) == HEAD_ROWS and layout.start < HEAD_ROWS and delimiter != " ":
         line = head[layout.start][0]
-        types = _text_columns(layout, spec, everything=decimal != ".")
+        types = _text_columns(layout, spec, everything=not _is_plain(source, spec, raw))
         if table := _read_regular(text, line, delimiter, quote, layout.width, types):
             note_skipped(raw, [head[i] for i in layout.skipped], "above the data")
             raw.lines = line + np.arange(table.num_rows)
@@ -79,13 +83,39 @@ def _swallows_rows(cell: str, delimiter: str, width: int) -> bool:
     return breaks > (3 if width < 4 else 0) and cell.count(delimiter) == breaks * (width - 1)
 
 
+def _with_bare_na_missing(text: bytes, delimiter: str) -> bytes:
+    """R quotes all text but a missing value, so there "NA" is a level and a bare NA is none."""
+    if b'"' not in (head := text[: 2**16]) or b"NA" not in text:
+        return text
+    apart = re.escape(delimiter.encode()) + rb"\r\n"
+    cells = re.findall(rb'"[^"]*"|[^"%b]+' % apart, head)
+    quoted = sum(bool(re.fullmatch(rb'"[^%b]*"' % apart, cell)) for cell in cells)
+    if quoted <= sum(bool(_BARE_WORD.match(cell)) for cell in cells):
+        return text
+    na = rb"(?<![^%b])NA(?![^%b])" % (apart, apart)
+    up_to_na = rb'((?:[^"N]++|"[^"]*+"?|(?!%b)N)*+)(NA)?' % na
+    return re.sub(up_to_na, lambda found: found[1] + b"?" if found[2] else found[1], text)
+
+
+def _is_plain(source: Source, spec: Dataset, raw: Raw) -> bool:
+    """Whether what Arrow takes for a number is that number. It also reads 0x1F as 31."""
+    rules = source.contract.rules if source.contract else ()
+    trained = {rule.notation.decimal for rule in rules if isinstance(rule, NumberRule)}
+    has_hex = any(x in source.text and b"0" + x in source.text for x in (b"x", b"X"))
+    mark = spec.decimal or raw.decimal or raw.usual_decimal
+    return mark == "." and "," not in trained and not has_hex
+
+
 def _text_columns(layout: Layout, spec: Dataset, everything: bool) -> list[int]:
     """The columns whose type Arrow must not guess: labels and ids keep their spelling."""
-    spelt = {*spec.categorical, *spec.reference_levels, spec.split and spec.split.column}
-    names = layout.header or [f"x{j + 1}" for j in range(layout.width)]
-    if everything or (len(names) != layout.width and spelt != {None}):
+    spelt = [*spec.categorical, *spec.reference_levels]
+    spelt += [spec.split.column] if spec.split and spec.split.column else []
+    spelt += [spec.target or ""] if spec.classes else []
+    names = [" ".join(name.split()).casefold() for name in layout.header or ()]
+    wanted = {name.casefold() for name in spelt}
+    if everything or not wanted <= {*names} - {""} or (wanted and len(names) != layout.width):
         return list(range(layout.width))
-    return [j for j, name in enumerate(names) if name in spelt]
+    return [j for j, name in enumerate(names) if name in wanted]
 
 
 def _read_regular(

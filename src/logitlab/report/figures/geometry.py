@@ -68,11 +68,11 @@ def fitted_curves(study: Study, sheet: Sheet) -> str | None:
 
 def _features(study: Study) -> list[str]:
     """Their names, or none if there are too many labels or levels to tell apart."""
-    rules = study.about["encoding"]["columns"]
-    levels = max(len(rule.get("levels", ())) for rule in rules)
+    contract = study.variants[0].first.split.encoder.contract
+    levels = max((len(rule.levels) for rule in contract.factors), default=0)
     is_plain = len(study.about["classes"]) <= _MOST_CLASSES and levels <= _MOST_LEVELS
-    is_mixed = len({"fill" in rule for rule in rules}) > 1
-    return [rule["name"] for rule in rules] if is_plain and not is_mixed else []
+    is_mixed = contract.sparse_columns and contract.rules
+    return [*contract.sparse_columns, *contract.names] if is_plain and not is_mixed else []
 
 
 def _plane(variant: Variant) -> "Plane":

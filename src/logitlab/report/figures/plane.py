@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from logitlab.arrays import Array, Matrix
 from logitlab.data.columns import Column, Features
-from logitlab.data.encoder import Encoder
+from logitlab.data.contract import LevelRule, NumberRule, Rule
 from logitlab.data.store import Split
 from logitlab.models.local import dense
 from logitlab.models.model import Model
@@ -36,8 +36,9 @@ class Plane:
         return Plane(self.split, replace(self.model, theta=theta, anchor=anchor))
 
     @property
-    def features(self) -> list[dict[str, Any]]:
-        return self.split.encoding["columns"]
+    def features(self) -> list[Rule]:
+        contract = self.split.encoder.contract
+        return [*map(NumberRule, contract.sparse_columns), *contract.rules]
 
     @cached_property
     def sample(self) -> Array:
@@ -78,16 +79,17 @@ class Plane:
                 axis.set_ticks(range(len(levels)), [short(level, 12) for level in levels])
 
     def design(self, *coordinates: Array) -> Matrix:
-        if "fill" not in self.features[0]:  # from a sparse file, whose columns are the terms
+        if (
+            self.split.encoder.contract.sparse_columns
+        ):  # from a sparse file, whose columns are the terms
             return np.column_stack(coordinates)
         columns = {
-            rule["name"]: Column(rule["name"], "level", np.rint(x).astype(np.int32), levels)
+            rule.name: Column(rule.name, "level", np.rint(x).astype(np.int32), levels)
             if (levels := _levels(rule))
-            else Column(rule["name"], "number", x)
+            else Column(rule.name, "number", x)
             for rule, x in zip(self.features, coordinates, strict=True)
         }
-        encoder = Encoder.from_json(self.split.encoding)
-        return encoder.transform(Features(len(coordinates[0]), columns))
+        return self.split.encoder.transform(Features(len(coordinates[0]), columns))
 
     def response(self, X: Matrix) -> Array:
         """A column per curve: the expected value, or for labels a share from 0 to 1."""
@@ -131,6 +133,6 @@ class Plane:
         return self.leads(self.split.train.X[self.sample]).argmax(axis=1) != self.y
 
 
-def _levels(rule: dict[str, Any]) -> tuple[str, ...]:
+def _levels(rule: Rule) -> tuple[str, ...]:
     """The reference level, then the others in the order of their terms."""
-    return tuple(sorted(rule.get("levels", ()), key=lambda level: level != rule["reference"]))
+    return (rule.reference, *rule.contrasts) if isinstance(rule, LevelRule) else ()

@@ -1,0 +1,102 @@
+"""The columns of another source, read under the contract of the training rows."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from logitlab.data import labels, readers
+from logitlab.data.columns import Block, Features
+from logitlab.data.contract import Contract
+from logitlab.data.interpret import Interpreter
+from logitlab.data.raw import Raw
+from logitlab.errors import Finding, InputError, listing
+from logitlab.experiment.dataset import Dataset
+from logitlab.experiment.schema import validated
+
+
+def read_new_rows(
+    path: Path | str, contract: Contract, classes: Sequence[str] = (), **reading_keys: Any
+) -> tuple[Features, list[Finding]]:
+    """The features of a file, a row for each data row. The keys are those of a dataset."""
+    keys = {"source": str(path), "missing_values": list(contract.form.missing_values)}
+    spec = validated(Dataset, keys | reading_keys)
+    raw, _ = readers.read(str(path), spec, contract)
+    features = features_under(Interpreter(raw, spec), contract, classes)
+    return features, raw.findings + contract.findings(features, "new")
+
+
+def features_under(cells: Interpreter, contract: Contract, classes: Sequence[str] = ()) -> Features:
+    raw, sparse = cells.raw, list(contract.sparse_columns)
+    if raw.unnamed and contract.form.unnamed_columns is not None:
+        _align_unnamed(cells, contract, classes)
+    columns = {rule.name: cells.under(rule) for rule in contract.rules}
+    if raw.block and raw.block.open_ended:
+        known = {*columns, *sparse, *cells.spec.drop}
+        if new := [name for name in raw.block.names if name not in known]:
+            message = f"{len(new)} indices have no term and are ignored: {listing(new)}."
+            raw.note("unseen_column", new[:100], message)
+    return Features(raw.n_rows, columns, _block(cells, sparse) if sparse else None)
+
+
+def _align_unnamed(cells: Interpreter, contract: Contract, classes: Sequence[str]) -> None:
+    """Only its place tells what an unnamed column is, so the file must have as many as before."""
+    raw, form = cells.raw, contract.form
+    count = form.unnamed_columns or max(map(_place, (*contract.names, *contract.sparse_columns)))
+    target = _place(form.target or "") if form.unnamed_columns else 0
+    if count == 0:
+        raise InputError(
+            f"{raw.name}: no header was found, but the model needs its columns by name: "
+            f"{listing(contract.names)}."
+        )
+    if count in raw.unnamed:
+        if classes and form.target in raw.columns and _holds_other_than(cells, target, classes):
+            raise _misplaced(raw, f"x{target} does not hold the labels, as it did in training")
+    elif target and count - 1 in raw.unnamed:
+        places = ((_place(name), column) for name, column in raw.columns.items())
+        raw.columns = {f"x{place + (place >= target)}": column for place, column in places}
+    else:
+        without = f", or {count - 1} without the target" if target else ""
+        raise _misplaced(
+            raw, f"it has {raw.unnamed.start} columns; the model takes {count}{without}"
+        )
+
+
+def _place(name: str) -> int:
+    return int(name[1:]) if re.fullmatch(r"x\d+", name) else 0
+
+
+def _holds_other_than(cells: Interpreter, place: int, classes: Sequence[str]) -> bool:
+    """Whether most rows hold neither a label nor one placeholder for it."""
+    words = cells.cells(f"x{place}").words
+    is_other = words.given & (labels.positions(words.texts.to_pylist(), classes) == labels.UNKNOWN)
+    return bool(
+        np.count_nonzero(is_other) > 1 and words.counts[is_other].sum() > words.counts.sum() / 2
+    )
+
+
+def _misplaced(raw: Raw, problem: str) -> InputError:
+    return InputError(
+        f"{raw.name}: there is no header, and {problem}. "
+        "Remove any row index, or name the columns x1, x2, ... as in training."
+    )
+
+
+def _block(cells: Interpreter, names: list[str]) -> Block:
+    from scipy.sparse import csr_array, hstack
+
+    stored = cells.raw.block
+    inside = [name for name in names if stored and stored.has(name)]
+    if stored and inside == names:
+        return stored.select(names)
+    outside = sorted(set(names) - set(inside))
+    parts = [stored.select(inside).matrix] if stored else []
+    for name in outside:
+        column = cells.column(name, "number")
+        if column.missing.any():
+            problem = "the value is missing, and this model of sparse data has none to put there."
+            raise cells.raw.fault(name, int(column.missing.argmax()), problem)
+        parts.append(csr_array(column.values[:, None]))
+    return Block(inside + outside, hstack(parts, "csr")).select(names)

@@ -1,0 +1,63 @@
+"""Which of a source's columns the config names, and for what."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from logitlab.data.raw import Raw
+from logitlab.errors import InputError
+from logitlab.experiment.dataset import Dataset
+
+
+def with_roles(raw: Raw, spec: Dataset) -> Dataset:
+    """The config with its target filled in, and each name checked and spelt as in the source."""
+    spec = spelt_as_in(raw, spec)
+    if len(raw.names) == 1:
+        raise InputError(
+            f"{raw.name}: only one column was found ('{raw.names[0][:60]}'). "
+            "A target and a feature are needed; if they are there, set 'delimiter'."
+        )
+    single = [spec.target, spec.weight, spec.split and spec.split.column]
+    listed = [*(spec.features or ()), *spec.drop, *spec.categorical, *spec.reference_levels]
+    for name in (*filter(None, single), *listed):
+        raw.require(str(name))
+    return spec.model_copy(update={"target": target_among(raw.names, spec)})
+
+
+def target_among(names: Sequence[str], spec: Dataset) -> str:
+    """By default the last column that has no other role."""
+    taken = {*spec.drop, spec.weight, spec.split and spec.split.column}
+    return spec.target or next((name for name in names[::-1] if name not in taken), names[-1])
+
+
+def feature_names(raw: Raw, spec: Dataset) -> list[str]:
+    """The columns that the config asks for, or else all that have no other role."""
+    reserved = {spec.target, spec.weight}
+    if clash := [name for name in spec.features or () if name in reserved]:
+        raise InputError(
+            f"{raw.name}: '{clash[0]}' is the target or the weight. Take it out of 'features'."
+        )
+    unwanted = reserved | set(spec.drop)
+    if spec.features is None and spec.split and spec.split.method in ("group", "hash"):
+        unwanted.add(spec.split.column)
+    return [name for name in dict.fromkeys(spec.features or raw.names) if name not in unwanted]
+
+
+def spelt_as_in(raw: Raw, spec: Dataset) -> Dataset:
+    """The config with its column names in the file's letter case, where only one column fits."""
+    alike = defaultdict(list)
+    for name in raw.columns:
+        alike[name.casefold()].append(name)
+
+    def spelt(names: Any) -> Any:
+        if isinstance(names, str):
+            return found[0] if len(found := alike[names.casefold()]) == 1 else names
+        if isinstance(names, dict):
+            return {spelt(name): value for name, value in names.items()}
+        return names and [*map(spelt, names)]
+
+    keys = "target", "weight", "features", "drop", "categorical", "reference_levels"
+    split = spec.split and spec.split.model_copy(update={"column": spelt(spec.split.column)})
+    return spec.model_copy(
+        update={key: spelt(getattr(spec, key)) for key in keys} | {"split": split}
+    )
