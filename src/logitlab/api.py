@@ -1,11 +1,10 @@
 """`logitlab.fit`, through which the workflow, the estimators and users all fit."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from logitlab.checks.verdict import STOP_ADVICE
-from logitlab.errors import ConvergenceWarning, InputError, NoEstimateWarning
+from logitlab.errors import ConvergenceWarning, InputError, NoEstimateWarning, warn
 from logitlab.experiment.dataset import Dataset
 from logitlab.experiment.schema import validated
 from logitlab.experiment.settings import Settings
@@ -45,11 +44,11 @@ def fit(
         if finding.kind in ("separation", "undecided") or (
             finding.kind == "wide" and not result.has_estimate
         ):
-            warnings.warn(finding.message, NoEstimateWarning, stacklevel=2)
+            warn(finding.message, NoEstimateWarning)
     is_short = result.stop_reason not in FINISHED and result.has_estimate
     if is_short and not (result.stop_reason == "max_iter" and settings.tol == 0):
         advice = STOP_ADVICE[result.stop_reason]
         if settings.is_perceptron:
             advice = "The perceptron still makes mistakes on the training rows."
-        warnings.warn(advice, ConvergenceWarning, stacklevel=2)
+        warn(advice, ConvergenceWarning)
     return result

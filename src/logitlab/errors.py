@@ -1,8 +1,12 @@
 """What we say to users when their config or data is at fault."""
 
+import sys
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import takewhile
+from traceback import walk_stack
 
 REPORTED = 3  # the exit status of a step that has printed why it failed
 
@@ -20,7 +24,14 @@ class ConvergenceWarning(UserWarning):
 
 
 class DataWarning(UserWarning):
-    """Cells of a DataFrame were filled in, or held a level that the model does not know."""
+    """Cells were filled in, dropped or converted, or hold what the model has never seen."""
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Warn at the caller's own line, however deep in this package the cause was found."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
+    depth = sum(1 for _ in takewhile(lambda name: name.startswith("logitlab."), modules))
+    warnings.warn(message, category, stacklevel=depth + 1)
 
 
 @dataclass(frozen=True)

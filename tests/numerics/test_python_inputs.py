@@ -114,8 +114,9 @@ def test_a_frame_takes_the_keys_of_a_dataset():
 
 
 def test_far_values_in_a_frame_are_reported():
-    with pytest.warns(logitlab.DataWarning, match="'b' far outside"):
+    with pytest.warns(logitlab.DataWarning, match="'b' far outside") as caught:
         logitlab.fit(FRAME, y).predict(FRAME.assign(b=FRAME.b * 1000))
+    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize("loss", ["logit", "softmax", "gaussian"])

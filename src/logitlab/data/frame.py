@@ -1,6 +1,5 @@
 """A user's own DataFrame as features. Here no column is ever left out."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -16,7 +15,7 @@ from logitlab.data.new_rows import features_under
 from logitlab.data.raw import Raw, refuse_duplicates
 from logitlab.data.roles import spelt_as_in
 from logitlab.data.stored_types import typed_raw
-from logitlab.errors import DataWarning, Finding, InputError
+from logitlab.errors import DataWarning, Finding, InputError, warn
 from logitlab.experiment.dataset import Dataset
 
 
@@ -79,7 +78,7 @@ def by_name(frame: pd.DataFrame, terms: Sequence[str]) -> pd.DataFrame:
 
 def warn_of(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        warnings.warn(finding.message, DataWarning, stacklevel=5)
+        warn(finding.message, DataWarning)
 
 
 def _labels(frame: pd.DataFrame) -> dict[str, object]:

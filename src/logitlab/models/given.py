@@ -1,6 +1,5 @@
 """From the arguments of `logitlab.fit` to training rows."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from logitlab.arrays import Array, Matrix
 from logitlab.data.contract import Contract, FileForm
 from logitlab.data.encoder import Encoder
 from logitlab.data.weights import check_total, scaled, weight_type_of
-from logitlab.errors import DataWarning, InputError
+from logitlab.errors import DataWarning, InputError, warn
 from logitlab.experiment.dataset import Dataset
 from logitlab.experiment.settings import Settings
 from logitlab.models import inputs
@@ -124,5 +123,5 @@ def _usable(weights: Array | None, incomplete: Array | None) -> Array | slice:
         message = f"{incomplete.sum():,} of {len(incomplete):,} rows lack a value, and are dropped."
         if not (keep := keep & ~incomplete).any():
             raise InputError(f"{message} No row is left.")
-        warnings.warn(message, DataWarning, stacklevel=5)
+        warn(message, DataWarning)
     return slice(None) if keep.all() else np.flatnonzero(keep)
