@@ -99,9 +99,9 @@ def _with_bare_na_missing(text: bytes, delimiter: str) -> bytes:
 
 def _is_plain(source: Source, spec: Dataset, raw: Raw) -> bool:
     """Whether what Arrow takes for a number is that number. It also reads 0x1F as 31."""
-    rules = source.contract.rules if source.contract else ()
+    text, rules = source.text, source.contract.rules if source.contract else ()
     trained = {rule.notation.decimal for rule in rules if isinstance(rule, NumberRule)}
-    has_hex = any(x in source.text and b"0" + x in source.text for x in (b"x", b"X"))
+    has_hex = any(x in text and re.search(rb"%b(?<=\W0%b)" % (x, x), text) for x in (b"x", b"X"))
     mark = spec.decimal or raw.decimal or raw.usual_decimal
     return mark == "." and "," not in trained and not has_hex
 
