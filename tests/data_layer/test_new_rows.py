@@ -79,7 +79,7 @@ def test_where_neither_file_shows_a_mark_the_training_range_does(tmp_path):
 
 def test_a_test_file_is_read_under_the_same_contract(tmp_path):
     train = written(tmp_path, "rate,ok,y\n5%,TRUE,TRUE\n9%,FALSE,FALSE\n")
-    test = written(tmp_path, "rate,ok,y\n6,1,0\n", "test.csv")
+    test = written(tmp_path, "Rate,OK,Y\n6,1,0\n", "test.csv")
     found = split(train, test_source=str(test))
     assert (found.test.X.tolist(), found.test.y.tolist()) == ([[0.06, 1]], [0])
 

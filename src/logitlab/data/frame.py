@@ -89,10 +89,11 @@ def _labels(frame: pd.DataFrame) -> dict[str, object]:
 
 def _raw(frame: pd.DataFrame, wanted: set[str] | None = None) -> Raw:
     labels, unread = _labels(frame), pa.chunked_array([], pa.null())
-    columns, mixed = [], set()
+    columns, mixed, folded = [], set(), {name.casefold() for name in wanted or ()}
     for name, label in labels.items():
         try:
-            columns.append(_cells(frame[label]) if wanted is None or name in wanted else unread)
+            is_read = wanted is None or name.casefold() in folded
+            columns.append(_cells(frame[label]) if is_read else unread)
         except (pa.ArrowException, OverflowError):  # objects of several types declare none
             columns.append(_cells(frame[label].astype("string")))
             mixed.add(name)

@@ -12,6 +12,7 @@ from logitlab.data.columns import Block, Features
 from logitlab.data.contract import Contract
 from logitlab.data.interpret import Interpreter
 from logitlab.data.raw import Raw
+from logitlab.data.roles import spellings
 from logitlab.errors import Finding, InputError, listing
 from logitlab.experiment.dataset import Dataset
 from logitlab.experiment.schema import validated
@@ -32,6 +33,10 @@ def features_under(cells: Interpreter, contract: Contract, classes: Sequence[str
     raw, sparse = cells.raw, list(contract.sparse_columns)
     if raw.unnamed and contract.form.unnamed_columns is not None:
         _align_unnamed(cells, contract, classes)
+    wanted = {*contract.names, contract.form.target or ""}
+    for name, spelt in spellings(raw, wanted).items():
+        if spelt not in wanted:  # or a missing 'a' would be taken from 'A'
+            raw.columns[name] = raw.columns[spelt]
     columns = {rule.name: cells.under(rule) for rule in contract.rules}
     if raw.block and raw.block.open_ended:
         known = {*columns, *sparse, *cells.spec.drop}

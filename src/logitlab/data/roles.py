@@ -1,7 +1,7 @@
 """Which of a source's columns the config names, and for what."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from logitlab.data.raw import Raw
@@ -17,10 +17,8 @@ def with_roles(raw: Raw, spec: Dataset) -> Dataset:
             f"{raw.name}: only one column was found ('{raw.names[0][:60]}'). "
             "A target and a feature are needed; if they are there, set 'delimiter'."
         )
-    single = [spec.target, spec.weight, spec.split and spec.split.column]
-    listed = [*(spec.features or ()), *spec.drop, *spec.categorical, *spec.reference_levels]
-    for name in (*filter(None, single), *listed):
-        raw.require(str(name))
+    for name in _named(spec):
+        raw.require(name)
     return spec.model_copy(update={"target": target_among(raw.names, spec)})
 
 
@@ -43,21 +41,31 @@ def feature_names(raw: Raw, spec: Dataset) -> list[str]:
     return [name for name in dict.fromkeys(spec.features or raw.names) if name not in unwanted]
 
 
-def spelt_as_in(raw: Raw, spec: Dataset) -> Dataset:
-    """The config with its column names in the file's letter case, where only one column fits."""
+def spellings(raw: Raw, names: Iterable[str]) -> dict[str, str]:
+    """For each name that one column of the source has but for letter case, that column's."""
     alike = defaultdict(list)
     for name in raw.columns:
         alike[name.casefold()].append(name)
+    return {name: found[0] for name in names if len(found := alike[name.casefold()]) == 1}
+
+
+def spelt_as_in(raw: Raw, spec: Dataset) -> Dataset:
+    """The config with its column names in the source's letter case."""
+    known = spellings(raw, _named(spec))
 
     def spelt(names: Any) -> Any:
-        if isinstance(names, str):
-            return found[0] if len(found := alike[names.casefold()]) == 1 else names
         if isinstance(names, dict):
             return {spelt(name): value for name, value in names.items()}
-        return names and [*map(spelt, names)]
+        return [*map(spelt, names)] if isinstance(names, list) else known.get(names, names)
 
     keys = "target", "weight", "features", "drop", "categorical", "reference_levels"
     split = spec.split and spec.split.model_copy(update={"column": spelt(spec.split.column)})
     return spec.model_copy(
         update={key: spelt(getattr(spec, key)) for key in keys} | {"split": split}
     )
+
+
+def _named(spec: Dataset) -> list[str]:
+    single = [spec.target, spec.weight, spec.split.column if spec.split else None]
+    listed = [*(spec.features or ()), *spec.drop, *spec.categorical, *spec.reference_levels]
+    return [*filter(None, single), *listed]
