@@ -53,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         "header",
         "day-first",
         "first-year",
+        "header-rows",
     ):
         predict.add_argument(f"--{key}", help="as the dataset key of that name")
 

@@ -38,6 +38,7 @@ class _Estimator(BaseEstimator):
     shuffle: bool | None = None
     average: bool | None = None
     weight_type: str | None = None
+    missing: str | None = None
     seed: int = 0
 
     def summary(self) -> str:
@@ -58,6 +59,7 @@ class _Estimator(BaseEstimator):
         if np.ma.is_masked(y):
             raise InputError("y has masked values. Leave those rows out.")
         if (frame := _typed_frame(X)) is None:
+            checks["ensure_all_finite"] = "allow-nan" if self.missing == "drop" else True
             return validate_data(self, _unmasked(X), y, **_ARRAYS, **checks)
         y = validate_data(self, y=y, **checks)
         return validate_data(self, frame, skip_check_array=True), y

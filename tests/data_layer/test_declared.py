@@ -75,11 +75,22 @@ def test_a_declared_label_na_is_a_class(tmp_path):
         (pd.Categorical(list("SLMS"), list("SML")), ("S", "M", "L")),
         (["94110", "02134", "10001", "02134"], ("02134", "10001", "94110")),
         (["3.10", "3.1", "3.9", "3.1"], ("3.1", "3.10", "3.9")),
+        (["hid", "hId", "Yes", "YES", "Yes"], ("hId", "hid", "Yes")),
         (["5%", "10%", "5%", "10%"], ("5%", "10%")),
     ],
 )
 def test_stored_text_and_categories_are_levels(tmp_path, cells, expected):
     assert levels(split(frame_parquet(tmp_path, cells))) == expected
+
+
+def test_a_declared_none_is_a_level_and_may_be_the_reference(tmp_path):
+    order = ["None", "Mild", "Severe"]
+    assert split(frame_parquet(tmp_path, pd.Categorical(order, order))).terms == [
+        "g[Mild]",
+        "g[Severe]",
+    ]
+    found = split(written(tmp_path, "g,y\nNone,0\n1,1\n2,0\nNA,1\n"), categorical="g")
+    assert levels(found) == ("1", "2", "None")
 
 
 def test_measurements_stored_as_text_are_never_a_level_each(tmp_path):

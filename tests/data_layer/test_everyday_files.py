@@ -62,6 +62,31 @@ def test_ticked_boxes_are_not_taken_for_decimals(tmp_path, ticks, sep):
     assert split(path, decimal=",").terms == ["g"]
 
 
+@pytest.mark.parametrize("ticks", ["0 1 2 1,2", "-99 1 2 1,2", "1 5 1,5 2,5", "1 1,2 3,1 2,4"])
+def test_beside_decimal_points_any_list_is_in_doubt(tmp_path, ticks):
+    with pytest.raises(InputError, match="ticked boxes"):
+        split(column(tmp_path, ticks.split()))
+
+
+@pytest.mark.parametrize("cells", ["1,2 1,4 1,6 2 2,5", "1,25 2,5 5 10"])
+def test_beside_decimal_commas_sizes_are_decimals(tmp_path, cells):
+    rows = "".join(f"{cell};0,{i}3;{i % 2}\n" for i, cell in enumerate(cells.split() * 9))
+    assert split(written(tmp_path, f"size;x;y\n{rows}")).terms == ["size", "x"]
+
+
+@pytest.mark.parametrize("n", LENGTHS)
+@pytest.mark.parametrize("key", ["drop", "categorical"])
+def test_codes_have_no_say_in_the_decimal_mark(tmp_path, key, n):
+    rows = '"1,200","3,3",1\n800,2,0\n"35,000","1,2",1\n' * n
+    found = split(written(tmp_path, f"pay,code,y\n{rows}"), **{key: "code"})
+    assert found.train.X[:3, 0].tolist() == [1200, 800, 35_000]
+
+
+def test_a_year_that_stands_first_is_not_taken_for_the_day(tmp_path):
+    with pytest.raises(InputError, match="year first"):
+        split(column(tmp_path, days_between(2019, 2023), date_format="%y-%m-%d"))
+
+
 def test_three_ticks_settle_it_and_grades_are_decimals(tmp_path):
     assert "g[1,2,3]" in split(column(tmp_path, ["1", "2", "1,3"] * 20 + ["1,2,3"])).terms
     for cells in ("1 1,5 2 2,5 3", "1,0 1,3 1,7 2,0 2,3", "1 1,3 1,7 2 3,3"):
@@ -99,6 +124,24 @@ def test_a_surveys_further_header_rows_are_no_data(tmp_path, below, columns, n):
     found = split(written(tmp_path, pd.concat([more, frame]), "survey.csv"))
     assert_same(found, split(written(tmp_path, frame)))
     assert "line 2" in said(found.findings, "skipped")
+
+
+def test_a_survey_with_boxes_to_tick(tmp_path):
+    head = "ID,Gender?,Fruit?,,Buy?\n,Response,Apple,Pear,Response\n"
+    rows = "7,Male,Apple,,Yes\n9,Female,,Pear,No\n" * 20
+    found = split(written(tmp_path, head + rows))
+    assert (found.classes, found.account["rows_read"], found.imputed_share) == (
+        ["No", "Yes"],
+        40,
+        0,
+    )
+
+
+def test_a_first_row_of_lone_words_needs_a_key(tmp_path):
+    path = written(tmp_path, "job,city,y\npilot,Oslo,maybe\n" + "cook,Bern,yes\nvet,Rome,no\n" * 9)
+    with pytest.raises(InputError, match="Set 'header_rows'"):
+        split(path)
+    assert [split(path, header_rows=k).account["rows_read"] for k in (1, 2)] == [19, 18]
 
 
 def test_a_first_row_with_one_rare_level_or_an_id_is_data(tmp_path):

@@ -34,6 +34,7 @@ def new_file(folder, cells):
         ("1955-01-01 1965-01-01", {}, "13/01/60", [-3641]),
         ("FALSE TRUE", {}, "1 0 1.0 true", [1, 0, 1, 1]),
         ("0 1", {"categorical": "a"}, "TRUE False", [1, 0]),
+        ("0 1", {}, "TRUE False", [1, 0]),
         ("0042 0043", {"categorical": "a"}, "43 42.0", [1, 0]),
         ("5% 10%", {"categorical": "a"}, "0.1 0.05", [1, 0]),
         ("1,5 2,5", {"categorical": "a"}, "2.5 1.5", [1, 0]),
@@ -115,6 +116,14 @@ def test_an_unseen_level_leaves_a_sparse_design_sparse(tmp_path):
     np.testing.assert_allclose(dense(found.encoder.averages)[0], found.train.X.mean(axis=0))
 
 
-def test_a_known_level_in_the_first_row_is_never_taken_for_a_header(tmp_path):
+@pytest.mark.parametrize("first", ["p,u", "new,other"])
+def test_a_rare_first_row_is_never_taken_for_a_header(tmp_path, first):
     found = split(written(tmp_path, "a,b,y\np,u,0\nq,v,1\np,v,0\nq,u,1\n"))
-    assert len(new_design(written(tmp_path, "a,b\np,u\n" + "q,v\n" * 20, "new.csv"), found)) == 21
+    new = written(tmp_path, f"a,b\n{first}\n" + "q,v\n" * 20, "new.csv")
+    assert len(new_design(new, found)) == 21
+
+
+def test_a_row_index_in_place_of_a_numeric_target(tmp_path):
+    found = split(written(tmp_path, "0.5,0.1,2.5\n0.2,0.3,1.5\n0.7,0.9,0.5\n"))
+    with pytest.raises(InputError, match="x1 counts the rows"):
+        new_design(written(tmp_path, "0,0.5,0.1\n1,0.2,0.3\n", "new.csv"), found)

@@ -20,6 +20,8 @@ TABLES = {
     "DataFrame": lambda frame: frame,
     "Arrow": pa.Table.from_pandas,
     "records": lambda frame: frame.to_records(index=False),
+    "masked records": lambda frame: np.ma.array(np.asarray(frame.to_records(index=False))),
+    "rows": lambda frame: [row for _, row in frame.iterrows()],
     "dict": lambda frame: frame.to_dict("list"),
 }
 
@@ -51,6 +53,15 @@ def test_terms_must_fit_the_columns(rows, terms):
 def test_indexes_must_agree(fit):
     with pytest.raises(InputError, match="different indexes"):
         fit(FRAME.sort_values("a"), LABELS)
+    with pytest.raises(InputError, match="different indexes"):
+        fit(dict(FRAME.items()), LABELS.sort_values())
+    assert fit(FRAME.set_axis(FRAME.index.astype("Int64")), LABELS).predict(FRAME).shape == (200,)
+
+
+def test_an_array_cannot_stand_for_numbered_levels():
+    frame = FRAME.assign(k=pd.Categorical(np.resize([1, 2], 200)))
+    with pytest.raises(InputError, match="Pass a DataFrame"):
+        logitlab.fit(frame, y).predict(frame.to_numpy(float))
 
 
 def test_weights_in_another_order():
@@ -75,6 +86,12 @@ def test_masked_rows_can_be_dropped():
         fit = logitlab.fit(np.ma.masked_greater(X, 5), y, missing="drop")
     complete = (X <= 5).all(axis=1)
     np.testing.assert_array_equal(fit.coef, logitlab.fit(X[complete], y[complete]).coef)
+    records = np.ma.array(np.asarray(FRAME.to_records(index=False)), mask=[*map(tuple, X > 5)])
+    with pytest.warns(logitlab.DataWarning, match="dropped"):
+        np.testing.assert_allclose(logitlab.fit(records, y, missing="drop").coef, fit.coef)
+    with pytest.warns(logitlab.DataWarning, match="dropped"):
+        estimator = logitlab.Classifier(missing="drop").fit(FRAME.mask(X > 5), y)
+    np.testing.assert_allclose(estimator.coef_[0], fit.coef)
 
 
 def test_dates_in_a_frame_are_days_in_any_unit():

@@ -22,7 +22,7 @@ def local_distance(model: Model, train: LocalBlocks, candidates: Matrix, scale: 
     distances = [
         abs(ours - answer[0])
         / np.fmax(answer[1], max(floor, 1e-5 * abs(answer[0] - train.y.mean())))
-        for ours, answer in zip(model.predict(queries), answers, strict=True)
+        for ours, answer in zip(model.scores_of_design(queries)[:, 0], answers, strict=True)
         if answer
     ]
     if not distances:

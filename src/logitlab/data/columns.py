@@ -31,6 +31,7 @@ class Column:
     values: Array  # float64 with NaN for missing; for levels, int32 positions with -1 for missing
     levels: tuple[str, ...] = ()
     notation: Notation = Notation()
+    has_own_order: bool = False  # the source declares the order of the levels
 
     @property
     def missing(self) -> Array:

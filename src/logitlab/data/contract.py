@@ -88,6 +88,7 @@ class LevelRule:
         counts[commonest] += totals[0]  # the rows that are filled with it
         levels = tuple(column.levels[code] for code in np.flatnonzero(counts))
         first = next((x for x in levels if x.lower() not in labels.USUAL_MARKERS), levels[0])
+        first = levels[0] if column.has_own_order else first
         if reference is not None:
             key = f"reference_levels.{column.name}"
             asked = column.levels[find_label(reference, column.levels, key)]
@@ -181,8 +182,9 @@ class Contract:
         return [rule for rule in self.rules if isinstance(rule, LevelRule)]
 
     def imputed_share(self, features: Features, weights: Array | None) -> float:
-        """The share of these rows that hold an imputed cell."""
-        return float(np.average(features.incomplete(self.names), weights=weights))
+        """The share of these rows that hold an imputed cell, in a column that has a term."""
+        idle = {rule.name for rule in self.factors if not rule.contrasts}
+        return float(np.average(features.incomplete({*self.names} - idle), weights=weights))
 
     def findings(self, features: Features, part: str) -> list[Finding]:
         """What was imputed in these rows, and which of their values the model has never seen."""

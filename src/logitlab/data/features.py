@@ -87,7 +87,8 @@ def _note_reading(cells: Interpreter, column: Column) -> None:
     name, values, note = column.name, column.values, cells.raw.note
     if column.kind == "date":
         note("date", [name], f"'{name}' holds dates or times, used as days since 1970-01-01.")
-    if markers := [level for level in column.levels if level.lower() in USUAL_MARKERS]:
+    markers = [level for level in column.levels if level.lower() in USUAL_MARKERS]
+    if markers and not column.has_own_order:
         fix = "Add it to 'missing_values' if it means that the value is missing."
         note("marker_level", [name], f"in '{name}', {listing(markers)} is a level. {fix}")
     if len(column.levels) > MANY_LEVELS:

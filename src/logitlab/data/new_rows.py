@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pyarrow as pa
 
 from logitlab.data import labels, readers
 from logitlab.data.columns import Block, Features
-from logitlab.data.contract import Contract
+from logitlab.data.contract import Contract, NumberRule
 from logitlab.data.interpret import Interpreter
 from logitlab.data.raw import Raw
 from logitlab.data.roles import spellings
@@ -59,6 +59,8 @@ def _align_unnamed(cells: Interpreter, contract: Contract, classes: Sequence[str
     if count in raw.unnamed:
         if classes and form.target in raw.columns and _holds_other_than(cells, target, classes):
             raise _misplaced(raw, f"x{target} does not hold the labels, as it did in training")
+        if target and _starts_with_row_index(cells, contract):
+            raise _misplaced(raw, "x1 counts the rows, as it did not in training")
     elif target and count - 1 in raw.unnamed:
         places = ((_place(name), column) for name, column in raw.columns.items())
         raw.columns = {f"x{place + (place >= target)}": column for place, column in places}
@@ -74,12 +76,19 @@ def _place(name: str) -> int:
 
 
 def _holds_other_than(cells: Interpreter, place: int, classes: Sequence[str]) -> bool:
-    """Whether most rows hold neither a label nor one placeholder for it."""
+    """Whether most rows hold something there that is no label."""
     words = cells.cells(f"x{place}").words
     is_other = words.given & (labels.positions(words.texts.to_pylist(), classes) == labels.UNKNOWN)
-    return bool(
-        np.count_nonzero(is_other) > 1 and words.counts[is_other].sum() > words.counts.sum() / 2
-    )
+    return bool(words.counts[is_other].sum() > cells.raw.n_rows / 2)
+
+
+def _starts_with_row_index(cells: Interpreter, contract: Contract) -> bool:
+    rule = next((rule for rule in contract.rules if rule.name == "x1"), None)
+    if not (isinstance(rule, NumberRule) and rule.bounds and "x1" in cells.raw.columns):
+        return False
+    first = cells.raw.columns["x1"].cast(pa.string()).to_pylist()
+    counts = any(first == [*map(str, range(start, start + len(first)))] for start in (0, 1))
+    return counts and len(first) > 1 and rule.bounds[0] not in (0, 1)
 
 
 def _misplaced(raw: Raw, problem: str) -> InputError:

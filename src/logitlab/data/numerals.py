@@ -1,5 +1,8 @@
 """Numbers as people write them: decimal commas, grouped thousands, currency and per cent."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,6 +12,7 @@ from logitlab.data.columns import Mark
 
 CURRENCY = "$€£¥￥₹₩"
 _GAPS = " '’\u00a0\u202f\u2009"
+_MOST_BOXES = 30
 
 
 def _grammar(mark: str) -> str:
@@ -58,6 +62,18 @@ def evident_mark(point: Array, comma: Array) -> Mark | None:
     """The decimal mark under which more of the same texts are numbers."""
     lead = int(np.isnan(comma).sum() - np.isnan(point).sum())
     return None if lead == 0 else "." if lead > 0 else ","
+
+
+def as_ticked_boxes(texts: Iterable[str]) -> list[list[int]] | None:
+    """The options in each text, if some are like 1,3 and all can be answers to one question."""
+    answers = []
+    for text in texts:
+        if not re.fullmatch(r"-?\d+|[1-9]\d?(,[1-9]\d?)+", text):
+            return None
+        answers.append(options := [*map(int, text.split(","))])
+        if len(options) > 1 and (len(set(options)) < len(options) or max(options) > _MOST_BOXES):
+            return None
+    return answers if any(len(options) > 1 for options in answers) else None
 
 
 def look_numeric(cells: list[str] | pa.Array) -> Array:

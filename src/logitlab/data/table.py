@@ -72,14 +72,17 @@ class Table:
 
 def _features(about: dict[str, Any], arrays: dict[str, Array]) -> Features:
     n_rows, block = len(arrays["y"]), None
-    columns = [
-        Column(
-            c["name"], c["kind"], arrays[f"column{j}"], (*c["levels"],), Notation(**c["notation"])
-        )
-        for j, c in enumerate(about["columns"])
-    ]
+    columns = [_column(column, arrays[f"column{j}"]) for j, column in enumerate(about["columns"])]
     if names := about["block"]:
         from scipy.sparse import csr_array
 
         block = Block(names, csr_array(tuple(arrays[key] for key in _CSR), (n_rows, len(names))))
     return Features(n_rows, {column.name: column for column in columns}, block)
+
+
+def _column(about: dict[str, Any], values: Array) -> Column:
+    typed: dict[str, Any] = {
+        "levels": tuple(about["levels"]),
+        "notation": Notation(**about["notation"]),
+    }
+    return Column(**about | typed | {"values": values})

@@ -65,6 +65,9 @@ class Dataset(Section):
         None, ge=1000, le=9900, description="Two-digit years lie in the 100 years from this one."
     )
     header: bool | None = Field(None, description="Whether the first row holds column names.")
+    header_rows: int | None = Field(
+        None, ge=1, le=100, description="How many rows the header has; the first holds the names."
+    )
     target: Text | None = Field(None, description="The column to predict; by default the last.")
     task: Task | None = Field(None, description="By default inferred from the target.")
     positive: Text | None = Field(None, description="The label that counts as a positive.")

@@ -6,7 +6,7 @@ from logitlab.experiment.sweep import ModelEntry
 
 _LOCAL_KEYS = (
     *("sha256", "test_source", "test_sha256", "sheet", "encoding", "delimiter", "decimal"),
-    *("header", "day_first", "first_year"),
+    *("header", "header_rows", "day_first", "first_year"),
 )
 
 

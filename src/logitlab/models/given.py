@@ -110,7 +110,9 @@ def _of_frame(frame: Any, weights: Array | None, terms: Any, spec: Dataset) -> _
     form = FileForm(tuple(spec.missing_values))
     contract = Contract.of(features, weights, spec.reference_levels, form)
     encoder, share = Encoder.under(contract), contract.imputed_share(features, weights)
-    warn_of(contract.findings(features, "given") if share else [])
+    warn_of(
+        contract.findings(features, "given") if features.incomplete(contract.names).any() else []
+    )
     X = plain_design(frame, encoder) if isinstance(rows, slice) else None
     X = inputs.as_matrix(encoder.transform(features) if X is None else X)
     return _Encoded(X, rows, encoder.terms, encoder, share)

@@ -16,7 +16,9 @@ from logitlab.limits import MAX_CLASSES
 
 def as_frame(X: Any) -> Any:
     """X as a DataFrame if its columns have names, and else None."""
-    if type(X) is dict or (isinstance(X, np.ndarray) and X.dtype.names):
+    if isinstance(X, np.ndarray) and X.dtype.names:
+        X = {name: X[name] for name in X.dtype.names}
+    if type(X) is dict or (isinstance(X, list) and X and all(hasattr(row, "keys") for row in X)):
         import pandas as pd
 
         try:
@@ -34,9 +36,13 @@ def _as_pandas(values: Any) -> Any:
 
 def check_indexes(**given: Any) -> None:
     """Rows are paired by position, so pandas objects must agree on what stands there."""
-    indexes = {name: values.index for name, values in given.items() if hasattr(values, "iloc")}
+    named: dict[str, Any] = {}
+    for name, values in given.items():
+        is_dict = type(values) is dict
+        named |= {f"{name}[{x!r}]": values[x] for x in values} if is_dict else {name: values}
+    indexes = {name: values.index for name, values in named.items() if hasattr(values, "iloc")}
     for (first, ours), (second, theirs) in pairwise(indexes.items()):
-        if len(ours) == len(theirs) and not ours.equals(theirs):
+        if len(ours) == len(theirs) and not (ours.equals(theirs) or [*ours] == [*theirs]):
             raise InputError(
                 f"{first} and {second} have different indexes, so their rows may not belong "
                 f"together. Pass {second}.loc[{first}.index] to pair them by label, or "
@@ -50,8 +56,8 @@ def term_names(given: Sequence[Any] | None, count: int) -> list[str]:
     names = [given] if isinstance(given, str) else [str(name) for name in given]
     if len(names) != count:
         raise InputError(f"X has {count} columns, but 'terms' names {len(names)}.")
-    if repeated := [name for name, times in Counter(["intercept", *names]).items() if times > 1]:
-        raise InputError(f"'terms' would give two terms the name '{repeated[0]}'. Rename one.")
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise InputError(f"'terms' has the name '{repeated[0]}' twice.")
     return names
 
 

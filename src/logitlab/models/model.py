@@ -8,7 +8,8 @@ import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.data.encoder import Encoder
-from logitlab.errors import InputError
+from logitlab.data.labels import value_of
+from logitlab.errors import InputError, listing
 from logitlab.experiment.settings import Settings
 from logitlab.models.inputs import as_frame, as_matrix, rows_with
 from logitlab.models.local import Neighbourhood
@@ -41,6 +42,13 @@ class Model:
                 return frame_design(frame, self.encoder)
             X = by_name(frame, self.terms)
         X = as_matrix(X)
+        for rule in self.encoder.contract.factors if self.encoder else ():
+            values = [value_of(level) for level in (rule.reference, *rule.contrasts)]
+            if len(values) == 2 and None not in values and values != [0, 1]:
+                raise InputError(
+                    f"An array does not tell whether '{rule.name}' holds its levels "
+                    f"({listing(rule.levels)}) or an indicator. Pass a DataFrame."
+                )
         if X.shape[1] != len(self.terms):
             raise InputError(f"X has {X.shape[1]} columns, but the model has {len(self.terms)}.")
         return X

@@ -53,7 +53,8 @@ def survey(shards: list[Shard], share: float, seed: int) -> Survey:
         )
         column = columns[rule.name] = _column(rule, values)
         if not column.missing.all():
-            rules.append(rule_of(column, weights, about.reference_levels.get(rule.name)))
+            first = rule.reference if isinstance(rule, LevelRule) else None
+            rules.append(rule_of(column, weights, about.reference_levels.get(rule.name, first)))
     contract = replace(about.contract, rules=tuple(rules))
     findings = column_findings(contract, Features(0, columns), about.reference_levels)
     imputed = sum(reply.imputed for reply in replies) / totals["train"][1]
@@ -64,11 +65,11 @@ def _reply(shard: Shard, share: float, seed: int) -> _Reply:
     parts = shard.parts(share, seed)
     features, weights = shard.usable.features.take(parts["train"]), shard.weights(parts["train"])
     rules = shard.about.contract.rules
-    filled = [name for name, column in features.columns.items() if not column.missing.all()]
+    present = tuple(rule for rule in rules if not features.columns[rule.name].missing.all())
     return _Reply(
         {rule.name: _condensed(rule, features.columns[rule.name], weights) for rule in rules},
         {part: np.array([len(rows), shard.weights(rows).sum()]) for part, rows in parts.items()},
-        float(weights @ features.incomplete(filled)),
+        weights.sum() * Contract(present).imputed_share(features, weights) if len(weights) else 0.0,
         weight_type_of(shard.usable.weights, shard.spec.weight_type),
     )
 

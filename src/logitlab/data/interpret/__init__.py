@@ -10,7 +10,7 @@ from logitlab.data import labels, numerals
 from logitlab.data.columns import Column, Kind
 from logitlab.data.contract import LevelRule, Rule
 from logitlab.data.dates import look_like_dates
-from logitlab.data.interpret.cells import Cells, among, matching
+from logitlab.data.interpret.cells import FEW, Cells, among, matching
 from logitlab.data.interpret.days import read_days
 from logitlab.data.interpret.levels import read_known_levels, read_levels
 from logitlab.data.interpret.numbers import read_numbers
@@ -79,13 +79,14 @@ def _kind_of_stored_text(cells: Cells) -> Kind:
         return "level"
     if len(texts) > MANY_LEVELS and matching(texts, f"[{numerals.CURRENCY}%]").all():
         return "number"
-    if matching(texts, "[.,]").any():
-        if len(texts) > max(MANY_LEVELS, words.counts.sum() / 2):
-            raise cells.fault(
-                words.given,
-                "'{}' is a number stored as text, and nearly every row has another. Store the "
-                "column as numbers, or list it under 'categorical' or 'drop'.",
-            )
+    has_fractions = matching(texts, "[.,]").any()
+    if has_fractions and len(texts) > max(MANY_LEVELS, words.counts.sum() / 2):
+        raise cells.fault(
+            words.given,
+            "'{}' is a number stored as text, and nearly every row has another. Store the "
+            "column as numbers, or list it under 'categorical' or 'drop'.",
+        )
+    if has_fractions or len(texts) > FEW:
         message = f"'{cells.name}' is stored as text, so its numerals are levels."
         cells.note("stored_text", f"{message} Store it as numbers for a slope.")
     return "level"

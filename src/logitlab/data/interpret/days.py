@@ -1,5 +1,7 @@
 """A column as days: the order of day and month, and the century of two-digit years."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -43,6 +45,7 @@ def _spelt(cells: Cells, is_required: bool, rule: NumberRule | None) -> Column |
     texts, first_year = pc.if_else(dated, words.texts, "").to_pylist(), cells.spec.first_year
     years = np.array([*map(dates.short_year, texts)], float)
     if not np.isnan(years).all():
+        _refuse_year_first(cells, texts, years, rule)
         first_year = first_year or _first_year(cells, texts, years, rule)
         texts = [dates.with_century(text, first_year) for text in texts]
     days = dict.fromkeys((False, True), dates.parse_dates(texts, day_first=False))
@@ -55,6 +58,20 @@ def _spelt(cells: Cells, is_required: bool, rule: NumberRule | None) -> Column |
     unit = "duration" if dates.are_clock_times(words.texts)[dated].all() else "date"
     notation = Notation(unit, None, day_first, first_year)
     return Column(cells.name, "date", values[words.codes], notation=notation)
+
+
+def _refuse_year_first(
+    cells: Cells, texts: list[str], years: Array, rule: NumberRule | None
+) -> None:
+    """In 24-01-31 the last number is the day, if it varies as days do and the first does not."""
+    is_short = ~np.isnan(years)
+    leading = {int(re.split(r"\D", texts[i])[0]) for i in np.flatnonzero(is_short)}
+    last = set(years[is_short].tolist())
+    are_days = last <= set(range(1, 32)) and len(last) > max(2 * len(leading), 12)
+    is_settled = cells.spec.day_first is not None or (rule and rule.notation.day_first is not None)
+    if are_days and max(leading) > 12 and not is_settled:
+        problem = "'{}' may have the year first. Write years in full, or if not, set 'day_first'."
+        raise cells.fault(is_short, problem)
 
 
 def _day_first(cells: Cells, days: dict[bool, Array], rule: NumberRule | None) -> bool | None:

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from logitlab.arrays import Array
 from logitlab.data import labels, numerals
 from logitlab.data.columns import Column
-from logitlab.data.interpret.cells import Cells
+from logitlab.data.interpret.cells import Cells, among
 from logitlab.errors import listing
 
 
@@ -22,13 +24,15 @@ def read_levels(cells: Cells, as_written: bool = False) -> Column:
     is_text = pa.types.is_dictionary(cells.type) or cells.name in cells.raw.stored_text
     if not is_text and all(re.fullmatch(r"-?\d+\.0", texts[i]) for i in np.flatnonzero(present)):
         texts = [text.removesuffix(".0") for text in texts]  # as pandas writes codes beside gaps
-    groups = _grouped(cells, texts, present, str if is_declared else labels.identity)
-    _note_spellings(cells, {level: {texts[i] for i in group} for level, group in groups.items()})
+    identity = _identity_of_stored if is_text else labels.identity
+    groups = _grouped(cells, texts, present, str if is_declared else identity)
+    if not as_written:
+        _note_spellings(cells, {name: {texts[i] for i in group} for name, group in groups.items()})
     if pa.types.is_dictionary(cells.type):
-        return _column(cells, groups)
+        return replace(_column(cells, groups), has_own_order=True)
     order = labels.in_order(list(groups))
     if values is not None:
-        order.sort(key=lambda level: values[groups[level][0]])
+        order.sort(key=lambda level: np.nan_to_num(values[groups[level][0]], nan=np.inf))
     return _column(cells, {level: groups[level] for level in order})
 
 
@@ -61,6 +65,11 @@ def read_known_levels(cells: Cells, known: Sequence[str]) -> Column:
     return _column(cells, _grouped(cells, names, present, str))
 
 
+def _identity_of_stored(text: str) -> str:
+    """In stored text, a capital within a word is no slip of the hand: hId, MBps."""
+    return text if re.search("[a-z][A-Z]|[A-Z]{2}[a-z]", text) else labels.identity(text)
+
+
 def _texts(cells: Cells) -> list[str]:
     return [" ".join(text.split()) for text in cells.words.texts.to_pylist()]
 
@@ -80,6 +89,10 @@ def _present(cells: Cells, texts: list[str], are_numerals: bool) -> Array:
     if not are_numerals:
         return words.counts > 0
     present = words.counts > 0 if pa.types.is_dictionary(cells.type) else words.given
+    if cells.has_own_levels:  # as in None, 1, 2
+        present = present | (
+            (words.counts > 0) & among(pc.utf8_lower(words.texts), {"none", "nil"})
+        )
     markers = [*map(labels.canonical, cells.spec.missing_values)]
     return present & ~np.isin([*map(labels.canonical, texts)], markers) if markers else present
 

@@ -8,15 +8,16 @@ from logitlab.arrays import Array
 from logitlab.data import labels, numerals
 from logitlab.data.columns import Column, Mark, Notation
 from logitlab.data.contract import NumberRule
-from logitlab.data.interpret.cells import Cells, matching
+from logitlab.data.interpret.cells import Cells, among, matching
 
 _SET_DECIMAL = "Set 'decimal' to the decimal mark, in quotes."
-_TICKS, _MOST_BOXES = r"^[1-9]\d?(,[1-9]\d?)*$", 30
 
 
 def read_numbers(cells: Cells, is_required: bool, rule: NumberRule | None = None) -> Column | None:
     """The column, or None if it holds something else."""
-    if not (reading := _plain(cells, rule) or _spelt(cells, is_required, rule)):
+    if not (
+        reading := _plain(cells, rule) or _truths(cells, rule) or _spelt(cells, is_required, rule)
+    ):
         return None
     values, notation = reading
     unit = notation.unit or ""
@@ -33,7 +34,8 @@ def _plain(cells: Cells, rule: NumberRule | None) -> tuple[Array, Notation] | No
     """The short way, for a column that is stored as numbers or has only bare numerals."""
     stored, declared = cells.type, cells.spec.decimal
     mark, values = declared or cells.raw.decimal or cells.raw.usual_decimal, None
-    is_undisputed = declared or rule is None or rule.notation.decimal in (None, mark)
+    others = {cells.raw.usual_decimal, rule.notation.decimal if rule else None}
+    is_undisputed = declared or others <= {None, mark}
     if pa.types.is_integer(stored) or pa.types.is_floating(stored) or pa.types.is_null(stored):
         values = cells.stored.cast(pa.float64(), safe=False).to_numpy()
     elif pa.types.is_decimal(stored):
@@ -51,10 +53,23 @@ def _bare_numerals(cells: Cells, mark: Mark) -> Array | None:
     for texts in (cells.stored[:100], cells.stored):  # a column of words fails on its first cells
         texts = pc.ascii_trim_whitespace(texts)
         texts = pc.if_else(pc.is_in(texts, markers), None, texts)
-        may_be_ticks = mark == "," and pc.all(pc.match_substring_regex(texts[:100], _TICKS)).as_py()
-        if may_be_ticks or (values := numerals.plain_numbers(texts, mark)) is None:
+        first = texts[:100].drop_null().to_pylist()
+        if (
+            numerals.as_ticked_boxes(first)
+            or (values := numerals.plain_numbers(texts, mark)) is None
+        ):
             return None
     return values
+
+
+def _truths(cells: Cells, rule: NumberRule | None) -> tuple[Array, Notation] | None:
+    """TRUE and FALSE, where the training rows had 1 and 0."""
+    if not rule or rule.bounds != (0, 1):
+        return None
+    words, lower = cells.words, pc.utf8_lower(cells.words.texts)
+    if not among(lower, {"true", "false"})[words.given].all():
+        return None
+    return np.where(words.given, among(lower, {"true"}), np.nan)[words.codes], Notation("")
 
 
 def _spelt(
@@ -78,22 +93,20 @@ def _spelt(
 
 def _are_ticked_boxes(cells: Cells) -> bool:
     """Whether cells such as 1,2,4 list a survey's options. If all are like 1,3 it is unclear."""
-    words = cells.words
-    texts, is_list = words.texts.filter(words.given), matching(words.texts, ",") & words.given
-    if cells.spec.decimal or not is_list.any() or words.counts.sum() < 2 * len(texts):
+    words, raw = cells.words, cells.raw
+    texts = words.texts.filter(words.given)
+    if cells.spec.decimal or not (answers := numerals.as_ticked_boxes(x.as_py() for x in texts)):
         return False
-    if not matching(texts, _TICKS).all():
-        return False
-    answers = [[*map(int, text.split(","))] for text in texts.to_pylist()]
     alone, lists = {x[0] for x in answers if len(x) == 1}, [x for x in answers if len(x) > 1]
-    if any(len(set(x)) < len(x) or max(x) > _MOST_BOXES for x in answers):
-        return False
     if any(len(x) > 2 for x in lists):
         return True
+    # The more the rest of the file speaks for a decimal comma, the more must speak against it.
+    mark, are_options = raw.decimal or raw.usual_decimal, all({*x} <= alone for x in lists)
+    are_sorted = all(a < b for a, b in lists) and words.counts.sum() >= 2 * len(texts)
     are_halves = all(x[1] == 5 for x in lists)
-    if not are_halves and (all(a < b for a, b in lists) or all({*x} <= alone for x in lists)):
+    if mark == "." or (not are_halves and (are_options or (are_sorted and not mark))):
         raise cells.fault(
-            is_list,
+            matching(words.texts, ",") & words.given,
             "'{}' may be a decimal or a list of ticked boxes. List the column under "
             "'categorical', or set 'decimal' to ',' in quotes.",
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from logitlab.data.contract import Contract
 from logitlab.data.raw import Raw
 from logitlab.data.readers.source import Source
+from logitlab.data.readers.subheaders import skip_subheaders
 from logitlab.errors import InputError
 from logitlab.experiment.dataset import Dataset
 
@@ -33,8 +34,11 @@ def read(location: str, spec: Dataset, contract: Contract | None = None) -> tupl
         source.contract, factors = contract, [rule.name for rule in contract.factors]
         keys = {"features": contract.names, "categorical": [*spec.categorical, *factors]}
         spec = spec.model_copy(update=keys)
-    reader = import_module(f"{__name__}.{spec.format or _format_of(source)}")
+    kind = spec.format or _format_of(source)
+    reader = import_module(f"{__name__}.{kind}")
     raw: Raw = reader.read(source, spec)
+    if kind in ("table", "excel") and not (raw.unnamed or spec.header_rows):
+        skip_subheaders(raw, spec, contract)
     if raw.n_rows == 0:
         raise InputError(f"{raw.name}: there are no data rows.")
     raw.findings[:0] = source.findings

@@ -1,7 +1,7 @@
 """Named columns from the rows below a header, without what is not data: margins, notes, totals."""
 
 import re
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,6 @@ from logitlab.data.raw import Raw, refuse_duplicates
 from logitlab.data.readers.layout import Layout, Row, filled
 from logitlab.errors import InputError, listing
 
-_BLANK = {*USUAL_MARKERS, *ALWAYS_MISSING}
 _SUMMARY = re.compile(
     r"(?i)((grand |sub-?)?total[se]?|sum|summe|gesamt|mean|average|median|合计|总计|合計|平均)"
     r"[ :：]*(\(.*\))?"
@@ -90,10 +89,6 @@ def fill(raw: Raw, columns: list[pa.ChunkedArray], layout: Layout) -> Raw:
             raw.note("skipped", [], f"{repeated.sum()} repeats of the header are skipped.")
             keep &= ~repeated
     rows = np.flatnonzero(keep)
-    if layout.header and (below := _subheaders(columns, rows, layout.levels)):
-        skipped = [(raw.lines[row], _row(columns, row)) for row in rows[:below]]
-        note_skipped(raw, skipped, "below the header")
-        keep[rows[:below]], rows = False, rows[below:]
     footer: list[tuple[int, Row]] = []
     while len(rows) > 2 and len(footer) < 20 and _is_footer(columns, rows):
         footer.insert(0, (raw.lines[rows[-1]], _row(columns, rows[-1])))
@@ -108,30 +103,6 @@ def fill(raw: Raw, columns: list[pa.ChunkedArray], layout: Layout) -> Raw:
 def _by_place(column: int, taken: Row) -> str:
     name = f"x{column + 1}"
     return f"{name} (unnamed)" if name in taken else name
-
-
-def _subheaders(columns: list[pa.ChunkedArray], rows: Array, levels: frozenset[str]) -> int:
-    """How many of the first rows are more of a survey's header: words that no answer repeats."""
-
-    def is_one(row: int) -> bool:
-        cells = _row(columns, row)
-        if look_numeric(cells).any() or look_like_dates(pa.array(cells)).any() or levels & {*cells}:
-            return False
-        words = [
-            (x, cell) for x, cell in zip(columns, cells, strict=True) if cell.lower() not in _BLANK
-        ]
-        if any(_equal(column, cell).sum() > 1 for column, cell in words):
-            return False
-        return sum(_has_set_answers(column.take(rows[2:])) for column, _ in words) > 1
-
-    return sum(1 for _ in takewhile(is_one, rows[:2] if len(rows) > 7 else []))
-
-
-def _has_set_answers(cells: pa.ChunkedArray) -> bool:
-    """Whether these are numbers, or levels that hardly any row has to itself."""
-    texts, counts = pc.value_counts(cells.cast(pa.string())).flatten()
-    is_alone = ~look_numeric(texts) & (counts.to_numpy() == 1)
-    return bool(is_alone.sum() <= len(cells) / 50)
 
 
 def _aligned(header: Row | None, columns: list[pa.ChunkedArray], margin: bool, name: str) -> Row:
@@ -159,7 +130,7 @@ def _is_footer(columns: list[pa.ChunkedArray], rows: Array) -> bool:
     """Whether the last of `rows` is a note or a row of totals."""
     last = _row(columns, rows[-1])
     numeric = look_numeric(last)
-    given = [j for j, x in enumerate(last) if x.lower() not in _BLANK]
+    given = [j for j, x in enumerate(last) if x.lower() not in {*USUAL_MARKERS, *ALWAYS_MISSING}]
     if given and len(last) > 1 and not numeric[given[0]]:
         label = last[given[0]]
         is_note = (

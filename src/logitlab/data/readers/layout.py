@@ -9,10 +9,9 @@ import pyarrow as pa
 
 from logitlab.arrays import Array
 from logitlab.data.columns import Mark
-from logitlab.data.contract import Contract
 from logitlab.data.dates import look_like_dates
 from logitlab.data.labels import ALWAYS_MISSING, USUAL_MARKERS, is_number
-from logitlab.data.numerals import evident_mark, parse_numbers
+from logitlab.data.numerals import as_ticked_boxes, evident_mark, parse_numbers
 from logitlab.errors import InputError, listing
 from logitlab.experiment.dataset import Dataset
 
@@ -27,7 +26,6 @@ class Layout:
     width: int
     skipped: list[int]  # positions of titles and units
     decimal: Mark | None  # the mark that the first rows show, if they do
-    levels: frozenset[str]  # words that are known to be data
 
 
 class _Grid:
@@ -71,7 +69,7 @@ class _Grid:
         return bool(self.misplaced[row] > (0 if bracketed else 1))
 
 
-def find_layout(head: list[Row], spec: Dataset, name: str, contract: Contract | None) -> Layout:
+def find_layout(head: list[Row], spec: Dataset, name: str) -> Layout:
     positions = [i for i, row in enumerate(head) if filled(row)]
     rows = [[cell.strip() for cell in head[i]] for i in positions]
     if not rows:
@@ -98,17 +96,31 @@ def find_layout(head: list[Row], spec: Dataset, name: str, contract: Contract | 
     candidates = sorted((i for i in above if i < first), key=rank.__getitem__, reverse=True)
     header = _header(grid, candidates, first, spec, name)
     start = first if header is None else header + 1
-    while start < first and (comment[start] or grid.is_units(start)):
+    if header is not None and spec.header_rows:
+        start = min(header + spec.header_rows, len(rows))
+    while not spec.header_rows and start < first and (comment[start] or grid.is_units(start)):
         start += 1
-    body, factors = (slice(start, None), grid.numeric), contract.factors if contract else []
     return Layout(
         header=None if header is None else rows[header],
         start=[*positions, len(head)][start],
         width=width,
         skipped=[positions[i] for i in range(start) if i != header],
-        decimal=evident_mark(grid.point[body], grid.comma[body]),
-        levels=frozenset(spec.classes or ()).union(*(rule.levels for rule in factors)),
+        decimal=_shown_mark(grid, start, header, spec),
     )
+
+
+def _shown_mark(grid: _Grid, start: int, header: int | None, spec: Dataset) -> Mark | None:
+    """The decimal mark of the measurements. Codes such as 3.10 or 1,3 have no say in it."""
+    names = [f"x{j + 1}" for j in range(grid.cells.shape[1])]
+    codes = {name.casefold() for name in (*spec.categorical, *spec.reference_levels, *spec.drop)}
+    is_given = grid.value | grid.word
+    columns = [
+        j
+        for j in np.flatnonzero(grid.numeric)
+        if (names[j] if header is None else grid.cells[header, j]).casefold() not in codes
+        and not as_ticked_boxes(grid.cells[start:, j][is_given[start:, j]])
+    ]
+    return evident_mark(grid.point[start:, columns], grid.comma[start:, columns])
 
 
 def filled(row: Row) -> int:

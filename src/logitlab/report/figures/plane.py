@@ -93,7 +93,7 @@ class Plane:
 
     def response(self, X: Matrix) -> Array:
         """A column per curve: the expected value, or for labels a share from 0 to 1."""
-        model, scores = self.model, self.model.scores(X)
+        model, scores = self.model, self.model.scores_of_design(X)
         if model.settings.is_perceptron:
             shares = np.eye(len(model.classes))[model.decide(scores)]
         elif model.classes:
@@ -105,7 +105,7 @@ class Plane:
 
     def leads(self, X: Matrix) -> Array:
         """A column per class of the split, positive where that class is the one predicted."""
-        model, scores = self.model, self.model.scores(X)
+        model, scores = self.model, self.model.scores_of_design(X)
         if scores.shape[1] == 1:
             is_sign = model.settings.is_perceptron
             lead = scores if is_sign else self.response(X)[:, -1:] - model.settings.threshold
