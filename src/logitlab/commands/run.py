@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from logitlab.experiment.reading import read_config
-from logitlab.paths import snakefile
+from logitlab.paths import cache_folder, snakefile
 
 
 def main(flags: list[str]) -> None:
@@ -15,5 +15,8 @@ def main(flags: list[str]) -> None:
         if flag in ("--configfile", "--configfiles"):
             for name in takewhile(lambda word: not word.startswith("-"), flags[place + 1 :]):
                 read_config(Path(name))
+    if not cache_folder("snakemake"):  # Snakemake would not even start
+        os.environ["XDG_CACHE_HOME"] = cache = str(Path(".snakemake/cache").resolve())
+        os.environ.setdefault("MPLCONFIGDIR", f"{cache}/matplotlib")
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile()), *flags]
     os.execv(sys.executable, command)

@@ -13,7 +13,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import event
 from numba.extending import intrinsic
-from platformdirs import user_cache_path
+
+from logitlab.paths import cache_folder
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
 OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
@@ -21,8 +22,8 @@ OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 # numba notices an edit to a kernel's own file, but not to the code that it inlines from this
 # package. A cache folder named after that code can never be stale.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_CACHE = Path(numba.config.CACHE_DIR or user_cache_path("logitlab"))
-_CACHE /= hashlib.sha256(_SOURCES).hexdigest()[:16]
+_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:16]
+_CACHE = cache_folder("logitlab", _VERSION, numba.config.CACHE_DIR)
 
 
 class _Compiling(event.Listener):
@@ -49,11 +50,11 @@ def clock() -> float:
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile an entry point: cached on disk, and free of the GIL."""
+    """Compile an entry point: cached on disk where that is possible, and free of the GIL."""
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
     try:
-        return numba.njit(cache=True, nogil=True, **OPTIONS, **options)(function)
+        return numba.njit(cache=_CACHE is not None, nogil=True, **OPTIONS | options)(function)
     finally:
         config.CACHE_DIR = theirs
 
@@ -77,6 +78,11 @@ def formula(function: Callable[..., Any]) -> Any:
     return numba.njit(**HELPER | {"fastmath": {"contract"}})(function)
 
 
+def verbatim(function: Callable[..., Any]) -> Any:
+    """A helper that measures its own rounding, so that not even a product and a sum may fuse."""
+    return numba.njit(**HELPER | {"fastmath": False})(function)
+
+
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching the index-th stored value of an array. Out of range is harmless."""
@@ -90,6 +96,16 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, *flags])
 
     return types.void(array, types.intp), emit
+
+
+@intrinsic
+def fused(_: Any, left: Any, right: Any, addend: Any) -> Any:
+    """left·right + addend, rounded once."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fma(*args)
+
+    return types.float64(types.float64, types.float64, types.float64), emit
 
 
 @intrinsic
