@@ -65,6 +65,12 @@ def row_derivatives(loss: str, block: Block, scores: Array, both: bool) -> tuple
         _ROW_MODELS[block] = loss, model
     model, one = _ROW_MODELS[block][1], np.ones(1)
     model.exog[:] = scores
+    if loss == "binomial/logit" and both:  # near 1 a probability has no digits left: mirror it
+        turns = np.where(scores > 0, -1, 1)
+        model.exog *= turns
+        chances = model.predict(one)[:, None]
+        labels = np.where(scores > 0, 1 - block.y[:, None], block.y[:, None])
+        return turns * (labels - chances), -model.hessian_factor(one)[:, None]
     # The discrete models give the curvature of the log-likelihood, and GLM gives minus that.
     sign, scale = (-1, {}) if loss in _DISCRETE else (1, {"scale": 1.0})
     slopes = model.score_factor(one, **scale)[:, None]

@@ -61,8 +61,7 @@ def iterated_step(problem: Problem, theta: Array, score: Array) -> Step:
 
     def moments(block: Block) -> tuple[Array, Array]:
         own = block.weights[:, None] * bends(block) * (1 - is_softmax * bends(block))
-        X = block.matrix
-        squares = (X - columns.origin if columns.origin.any() else X) ** 2
+        squares = block.matrix_from(columns.origin) ** 2
         return columns.summed(block, own), (squares.T @ own).T
 
     # Precondition by the diagonal of the Hessian of the centred columns.

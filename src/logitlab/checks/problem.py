@@ -22,7 +22,7 @@ class Columns:
 
     def __init__(self, blocks: Blocks, origin: Array) -> None:
         def sums(block: Block) -> tuple[float, Array, Array]:
-            X, weights = _measured_from(block.matrix, origin), block.weights
+            X, weights = block.matrix_from(origin), block.weights
             return weights.sum(), X.T @ weights, (X**2).T @ weights
 
         self.blocks, self.origin = blocks, origin
@@ -63,9 +63,9 @@ class Columns:
 
     def design(self, block: Block, used: Array) -> Matrix:
         """[1, x − origin] in the columns `used`, each with mean square one."""
-        X = block.matrix
+        X = block.matrix_from(self.origin)
         if isinstance(X, np.ndarray):
-            return (np.column_stack([np.ones(len(X)), X - self.origin]) / self.size)[:, used]
+            return (np.column_stack([np.ones(len(X)), X]) / self.size)[:, used]
         from scipy import sparse
 
         with_ones = sparse.hstack([np.ones((X.shape[0], 1)), X], format="csr")
@@ -73,12 +73,9 @@ class Columns:
 
     def _rows(self, block: Block) -> tuple[Matrix, Array]:
         """The rows, and what of the origin is yet to be subtracted from them."""
-        X = block.matrix
-        return (X - self.origin, 0 * self.origin) if self.is_far else (X, self.origin)
-
-
-def _measured_from(X: Matrix, origin: Array) -> Matrix:
-    return X - origin if origin.any() else X
+        if self.is_far:
+            return block.matrix_from(self.origin), 0 * self.origin
+        return block.matrix, self.origin
 
 
 def _thinned(block: Block, every: int) -> Block:
@@ -106,6 +103,7 @@ class Problem:
     moving: Array  # a mask over the vectors
     ridge: Array  # n times the penalty's curvature
     is_firth: bool = False
+    focus: Array | None = None  # coefficients whose curvatures weigh the rows in the whitener
 
     @cached_property
     def free(self) -> Array:
@@ -121,9 +119,10 @@ class Problem:
         columns, key = self.columns, self.used.tobytes()
         if (self.ridge / columns.size**2)[1:].min(initial=np.inf) > 1e-8 * columns.n:
             return None
-        if key not in columns.triangles:
-            columns.triangles[key] = self._triangle_if_needed()
-        if (upper := columns.triangles[key]) is None:
+        triangles = columns.triangles if self.focus is None else {}
+        if key not in triangles:
+            triangles[key] = self._triangle_if_needed()
+        if (upper := triangles[key]) is None:
             return None
         penalty = np.diag((np.sqrt(self.ridge) / columns.size)[self.used])
         return np.linalg.inv(_triangle(upper, penalty) / np.sqrt(columns.n))
@@ -181,14 +180,21 @@ class Problem:
         return self.blocks.total(of_block) + penalty
 
     def _triangle_if_needed(self) -> Array | None:
+        def weights(block: Block) -> Array:
+            if self.focus is None:
+                return block.weights
+            bends = self.bends(block, self.focus)
+            return block.weights * (bends * (1 - (self.loss == "softmax") * bends)).sum(axis=1)
+
         def gram(block: Block) -> Array:
             Z = self.columns.design(block, self.used)
-            return dense(Z.T @ (Z * block.weights[:, None]))
+            return dense(Z.T @ (Z * weights(block)[:, None]))
 
         def triangle(block: Block) -> Array:
             Z = dense(self.columns.design(block, self.used))
-            return _triangle(Z * np.sqrt(block.weights)[:, None])
+            return _triangle(Z * np.sqrt(weights(block))[:, None])
 
-        if np.linalg.eigvalsh(self.blocks.total(gram))[0] > 1e-6 * self.columns.n:
+        values = np.linalg.eigvalsh(self.blocks.total(gram))
+        if values[0] > 1e-6 * (self.columns.n if self.focus is None else values[-1]):
             return None
         return self.blocks.total(triangle, _triangle)

@@ -3,10 +3,11 @@
 statsmodels is not taken at its word: it must show, by its own score and Hessian, that its Newton
 step from the answer is negligible. Where it cannot fit the objective, or only slowly, those same
 steps start from our coefficients. The objective is convex, so the start cannot bias the answer.
+Firth's is not: its start comes from the search in firth.py.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -95,13 +96,15 @@ def _bounded(problem: Problem, theta: Array, name: str) -> Reference | None:
 def _settled(problem: Problem, ours: Array, theta: Array, name: str) -> Reference:
     is_formed = problem.free.sum() <= MAX_HESSIAN_SIDE
     negligible = 1e-7 if problem.is_firth else 1e-3  # a true Newton step leaves only its square
+    if is_formed and (problem.is_firth or problem.whitener is not None):
+        problem = replace(problem, focus=theta)  # an outlier that no longer counts must not whiten
     score, pearson = problem.score(theta)
     first_score = score if theta is ours else None
     for _ in range(200 if is_formed else 30):
         if not np.isfinite(score).all():
             raise NoAnswer("its score overflows")
         step = (formed_step if is_formed else iterated_step)(problem, theta, score)
-        spread, gain = _dispersion(problem, theta, pearson), np.vdot(score, step.change)
+        spread, gain = _dispersion(problem, theta, pearson), float(np.vdot(score, step.change))
         if abs(gain) / spread < negligible**2 and _moves_little(problem, step.change):
             break
         for _ in range(60):  # halve a step that overshoots
@@ -109,6 +112,7 @@ def _settled(problem: Problem, ours: Array, theta: Array, name: str) -> Referenc
             if np.vdot(ahead, step.change) >= -0.5 * gain:
                 break
             step.change[:] /= 2
+            gain /= 2
         theta, score = theta + step.change, ahead
     else:
         raise NoAnswer("its Newton steps did not settle")

@@ -32,7 +32,7 @@ def frame_for(design: Design, ridge: Array) -> Frame:
         return frame
     if not ridge.any() and (plain := _without_plain_repeats(design, frame, gram, factor)):
         return plain
-    upper = design.blocks.total(lambda block: _triangle(block, frame), stack_triangles)
+    upper = design.blocks.total(lambda b: frame.triangle(b, b.weights), stack_triangles)
     upper = stack_triangles(upper / np.sqrt(design.n), np.diag(np.sqrt(floor)))
     columns = frame.columns.copy()
     if not ridge.any():
@@ -71,13 +71,6 @@ def _without_plain_repeats(
     columns = frame.columns.copy()
     columns[frame.used] = kept
     return Frame(design.anchor, design.unit, columns)
-
-
-def _triangle(block: Block, frame: Frame) -> Array:
-    upper = np.empty((0, frame.size))
-    for strip in frame.strips(block, np.sqrt(block.weights)):
-        upper = stack_triangles(upper, strip)
-    return upper
 
 
 def _independent(upper: Array, rounding: Array, least: float = _DEPENDENT) -> Array:

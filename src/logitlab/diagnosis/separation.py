@@ -35,6 +35,10 @@ def find_separation(objective: Objective, theta: Array) -> Separation | None:
     gain, null = _untouched_directions(objective, theta)
     if not len(null):
         return None
+    # Whitening to suit a far outlier can flatten the other rows, and so feign such a direction.
+    is_whitened = objective.frame.whitener is not None
+    if is_whitened and not len(_untouched_directions(objective.unwhitened(), theta)[1]):
+        return None
     suspects = objective.blocks.total(
         lambda block: [
             a[s] / size[s] for a, size, _, s in _constraints(objective, block, theta, gain, null)

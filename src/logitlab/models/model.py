@@ -15,7 +15,7 @@ from logitlab.models.inputs import as_frame, as_matrix, rows_with
 from logitlab.models.local import Neighbourhood
 from logitlab.objective import kernels
 from logitlab.objective.families import FAMILIES
-from logitlab.objective.layouts import as_rows
+from logitlab.objective.layouts import as_rows, measured_from
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Model:
             if self.encoder and X.shape[1] > len(self.terms):  # it flags unseen levels
                 theta = np.hstack([theta, (self.encoder.averages @ theta[:, 1:].T).T])
                 anchor = np.pad(anchor, (0, X.shape[1] - len(anchor)))
-            rows = as_rows(as_matrix(X))
+            rows = as_rows(X if isinstance(X, np.ndarray) else measured_from(X, anchor))
             scores = kernels.scores(rows, anchor, 0, X.shape[0], np.ascontiguousarray(theta)).T
         if not np.isfinite(scores).all():  # the scores of a diverged fit may just overflow
             is_faulty = np.isnan(scores).any(axis=1) | rows_with(np.isinf, X)

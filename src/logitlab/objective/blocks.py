@@ -14,7 +14,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from logitlab.arrays import Array, Matrix
-from logitlab.objective.layouts import as_rows, frozen
+from logitlab.objective.layouts import Rows, as_rows, frozen, measured_from
 
 T = TypeVar("T")
 
@@ -35,6 +35,7 @@ class Block:
             min(max(2048 // max(X.shape[1], 1) // 4 * 4, 4), 256) if by_row else 1024
         )  # 16 kB
         self.memo: tuple[Any, Array] | None = None  # curvatures, and the point they belong to
+        self._anchored: dict[bytes, tuple[Matrix, Rows]] = {}
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -46,6 +47,25 @@ class Block:
         view.data, view.indices = (a[ends[0] : ends[-1]] for a in (self.X.data, self.X.indices))
         view.indptr = ends - ends[0]
         return view
+
+    def matrix_from(self, anchor: Array) -> Matrix:
+        """The block's own rows, less the anchor."""
+        if isinstance(self.X, np.ndarray) or not anchor.any():
+            return measured_from(self.matrix, anchor)
+        return self._sparse_from(anchor)[0]
+
+    def rows_from(self, anchor: Array) -> Rows:
+        """The rows for a kernel that is given this anchor."""
+        if isinstance(self.X, np.ndarray) or not anchor.any():
+            return self.rows
+        return self._sparse_from(anchor)[1]
+
+    def _sparse_from(self, anchor: Array) -> tuple[Matrix, Rows]:
+        if (key := anchor.tobytes()) not in self._anchored:
+            X = measured_from(self.matrix, anchor)
+            ends, *stored = as_rows(X)  # kernels count rows from the table's first
+            self._anchored[key] = X, (frozen(np.pad(ends, (self.start, 0))), *stored)
+        return self._anchored[key]
 
     @property
     def y(self) -> Array:

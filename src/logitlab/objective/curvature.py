@@ -63,18 +63,38 @@ class Factored:
         """gᵀ·H⁻¹·g."""
         return float(np.vdot(gradient, self.precondition(gradient)))
 
+    @property
+    def reach(self) -> float:
+        """The most that a score moves in a Newton step of one standard error.
+
+        That is √(zᵀ·H⁻¹·z), and ‖z‖² ≤ columns/weight.
+        """
+        objective, least = self.objective, self.factor.least
+        if least < 1e-10:
+            return math.inf
+        flattest = least / self.factor.gain.max() ** 2
+        return math.sqrt(objective.frame.size / objective.design.lightest / flattest)
+
     def proves_finite(self, distance: float) -> bool:
         """Whether a Newton step of this many standard errors is too short for an infinite estimate.
 
         By Stiemke's lemma the estimate is finite if the step moves every score by less than one.
-        A row's score moves by at most distance·√(zᵀ·H⁻¹·z), and ‖z‖² ≤ columns/weight.
         """
-        objective, least = self.objective, self.factor.least
-        if least < 1e-10 or objective.family.safe_step is None:
-            return False
-        flattest = least / self.factor.gain.max() ** 2
-        reach = math.sqrt(objective.frame.size / objective.design.lightest / flattest)
-        return distance * reach * self.slack < objective.family.safe_step
+        safe_step = self.objective.family.safe_step
+        return safe_step is not None and distance * self.reach * self.slack < safe_step
+
+
+def factored(objective: Objective, theta: Array, expected: bool = False) -> Factored:
+    """The Hessian at theta, in a frame that keeps its digits.
+
+    Whitening mixes the columns to suit all rows alike. If a far outlier set that mix and then
+    loses its curvature, what the other rows say is left in the last digits: so whiten anew.
+    """
+    first = Factored(objective, objective.hessian(theta, expected=expected))
+    if objective.frame.whitener is None or first.factor.least > _TOO_FLAT:
+        return first
+    refitted = objective.whitened_by(lambda block: objective.curvatures(block, theta).sum(axis=0))
+    return Factored(refitted, refitted.hessian(theta, expected=expected), slack=math.inf)
 
 
 class Implicit:
@@ -136,4 +156,5 @@ class Implicit:
 
 
 _MOST_PRODUCTS = 2_000
+_TOO_FLAT = 1e-9  # a least eigenvalue that leaves the inverse seven digits
 Curvature = Factored | Implicit

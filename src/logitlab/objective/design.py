@@ -59,7 +59,7 @@ class Design:
         self.resolution = float(np.finfo(few.dtype).eps)  # to which the values were rounded
         sums, n = blocks.total(lambda b: weighted_moments(b, b.weights, pivot), add_each)
         self.n: float = n  # the sum of the weights
-        self.anchor = pivot if intercept and not blocks.sparse else np.zeros(blocks.width)
+        self.anchor = _anchor(few, pivot) if intercept else np.zeros(blocks.width)
         offset = sums[0] / n
         self.shift = offset + (pivot - self.anchor)  # the mean, relative to the anchor
         variance = np.maximum(sums[1] / n - offset**2, 0)
@@ -91,6 +91,16 @@ def weighted_moments(block: Block, weights: Array, pivot: Array) -> tuple[Array,
     zeros = total - stored  # the weight of the rows in which a sparse column stores nothing
     zeros[zeros < 1e-11 * total] = 0
     return np.array([first - zeros * pivot, second + zeros * pivot**2]), total
+
+
+def _anchor(rows: Matrix, middle: Array) -> Array:
+    """Sparse rows must be copied to be anchored, so only for columns that lie far from zero."""
+    if isinstance(rows, np.ndarray):
+        return middle
+    anchor, filled = np.zeros_like(middle), np.flatnonzero(middle * (middle - 1))  # no indicators
+    spread = _middle(np.abs(rows[:, filled].toarray() - middle[filled]))
+    anchor[filled] = middle[filled] * (np.abs(middle[filled]) > 100 * spread)
+    return anchor
 
 
 def _middle(rows: Matrix) -> Array:

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from logitlab.arrays import Array
+from logitlab.arrays import Array, Matrix
 from logitlab.objective import kernels
 from logitlab.objective.blocks import Block
 
-_STRIP_VALUES = 65_536
+STRIP_VALUES = 65_536
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,20 @@ class Frame:
             )
 
     def _whole_strips(self, block: Block, factors: Array, dtype: type) -> Iterator[Array]:
-        height = max(_STRIP_VALUES // len(self.unit), min(2 * len(self.unit), 1024))
+        height = max(STRIP_VALUES // len(self.unit), min(2 * len(self.unit), 1024))
         buffer: Array = np.empty((min(height, len(factors)), len(self.unit)), dtype)
+        rows = block.rows_from(self.anchor)
         for first in range(0, len(factors), height):
             some = factors[first : first + height]
-            kernels.gather(block.rows, self.anchor, block.start + first, some, self.unit, buffer)
+            kernels.gather(rows, self.anchor, block.start + first, some, self.unit, buffer)
             yield buffer[: len(some)]
+
+    def triangle(self, block: Block, weights: Array) -> Array:
+        """R with Rᵀ·R = Σ weight·z·zᵀ, which keeps twice the digits of that sum."""
+        upper = np.empty((0, self.size))
+        for strip in self.strips(block, np.sqrt(weights)):
+            upper = stack_triangles(upper, strip)
+        return upper
 
     def gram(self, block: Block, weights: Array, dtype: type = float) -> Array:
         """Σ weight·z·zᵀ over the block's rows z."""
@@ -70,12 +78,14 @@ class Frame:
             for strip in strips:
                 gram += strip.T @ strip
         else:
-            gram = _sparse_gram(block, weights) * np.outer(self.unit, self.unit)
+            gram = _sparse_gram(block.matrix_from(self.anchor), weights) * np.outer(
+                self.unit, self.unit
+            )
         return gram[self.used][:, self.used]
 
 
-def _sparse_gram(block: Block, weights: Array) -> Array:
-    X = block.matrix.astype(float)
+def _sparse_gram(X: Matrix, weights: Array) -> Array:
+    X = X.astype(float)
     sums = X.T @ weights
     products = (X.T @ X.multiply(weights[:, None]).tocsr()).toarray()
     return np.block([[weights.sum(), sums], [sums[:, None], products]])
@@ -83,4 +93,4 @@ def _sparse_gram(block: Block, weights: Array) -> Array:
 
 def stack_triangles(*parts: Array) -> Array:
     """The R of stacked matrices. Applied to R factors in turn, it gives the R of all rows."""
-    return np.asarray(np.linalg.qr(np.vstack(parts), mode="r"))
+    return np.asarray(np.linalg.qr(np.concatenate(parts, axis=-2), mode="r"))

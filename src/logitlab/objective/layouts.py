@@ -2,7 +2,7 @@
 
 `rows` is a two-dimensional array, or the tuple (indptr, indices, data) of a CSR matrix. Dense
 values are taken relative to an `anchor` near their column's middle, so that a timestamp loses no
-digits; a sparse matrix has no anchor. The bodies left empty are filled in for each layout.
+digits. A sparse matrix comes with its anchor already subtracted: see `measured_from`.
 """
 
 from collections.abc import Callable
@@ -24,6 +24,17 @@ def as_rows(X: Matrix) -> Rows:
         return frozen(X)
     unsigned = [part.view(f"u{part.itemsize}") for part in (X.indptr, X.indices)]
     return tuple(frozen(part) for part in (*unsigned, X.data))
+
+
+def measured_from(X: Matrix, anchor: Array) -> Matrix:
+    """X − anchor. A sparse matrix fills in only the columns in which the anchor is not zero."""
+    if not anchor.any():
+        return X
+    if isinstance(X, np.ndarray):
+        return X - anchor
+    from scipy.sparse import csr_array
+
+    return X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(anchor[None])
 
 
 def frozen(array: Array) -> Array:

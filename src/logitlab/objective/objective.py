@@ -1,6 +1,7 @@
 """Mean loss + ½·Σ ridge·θ² as a function of theta: its value, gradient and Hessian."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -14,7 +15,7 @@ from logitlab.objective import kernels
 from logitlab.objective.blocks import Block, Blocks, add_each
 from logitlab.objective.design import EPSILON, Basis, Design, weighted_moments
 from logitlab.objective.families import Family
-from logitlab.objective.gram import Frame
+from logitlab.objective.gram import Frame, stack_triangles
 from logitlab.objective.losses import SOFTMAX
 
 _NOTHING = np.empty((0, 0))
@@ -36,6 +37,7 @@ class Objective:
     ridge: Array  # the penalty's curvature along [intercept, slopes]
     moving: Array  # a mask over the score vectors; a reference class stays at zero
     passes: float = 0  # over the rows, so far
+    most_overshoot = math.inf  # the share of its first slope with which a step may end uphill
 
     def at(self, theta: Array) -> Point:
         loss, gradient = self._sweep(theta)
@@ -80,14 +82,31 @@ class Objective:
             hessian += np.kron(np.ones((vectors, vectors)), np.eye(frame.size) / vectors**2)
         return hessian
 
+    def unwhitened(self) -> "Objective":
+        return replace(self, frame=replace(self.frame, whitener=None))
+
+    def whitened_by(self, weigh: Callable[[Block], Array]) -> "Objective":
+        """The same function, in a frame in which the rows are white under other weights."""
+        plain = self.unwhitened().frame
+        upper = self.blocks.total(lambda b: plain.triangle(b, weigh(b)), stack_triangles)
+        penalty = plain.gradient(np.diag(np.sqrt(self.ridge)))
+        upper = stack_triangles(upper / np.sqrt(self.design.n), penalty)
+        floor = EPSILON * np.linalg.norm(upper, axis=0) + 1e-100  # where no row weighs anything
+        whitener = np.linalg.inv(stack_triangles(upper, np.diag(floor)))
+        return replace(self, frame=replace(plain, whitener=whitener))
+
+    def curvatures(self, block: Block, theta: Array) -> Array:
+        """By vector and row: the weight that the row has in that vector's own Hessian."""
+        curvatures = _curvatures(block, self.frame.anchor, self.family.code, theta)
+        own = curvatures * (1 - curvatures) if self.family.code == SOFTMAX else curvatures
+        return block.weights * own
+
     def diagonal(self, theta: Array) -> Basis:
         """Coordinates in which the Hessian has ones on its diagonal and the intercept is apart."""
-        code, anchor = self.family.code, self.frame.anchor
+        anchor = self.frame.anchor
 
         def of_block(block: Block) -> tuple[Array, Array]:
-            curvatures = _curvatures(block, anchor, code, theta)
-            own = curvatures * (1 - curvatures) if code == SOFTMAX else curvatures
-            sums = [weighted_moments(block, block.weights * row, anchor) for row in own]
+            sums = [weighted_moments(block, row, anchor) for row in self.curvatures(block, theta)]
             return np.array([s for s, _ in sums]), np.array([total for _, total in sums])
 
         sums, totals = (part / self.design.n for part in self.blocks.total(of_block, add_each))
@@ -163,7 +182,7 @@ class Objective:
             known = _NOTHING
             if linearised_at is not None:
                 known = _curvatures(b, anchor, code, linearised_at)
-            rows = b.rows, anchor, b.all_y, b.all_weights, b.start, b.stop
+            rows = b.rows_from(anchor), anchor, b.all_y, b.all_weights, b.start, b.stop
             strip = _BLAS_STRIP if by_blas else b.strip
             return kernels.sweep(*rows, strip, code, vector, known, by_blas)
 
@@ -173,7 +192,7 @@ class Objective:
 
 
 def block_scores(block: Block, anchor: Array, theta: Array) -> Array:
-    return kernels.scores(block.rows, anchor, block.start, block.stop, theta)
+    return kernels.scores(block.rows_from(anchor), anchor, block.start, block.stop, theta)
 
 
 def _curvatures(block: Block, anchor: Array, code: int, theta: Array) -> Array:

@@ -10,12 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.objective.curvature import Curvature, Factored, Implicit
+from logitlab.objective.curvature import Curvature, Factored, Implicit, factored
 from logitlab.objective.objective import Objective, Point
 from logitlab.objective.sketch import Sketch, sketch_of
 
 _SINGLE_PRECISION_FLOOR = 2e-6  # an eigenvalue below this is lost in a float32 product
 _FLAT_ENOUGH = 2e-5  # of `tol`: stop here even if the estimate cannot be shown to be finite
+_SCORES_SETTLED = 500  # times `tol`: an outlier's score may still move, and the errors with it
 
 
 class Gauge:
@@ -58,8 +59,10 @@ class Gauge:
             return distance <= tol
         # The slope also fades on the way to infinity, or past one far outlier: go on a while.
         self.proved_finite = curvature.proves_finite(distance)
-        is_undecidable = isinstance(curvature, Implicit) and distance <= tol * 1e-2
-        return self.proved_finite or is_undecidable or distance <= tol * _FLAT_ENOUGH
+        if isinstance(curvature, Implicit):  # it cannot decide
+            return distance <= tol * 1e-2
+        is_settled = self.proved_finite and distance * curvature.reach <= tol * _SCORES_SETTLED
+        return is_settled or distance <= tol * _FLAT_ENOUGH
 
     def polished(self, point: Point) -> Array:
         """One Newton step on from a point that has arrived, where that is sure to be a gain."""
@@ -83,4 +86,4 @@ class Gauge:
             if sampled.factor.least > _SINGLE_PRECISION_FLOOR:
                 return sampled
             self.may_sample = False
-        return Factored(objective, objective.hessian(theta))
+        return factored(objective, theta)

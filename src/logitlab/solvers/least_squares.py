@@ -1,7 +1,6 @@
 """Least squares in closed form: the normal equations, QR, and the refined solution of `auto`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -11,9 +10,13 @@ from logitlab.errors import InputError
 from logitlab.limits import MAX_HESSIAN_SIDE
 from logitlab.objective.blocks import Block
 from logitlab.objective.curvature import Factored
+from logitlab.objective.exact import exact_gradient
 from logitlab.objective.gram import stack_triangles
 from logitlab.objective.objective import Objective, Point
 from logitlab.solvers.loop import Run
+
+# Short of these, double precision loses about a digit at most.
+_ALIKE, _CANCELLING = 1e-3, 30
 
 
 def normal_equations(run: Run) -> Iterator[Point]:
@@ -55,38 +58,30 @@ def qr(run: Run) -> Iterator[Point]:
 def refined(run: Run) -> Iterator[Point]:
     """Solve with the Gram matrix, whitened by QR if need be, then again for what remains.
 
-    Where digits are at stake the residuals are computed in extended precision.
+    Where digits are at stake, what remains is computed in twice the precision.
     """
     objective = run.objective
     run.gauge.may_sample = False
     point = objective.at(objective.start())
     yield point
     gram = run.gauge.at(point.theta)
-    is_delicate = objective.frame.whitener is not None or objective.blocks.count < 2_000
-    for again in range(3 if is_delicate else 2):
-        gradient = _exact_gradient(objective, point.theta) if again and is_delicate else None
-        step = gram.precondition(point.gradient if gradient is None else gradient)
-        point = objective.at(point.theta - step)
+    assert isinstance(gram, Factored)
+    point = objective.at(point.theta - gram.precondition(point.gradient))
+    yield point
+    is_delicate = _loses_digits(gram, point)
+    for _ in range(1 if objective.frame.whitener is None else 2):
+        gradient = exact_gradient(objective, point.theta) if is_delicate else point.gradient
+        point = objective.at(point.theta - gram.precondition(gradient))
         yield point
 
 
-def _exact_gradient(objective: Objective, theta: Array) -> Array:
-    anchor, wide = objective.frame.anchor, np.longdouble
-
-    def of_block(block: Block) -> Array:
-        total, weights = np.zeros(len(anchor) + 1, wide), block.weights
-        for first in range(0, len(weights), 4096):
-            some = slice(first, first + 4096)
-            X = block.matrix[some].astype(wide)
-            X = X - anchor if anchor.any() else X
-            residuals = weights[some] * (
-                X @ theta[0, 1:].astype(wide) + theta[0, 0] - block.y[some]
-            )
-            total += np.append(residuals.sum(), X.T @ residuals)
-        return total
-
-    gradient = objective.blocks.total(of_block) / objective.design.n + objective.ridge * theta
-    return gradient.astype(float) * objective.free
+def _loses_digits(gram: Factored, point: Point) -> bool:
+    """Whether the residuals are small against the terms that make them, or the columns alike."""
+    objective = gram.objective
+    terms = np.linalg.norm(point.theta / objective.frame.unit)
+    noise = (objective.design.n / objective.precision(point)) ** 0.5
+    is_alike = objective.frame.whitener is not None or gram.factor.least < _ALIKE
+    return bool(is_alike or terms > _CANCELLING * noise)
 
 
 def _unwhitened(run: Run) -> Objective:
@@ -95,4 +90,4 @@ def _unwhitened(run: Run) -> Objective:
             f"solver '{run.settings.solver}' takes up to {MAX_HESSIAN_SIDE:,} terms, not "
             f"{run.objective.size:,}. Use 'solver: auto'."
         )
-    return replace(run.objective, frame=replace(run.objective.frame, whitener=None))
+    return run.objective.unwhitened()

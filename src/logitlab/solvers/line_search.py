@@ -23,7 +23,8 @@ def line_search(
         slope, rise = float(np.vdot(point.gradient, direction)), point.value - start.value
         # Close to the optimum the change of value drowns in rounding, but the slope still tells.
         is_level = rise <= _NOISE * abs(start.value) and slope <= -0.5 * first_slope
-        if not (rise <= _SUFFICIENT * length * first_slope or is_level) or math.isnan(slope):
+        is_lower = rise <= _SUFFICIENT * length * first_slope or is_level
+        if not (is_lower and slope <= -objective.most_overshoot * first_slope):
             long = length
         elif slope < _STILL_STEEP * first_slope:
             best, short = point, length

@@ -5,7 +5,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.objective.blocks import LocalBlocks
 from logitlab.objective.compiled import kernel
-from logitlab.objective.layouts import as_rows, frozen
+from logitlab.objective.layouts import as_rows, frozen, measured_from
 from logitlab.solvers.epoch import run_rows
 from logitlab.solvers.loop import Run
 
@@ -18,9 +18,11 @@ class Walker:
         self._random = np.random.default_rng(run.seed)
         self._order = np.arange(blocks.count)
         weights = np.empty(0) if blocks.weights is None else blocks.weights / blocks.weights.mean()
-        self._rows = as_rows(blocks.X), frozen(blocks.y), weights
-        center = objective.frame.anchor + basis.shift
-        shift = center if blocks.sparse and center.any() else np.empty(0)
+        anchor = objective.frame.anchor
+        X = measured_from(blocks.X, anchor) if blocks.sparse else blocks.X
+        self._rows, center = (as_rows(X), frozen(blocks.y), weights), anchor + basis.shift
+        self._shift = center - anchor  # the basis's, as far as the centre can hold its digits
+        shift = self._shift if blocks.sparse and self._shift.any() else np.empty(0)
         gains = basis.gain**2
         self._columns = center, shift, shift * gains[: len(shift)], gains, basis.level
         self._l2 = run.settings.penalty(objective.design.n)
@@ -28,7 +30,7 @@ class Walker:
         run.updates = 0
 
     def move_to(self, theta: Array) -> None:
-        self._intercepts = theta[:, 0] + theta[:, 1:] @ self.run.basis.shift
+        self._intercepts = theta[:, 0] + theta[:, 1:] @ self._shift
         self._slopes = theta[:, 1:].copy()
 
     def next_order(self) -> Array:
@@ -50,7 +52,7 @@ class Walker:
 
     @property
     def theta(self) -> Array:
-        at_anchor = self._intercepts - self._slopes @ self.run.basis.shift
+        at_anchor = self._intercepts - self._slopes @ self._shift
         return np.column_stack([at_anchor, self._slopes])
 
 
