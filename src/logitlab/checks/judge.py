@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.checks.firth import highest_start
 from logitlab.checks.local import local_distance
 from logitlab.checks.newton_step import NoAnswer
 from logitlab.checks.problem import Columns, Problem
@@ -14,6 +15,7 @@ from logitlab.checks.reference import Reference, independent_reference, referenc
 from logitlab.checks.verdict import CLOSE, VERIFIED, Verdict, by_distance, of_perceptron
 from logitlab.models.fit import FINISHED
 from logitlab.models.model import Model, in_original_units
+from logitlab.models.profile import LOWER_PEAK
 from logitlab.models.train import objective_for
 from logitlab.models.training import Training
 from logitlab.objective.blocks import Block, Blocks, LocalBlocks, against_rest, serial_blas
@@ -66,6 +68,7 @@ def _judge_piece(
     try:
         reference = training.shared(key, lambda: independent_reference(problem))
         start = theta if reference or is_finished else objective().start()
+        start = highest_start(problem, theta, is_finished) if problem.is_firth else start
         reference = reference or reference_near(problem, theta, start)
     except (NoAnswer, np.linalg.LinAlgError) as error:
         return _unchecked(error)
@@ -73,8 +76,11 @@ def _judge_piece(
     optimum = trace["objective"][-1] - distance**2 / (2 * reference.precision)
     if not (reference.errors is None and distance <= VERIFIED):  # else the quadratic model is exact
         optimum = objective().at(reference.theta).value
+    outcome = by_distance(distance, piece["stop_reason"], settings)
+    if distance <= CLOSE and any(row.get("note") == LOWER_PEAK for row in piece["coefficients"]):
+        outcome = "mismatch", "The profile found a higher peak. That is a bug: please report it."
     return Verdict(
-        *by_distance(distance, piece["stop_reason"], settings),
+        *outcome,
         reference.name,
         distance,
         _passes_to_close(reference, optimum, trace),

@@ -9,11 +9,12 @@ from scipy import special
 
 from logitlab.arrays import Array
 from logitlab.limits import MAX_HESSIAN_SIDE
-from logitlab.models.firth import FirthObjective, Profile
 from logitlab.models.model import in_original_units
+from logitlab.models.profile import LOWER_PEAK, LowerPeakError, Profile
 from logitlab.models.train import Piece
 from logitlab.objective.blocks import Block
-from logitlab.objective.curvature import Cholesky, Factored
+from logitlab.objective.curvature import Factored, factored
+from logitlab.objective.firth import FirthObjective
 from logitlab.objective.objective import Objective, block_scores
 
 LEVEL = 0.95
@@ -47,14 +48,10 @@ def infer(piece: Piece, obstacle: str = "") -> Inference:
     if result.note or not known.any():
         return result
 
-    hessian = objective.hessian(theta, expected=True)
-    if separation and separation.directions is not None:
-        # No row that still counts changes along these, and no finite term does either.
-        hessian += separation.directions.T @ separation.directions * hessian.diagonal().max()
     spread = dispersion(objective, theta) / objective.design.n
-    result.std_error = np.where(known, np.sqrt(spread) * _errors(objective, hessian), np.nan)
+    result.std_error = np.where(known, np.sqrt(spread) * _errors(piece, theta), np.nan)
     if isinstance(objective, FirthObjective):
-        _profile(objective, theta, hessian, result)
+        _profile(objective, theta, result)
         return result
     ratio = -np.abs(estimate / result.std_error)
     if objective.family.has_dispersion:
@@ -80,28 +77,40 @@ def _obstacle(piece: Piece) -> str:
     return ""
 
 
-def _errors(objective: Objective, hessian: Array) -> Array:
+def _errors(piece: Piece, theta: Array) -> Array:
     """√diag of the inverse Hessian, in original units, summed as squares so that none cancels."""
-    frame = objective.frame
-    root = frame.step(Cholesky(hessian).inverse_root().reshape(-1, frame.size))
+    objective, separation = piece.objective, piece.existence.separation
+    if separation and separation.directions is not None:
+        # No row that still counts changes along these, and no finite term does either.
+        hessian, directions = objective.hessian(theta, expected=True), separation.directions
+        curvature = Factored(
+            objective, hessian + directions.T @ directions * hessian.diagonal().max()
+        )
+    else:
+        curvature = factored(objective, theta, expected=True)
+    frame = curvature.objective.frame
+    root = frame.step(curvature.factor.inverse_root().reshape(-1, frame.size))
     root[:, 0] -= root[:, 1:] @ frame.anchor
     errors = np.zeros(objective.free.shape)
     errors[objective.moving] = np.linalg.norm(
-        root.reshape(len(hessian), -1, len(frame.unit)), axis=0
+        root.reshape(objective.size, -1, len(frame.unit)), axis=0
     )
     return errors
 
 
-def _profile(objective: FirthObjective, theta: Array, hessian: Array, result: Inference) -> None:
-    best, curvature = objective.at(theta), Factored(objective, hessian)
-    for j in np.flatnonzero(objective.frame.columns):
-        term = np.zeros_like(theta)
-        term[0, j] = 1
-        if j == 0:
-            term[0, 1:] = -objective.frame.anchor
-        profile = Profile(objective, best, curvature, term)
-        result.p_value[0, j] = profile.p_value()
-        result.ci_low[0, j], result.ci_high[0, j] = (profile.bound(s, LEVEL) for s in (-1, 1))
+def _profile(objective: FirthObjective, theta: Array, result: Inference) -> None:
+    frame, terms = objective.frame, np.eye(theta.size)
+    terms[0, 1:] = -frame.anchor
+    try:
+        found = Profile(objective, theta, LEVEL).inference(
+            objective.scaled.gradient(terms[frame.used])
+        )
+    except LowerPeakError:
+        result.std_error[:], result.note = np.nan, LOWER_PEAK
+        return
+    result.p_value[0, frame.used], result.ci_low[0, frame.used], result.ci_high[0, frame.used] = (
+        found
+    )
     result.note = "profile penalised likelihood"
 
 

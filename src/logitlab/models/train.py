@@ -13,14 +13,15 @@ from logitlab.errors import InputError, listing
 from logitlab.experiment.schema import find_label
 from logitlab.experiment.settings import Settings
 from logitlab.limits import MAX_COEFFICIENTS, MAX_HESSIAN_SIDE
-from logitlab.models.firth import FirthObjective
 from logitlab.models.training import Training
 from logitlab.objective.blocks import against_rest
 from logitlab.objective.families import FAMILIES
+from logitlab.objective.firth import FirthObjective
 from logitlab.objective.gram import Frame
 from logitlab.objective.objective import Objective
 from logitlab.solvers.gauge import Gauge
 from logitlab.solvers.loop import Run, Solution, minimise
+from logitlab.solvers.peaks import on_highest_peak
 from logitlab.solvers.registry import solver_for
 
 _PROBE = Settings()
@@ -146,4 +147,6 @@ def _solve(
         solver = replace(solver, max_iter=10 * solver.max_iter)
     elif settings.max_iter == -1 and (separation or settings.is_perceptron):  # it would never end
         settings = settings.model_copy(update={"max_iter": None})
+    if isinstance(objective, FirthObjective):
+        solver = on_highest_peak(solver, objective)
     return minimise(solver, Run(objective, settings, basis, gauge, seed))

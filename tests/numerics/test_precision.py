@@ -1,0 +1,128 @@
+"""Far offsets, outliers and nearly equal columns, dense and sparse, against exact arithmetic."""
+
+from decimal import Decimal, localcontext
+
+import numpy as np
+import pytest
+from numerics.verdicts import verdict_of
+from scipy import sparse
+from support import LOSSES, problem
+
+import logitlab
+from logitlab.models.inference import infer
+
+LAYOUTS = pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+CODE = 999_999_999  # as typed for a missing value
+precise = np.frompyfunc(Decimal, 1, 1)
+
+
+def inverse(matrix):
+    rows = np.hstack([matrix, precise(np.eye(len(matrix)))])
+    for j in range(len(rows)):
+        pivot = rows[j] / rows[j, j]
+        rows = rows - np.outer(rows[:, j], pivot)
+        rows[j] = pivot
+    return rows[:, len(rows) :]
+
+
+def precise_logit(X, y, start):
+    """Estimates and errors, by Newton's method in 80 digits."""
+    with localcontext(prec=80):
+        Z, beta = precise(np.column_stack([np.ones(len(X)), X])), precise(start)
+        for _ in range(6):
+            chances = 1 / (1 + np.exp(np.clip(-Z @ beta, Decimal(-900), Decimal(900))))
+            covariance = inverse(Z.T * (chances * (1 - chances)) @ Z)
+            beta = beta + covariance @ (Z.T @ (precise(1.0 * y) - chances))
+        return beta.astype(float), np.sqrt(covariance.diagonal().astype(float))
+
+
+def hard_table(name):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3))
+    y = 1 * (rng.logistic(size=200) < X @ [1, 0.7, 0.5])
+    positive, negative = y.argmax(), y.argmin()
+    if "timestamp" in name:
+        X[:, 1] = 1.7e9 + 1e5 * X[:, 1]
+    if "microseconds" in name:
+        X[:, 1] = 1.7e15 + 1e3 * X[:, 1]
+    if "a zero" in name:
+        X[negative, 1] = 0
+    if "twins" in name:
+        X[:, 2] = X[:, 1] + 1e-5 * X[:, 2]
+    if "code" in name:
+        X[negative if "against" in name else positive, : 3 if "row" in name else 1] = CODE
+    if "powers" in name:
+        X[positive, 0] = 99_999
+        X = X[:, :1] ** [1, 2, 3]
+    return X, y
+
+
+@LAYOUTS
+@pytest.mark.parametrize(
+    "name",
+    [
+        "timestamp and code",
+        "timestamp and code against the trend",
+        "timestamp with a zero, and code",
+        "microseconds",
+        "twins and code",
+        "row of codes",
+        "row of codes against the trend",
+        "powers of an outlier",
+    ],
+)
+def test_estimates_errors_and_verdict(name, layout):
+    X, y = hard_table(name)
+    fit = logitlab.fit(layout(X), y)
+    result = infer(fit.pieces[0])
+    estimates, errors = precise_logit(X, y, fit.model.coefficients[0])
+    assert (result.estimate[0] - estimates) / errors == pytest.approx(0, abs=1e-5)
+    assert result.std_error[0] / errors == pytest.approx(1, abs=2e-4)
+    assert verdict_of(fit) == "verified"
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize(
+    "more", [{}, {"l2": 0.1}, {"solver": "lbfgs"}, {"solver": "sgd", "max_iter": 9, "tol": 0}]
+)
+def test_sparse_rows_far_from_zero_fit_and_predict_as_dense_ones(loss, more):
+    X, y, keys = problem(loss)
+    X = X * (X > [-9, -9, 1]) + [1e13, 1e6, 0]
+    layouts = np.asarray, sparse.csr_array
+    fits = [logitlab.fit(layout(X), y, **keys, **more) for layout in layouts]
+    for fit in fits:
+        for layout in layouts:
+            scores = fit.model.scores(layout(X))
+            np.testing.assert_allclose(scores, fits[0].model.scores(X), atol=1e-5)
+    assert verdict_of(fits[1]) == verdict_of(fits[0])
+
+
+def test_sparse_rows_far_from_zero_in_several_blocks_without_a_hessian():
+    rng = np.random.default_rng(0)
+    words = sparse.random_array((30_000, 2_600), density=0.015, rng=rng)
+    times = rng.normal(size=(30_000, 1)).round(2)
+    y = 1 * (rng.logistic(size=30_000) < times[:, 0])
+    near, far = (logitlab.fit(sparse.hstack([times + t, words]), y, l2=0.1) for t in (0, 1e12))
+    assert far.coef == pytest.approx(near.coef, abs=1e-4)
+    assert verdict_of(far) == "verified"
+
+
+@LAYOUTS
+@pytest.mark.parametrize("count", [1_999, 2_000, 20_000])
+@pytest.mark.parametrize("degree", [3, 5])
+def test_least_squares_keeps_its_digits_at_any_row_count(count, degree, layout):
+    X = (np.arange(count) % 21.0)[:, None] ** np.arange(1, degree + 1)
+    fit = logitlab.fit(layout(X), 1 + X.sum(axis=1), kind="linear")
+    assert fit.model.coefficients == pytest.approx(1, abs=1e-13)
+
+
+@LAYOUTS
+def test_weighted_least_squares_of_a_target_far_from_zero(layout):
+    X, y, keys = problem("gaussian", n=3_000)
+    y, weights = y + 1e9, np.random.default_rng(0).integers(1, 9, len(y))
+    with localcontext(prec=80):
+        Z = precise(np.column_stack([np.ones(len(X)), X]))
+        weighted = Z.T * precise(1.0 * weights)
+        expected = (inverse(weighted @ Z) @ weighted @ precise(y)).astype(float)
+    fit = logitlab.fit(layout(X), y, weights=weights, **keys)
+    assert fit.model.coefficients[0] / expected == pytest.approx(1, abs=1e-14)
