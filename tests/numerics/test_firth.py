@@ -54,6 +54,33 @@ def test_an_outlier_so_far_that_its_own_peak_is_the_highest():
     assert verdict_of(fit) == "verified"
 
 
+@pytest.mark.parametrize("solver", ["auto", "newton"])
+def test_a_step_to_where_the_information_vanishes(solver):
+    X = np.column_stack(
+        [
+            [11, 18, 32, 4, 20, 24, 39, 10, 34, 5, 13, 37],
+            [-3592.1, 0, 0, 0, -3592.1, 0, 0, 0, 0, 0, 0, 0],
+            [
+                544.08,
+                2.218,
+                0.00762,
+                1.0693,
+                0.133,
+                544.08,
+                544.08,
+                1.3186,
+                0.2577,
+                1.0712,
+                0.0354,
+                0,
+            ],
+        ]
+    )
+    weights = [623, 1196, 1424, 797, 1017, 1285, 1265, 1074, 1545, 714, 876, 1530]
+    fit = firth(X, [0, 0, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1], weights, solver=solver)
+    assert (fit.stop_reason, verdict_of(fit)) == ("converged", "verified")
+
+
 def test_an_outlier_in_a_table_too_large_for_blind_starts():
     X, y, _ = problem(n=6_000, d=8)
     expected = firth(X, y).coef

@@ -29,7 +29,10 @@ class Columns:
         self.n, first, second = blocks.total(sums, add_each)
         self.size = np.sqrt(np.append(1, np.where(second > 0, second / self.n, 1)))
         self.mean = first / self.n
-        self.is_far = bool((np.abs(origin) > 100 * self.size[1:]).any())  # such as timestamps
+        # Such as timestamps. One outlier can hide that from the size, but not from the median.
+        large, spread = np.abs(origin) > 100, self.size[1:].copy()
+        spread[large] = np.median(np.abs(dense(blocks.peek(31)[:, large]) - origin[large]), axis=0)
+        self.is_far = bool((np.abs(origin) > 100 * spread).any())
         self.triangles: dict[bytes, Array | None] = {}
 
     @cached_property

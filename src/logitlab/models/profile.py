@@ -26,8 +26,10 @@ class Profile:
         self.objective, self.goal = objective, float(ndtri((1 + level) / 2))
         (self.top,) = climb(objective, objective.place_of(theta), np.zeros(objective.size), 1e-5)
         self.around = peaks_around(objective, self.top)
-        self._root(self.around.peaks[0])
-        self.is_searched = len(self.around.peaks) > 1 or rows_to_try(objective) > 0
+        if self.around.peaks[0].is_above(self.top):
+            raise LowerPeakError
+        # A large table with one peak that matters is not searched again for every refit.
+        self.is_searched = len(self.around.leading()) > 1 or rows_to_try(objective) > 0
 
     def inference(self, terms: Array) -> Array:
         """By term: the likelihood-ratio p-value, and the interval's two ends."""
@@ -37,20 +39,15 @@ class Profile:
 
     def _p_values(self, terms: Array) -> Array:
         starts = np.array([self.top.moved(term, 0.0) for term in terms])
-        refits = self._highest(
-            terms, climb(self.objective, starts, terms, _TOL), np.zeros_like(terms)
-        )
+        refits = climb(self.objective, starts, terms, _TOL)
+        refits = self._highest(terms, refits, np.zeros_like(terms))
         return erfc(np.array([self._root(peak) for peak in refits]) / math.sqrt(2))
 
     def _intervals(self, terms: Array) -> Array:
         """From the least to the greatest value that the test accepts, across any gaps."""
         accepted = [peak for peak in self.around.peaks if self._root(peak) < self.goal]
-        ends = [
-            _End(
-                term, max(accepted, key=lambda peak: term @ peak.place), self.goal, self.top.height
-            )
-            for term in np.vstack([-terms, terms])
-        ]
+        outward = np.vstack([-terms, terms])
+        ends = [_End(term, accepted, self.goal, self.top.height) for term in outward]
         open_ends = ends
         for _ in range(_MOST_REFITS):
             held = np.array([end.term for end in open_ends])
@@ -58,9 +55,8 @@ class Profile:
             refits = climb(self.objective, starts, held, _TOL)
             for end, peak in zip(open_ends, refits, strict=True):
                 end.learn(peak, self._root(peak))
-            if not (
-                open_ends := [end for end in ends if end.found is None] or self._reopened(ends)
-            ):
+            open_ends = [end for end in ends if end.found is None] or self._reopened(ends)
+            if not open_ends:
                 break
         values = [math.nan if end.found is None else end.value for end in ends]
         return np.reshape(values, (2, -1)) * [[-1], [1]]
@@ -100,12 +96,12 @@ class Profile:
 
 
 class _End:
-    """The hunt for the value, above an accepted peak's, at which the root reaches `goal`."""
+    """The hunt for the value, beyond those of the accepted peaks, at which the root reaches `goal`."""
 
-    def __init__(self, term: Array, accepted: Peak, goal: float, top: float) -> None:
+    def __init__(self, term: Array, accepted: list[Peak], goal: float, top: float) -> None:
         self.term, self.goal, self.floor = term, goal, top - goal**2 / 2
         self.precision, self.is_sure = max(_TOL, float(rounding(top)) / 10), False
-        self.begin(accepted)
+        self.begin(max(accepted, key=lambda peak: term @ peak.place))
 
     def begin(self, accepted: Peak) -> None:
         self.found: Peak | None = None

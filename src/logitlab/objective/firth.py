@@ -17,6 +17,7 @@ from logitlab.objective.gram import STRIP_VALUES, Frame, stack_triangles
 from logitlab.objective.objective import Objective, Point
 
 _VALUES_AT_ONCE = 200_000
+_ROUNDING = 2e-14  # of a scaled cross-product, at most
 _FARTHEST = 600.0  # a score beyond which a row's variance would underflow
 
 
@@ -92,11 +93,12 @@ class FirthObjective(Objective):
         likelihoods, grams = self.blocks.total(first_pass, add_each)
         uppers = self._triangles(places, grams)
         roots = np.linalg.inv(uppers)
-        sizes = np.abs(uppers.diagonal(0, 1, 2)) / np.sqrt(self.design.n)
-        heights = likelihoods + self.strength * np.log(sizes).sum(axis=1)
-        return Survey(
-            np.where(heights < np.inf, heights, -np.inf), self.blocks.total(second_pass), roots
-        )
+        pivots = np.abs(uppers.diagonal(0, 1, 2))
+        penalties = np.log(pivots / np.sqrt(self.design.n)).sum(axis=1)
+        # A determinant that is lost to underflow or to rounding would show a false plateau.
+        is_known = (pivots > 1e-100 + 1e-15 * np.linalg.norm(uppers, axis=1)).all(axis=1)
+        heights = np.where(is_known, likelihoods + self.strength * penalties, -np.inf)
+        return Survey(heights, self.blocks.total(second_pass), roots)
 
     def rows_of(self, block: Block) -> Iterator[Rows]:
         y, weights, first = block.y, block.weights, 0
@@ -123,8 +125,8 @@ class FirthObjective(Objective):
         size, identity = self.size, np.eye(self.size)
         lengths = np.sqrt(grams.diagonal(0, 1, 2))[:, None] + 1e-150
         scaled = np.nan_to_num(grams / lengths / lengths.mT)
-        uppers = np.linalg.cholesky(scaled + 1e-15 * size * identity, upper=True)
-        is_delicate = uppers.diagonal(0, 1, 2).min(axis=1) < 3e-3
+        uppers = np.linalg.cholesky(scaled + _ROUNDING * size * identity, upper=True)
+        is_delicate = uppers.diagonal(0, 1, 2).min(axis=1) < 1e-2
         uppers *= lengths
 
         def of_block(block: Block) -> Array:

@@ -57,15 +57,17 @@ class Search:
 def on_highest_peak(solver: Solver, objective: FirthObjective) -> Solver:
     """The same solver, but if it arrives on a lower peak, its next point is the highest."""
     summit: Array | None = None
+    latest: Point | None = None
 
     def has_arrived(run: Run, point: Point, tol: float) -> bool:
-        nonlocal summit
-        if not solver.has_arrived(run, point, tol):
-            return False
-        if summit is not None:
-            return True
-        summit = _summit(objective, point.theta, tol, solver.polishes)
-        return summit is None
+        nonlocal summit, latest
+        # Where the information has vanished, steps are too long for any line search to shorten.
+        is_stuck, latest = point is latest, point
+        is_on_a_peak = solver.has_arrived(run, point, tol)
+        if summit is None and (is_on_a_peak or is_stuck):
+            summit = _summit(objective, point.theta, tol, solver.polishes or is_stuck)
+            return is_on_a_peak and summit is None
+        return is_on_a_peak
 
     def points(run: Run) -> Iterator[Point]:
         for point in solver.points(run):
