@@ -96,7 +96,7 @@ class Profile:
 
 
 class _End:
-    """The hunt for the value, beyond those of the accepted peaks, at which the root reaches `goal`."""
+    """The hunt for the value, beyond all accepted peaks, at which the root reaches `goal`."""
 
     def __init__(self, term: Array, accepted: list[Peak], goal: float, top: float) -> None:
         self.term, self.goal, self.floor = term, goal, top - goal**2 / 2
