@@ -81,8 +81,5 @@ def _features(about: dict[str, Any], arrays: dict[str, Array]) -> Features:
 
 
 def _column(about: dict[str, Any], values: Array) -> Column:
-    typed: dict[str, Any] = {
-        "levels": tuple(about["levels"]),
-        "notation": Notation(**about["notation"]),
-    }
-    return Column(**about | typed | {"values": values})
+    levels, notation = tuple(about["levels"]), Notation(**about["notation"])
+    return Column(about["name"], about["kind"], values, levels, notation, about["has_own_order"])
