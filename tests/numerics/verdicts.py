@@ -10,7 +10,7 @@ from logitlab.steps.records import piece_record
 
 def verdict_of(fit):
     (piece,) = fit.pieces
-    record = piece_record(piece, coefficient_rows(fit)[0])
-    record = json.loads(json.dumps(record, default=lambda array: array.tolist()))
     training = Training(piece.objective.design.blocks, fit.model.terms, fit.classes)
+    record = piece_record(piece, coefficient_rows(fit)[0], training)
+    record = json.loads(json.dumps(record, default=lambda array: array.tolist()))
     return judge(training, fit.model, [record])[0].verdict
