@@ -59,7 +59,8 @@ def test_ticked_boxes_are_not_taken_for_decimals(tmp_path, ticks, sep):
     with pytest.raises(InputError, match=r"'categorical'.*'decimal'"):
         split(path)
     assert {*split(path, categorical="g").encoder.contract.rules[0].levels} == {*ticks.split()}
-    assert split(path, decimal=",").terms == ["g"]
+    declared = split(path, decimal=",")
+    assert declared.terms == ["g"] and "ticked boxes" in said(declared.findings, "converted")
 
 
 @pytest.mark.parametrize("ticks", ["0 1 2 1,2", "-99 1 2 1,2", "1 5 1,5 2,5", "1 1,2 3,1 2,4"])

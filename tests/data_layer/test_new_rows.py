@@ -38,6 +38,7 @@ def new_file(folder, cells):
         ("0042 0043", {"categorical": "a"}, "43 42.0", [1, 0]),
         ("5% 10%", {"categorical": "a"}, "0.1 0.05", [1, 0]),
         ("1,5 2,5", {"categorical": "a"}, "2.5 1.5", [1, 0]),
+        ("1 1 None", {"categorical": "a"}, "None NA", [1, 0]),
         ("A A A B", {}, "C", [0.25]),
     ],
 )

@@ -20,7 +20,8 @@ def read_levels(cells: Cells, as_written: bool = False) -> Column:
     """Spellings of a word are one level, unless the levels are declared. Codes never merge."""
     texts, values = _texts(cells), _values(cells)
     is_declared = as_written or cells.has_own_levels
-    present = _present(cells, texts, are_numerals=values is not None)
+    counted = {"none", "nil"} if is_declared else set()  # as in None, 1, 2
+    present = _present(cells, texts, values is not None, counted)
     is_text = pa.types.is_dictionary(cells.type) or cells.name in cells.raw.stored_text
     if not is_text and all(re.fullmatch(r"-?\d+\.0", texts[i]) for i in np.flatnonzero(present)):
         texts = [text.removesuffix(".0") for text in texts]  # as pandas writes codes beside gaps
@@ -45,14 +46,16 @@ def read_labels(cells: Cells) -> Column:
         labels.canonical(text if text.isdigit() or not np.isfinite(value) else value)
         for text, value in zip(_texts(cells), values.tolist(), strict=True)
     ]
-    groups = _grouped(cells, texts, _present(cells, texts, are_numerals=True), str)
+    groups = _grouped(cells, texts, _present(cells, texts, True, set()), str)
     return _column(cells, {level: groups[level] for level in labels.in_order(list(groups))})
 
 
 def read_known_levels(cells: Cells, known: Sequence[str]) -> Column:
     """Levels under their names in `known`, where they match one."""
     texts = _texts(cells)
-    present = _present(cells, texts, are_numerals=bool(numerals.look_numeric(list(known)).all()))
+    unmarked = [level for level in known if level.lower() not in labels.USUAL_MARKERS]
+    are_numerals = bool(unmarked and numerals.look_numeric(unmarked).all())
+    present = _present(cells, texts, are_numerals, {level.lower() for level in known})
     places = labels.positions(texts, known, by_spelling=not pa.types.is_dictionary(cells.type))
     if (places[present] == labels.UNKNOWN).any() and (values := _values(cells)) is not None:
         bare = labels.positions([*map(repr, values.tolist())], known, False)  # such as $5 for 5
@@ -83,17 +86,14 @@ def _values(cells: Cells) -> Array | None:
     return values if words.given.any() and np.isfinite(values[words.given]).all() else None
 
 
-def _present(cells: Cells, texts: list[str], are_numerals: bool) -> Array:
-    """The words that are levels. Among numerals NA is none, and the marker -9 also covers -9.0."""
+def _present(cells: Cells, texts: list[str], are_numerals: bool, kept: set[str]) -> Array:
+    """The words that are levels. Among numerals, markers such as NA are not, unless `kept`."""
     words = cells.words
     if not are_numerals:
         return words.counts > 0
-    present = words.counts > 0 if pa.types.is_dictionary(cells.type) else words.given
-    if cells.has_own_levels:  # as in None, 1, 2
-        present = present | (
-            (words.counts > 0) & among(pc.utf8_lower(words.texts), {"none", "nil"})
-        )
-    markers = [*map(labels.canonical, cells.spec.missing_values)]
+    is_level = pa.types.is_dictionary(cells.type) | among(pc.utf8_lower(words.texts), kept)
+    present = words.given | (is_level & (words.counts > 0))
+    markers = [*map(labels.canonical, cells.spec.missing_values)]  # -9 also covers -9.0
     return present & ~np.isin([*map(labels.canonical, texts)], markers) if markers else present
 
 

@@ -15,9 +15,8 @@ _SET_DECIMAL = "Set 'decimal' to the decimal mark, in quotes."
 
 def read_numbers(cells: Cells, is_required: bool, rule: NumberRule | None = None) -> Column | None:
     """The column, or None if it holds something else."""
-    if not (
-        reading := _plain(cells, rule) or _truths(cells, rule) or _spelt(cells, is_required, rule)
-    ):
+    reading = _plain(cells, rule) or _truths(cells, rule) or _spelt(cells, is_required, rule)
+    if not reading:
         return None
     values, notation = reading
     unit = notation.unit or ""
@@ -53,11 +52,8 @@ def _bare_numerals(cells: Cells, mark: Mark) -> Array | None:
     for texts in (cells.stored[:100], cells.stored):  # a column of words fails on its first cells
         texts = pc.ascii_trim_whitespace(texts)
         texts = pc.if_else(pc.is_in(texts, markers), None, texts)
-        first = texts[:100].drop_null().to_pylist()
-        if (
-            numerals.as_ticked_boxes(first)
-            or (values := numerals.plain_numbers(texts, mark)) is None
-        ):
+        may_be_ticks = numerals.as_ticked_boxes(texts[:100].drop_null().to_pylist())
+        if may_be_ticks or (values := numerals.plain_numbers(texts, mark)) is None:
             return None
     return values
 
@@ -95,7 +91,7 @@ def _are_ticked_boxes(cells: Cells) -> bool:
     """Whether cells such as 1,2,4 list a survey's options. If all are like 1,3 it is unclear."""
     words, raw = cells.words, cells.raw
     texts = words.texts.filter(words.given)
-    if cells.spec.decimal or not (answers := numerals.as_ticked_boxes(x.as_py() for x in texts)):
+    if not (answers := numerals.as_ticked_boxes(x.as_py() for x in texts)):
         return False
     alone, lists = {x[0] for x in answers if len(x) == 1}, [x for x in answers if len(x) > 1]
     if any(len(x) > 2 for x in lists):
@@ -104,12 +100,15 @@ def _are_ticked_boxes(cells: Cells) -> bool:
     mark, are_options = raw.decimal or raw.usual_decimal, all({*x} <= alone for x in lists)
     are_sorted = all(a < b for a, b in lists) and words.counts.sum() >= 2 * len(texts)
     are_halves = all(x[1] == 5 for x in lists)
-    if mark == "." or (not are_halves and (are_options or (are_sorted and not mark))):
-        raise cells.fault(
-            matching(words.texts, ",") & words.given,
-            "'{}' may be a decimal or a list of ticked boxes. List the column under "
-            "'categorical', or set 'decimal' to ',' in quotes.",
-        )
+    is_likely = not are_halves and (are_options or (are_sorted and mark != ","))
+    doubt = (
+        "may be a decimal or a list of ticked boxes. For boxes, list the column under 'categorical'"
+    )
+    if cells.spec.decimal == "," and is_likely:
+        cells.note("converted", f"'{cells.name}' is read as decimals, but a cell {doubt}.")
+    elif not cells.spec.decimal and (is_likely or mark == "."):
+        fix = "for decimals, set 'decimal' to ',' in quotes"
+        raise cells.fault(matching(words.texts, ",") & words.given, f"'{{}}' {doubt}; {fix}.")
     return False
 
 
