@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import lzma
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -166,6 +167,10 @@ def test_a_first_row_with_one_rare_level_or_an_id_is_data(tmp_path):
         ("cp1253", "πόλη", "Αθήνα Πάτρα"),
         ("cp1254", "şehir", "İstanbul Muğla Aydın Eskişehir"),
         ("cp1252", "by", "Århus Malmö Tromsø"),
+        ("cp1252", "c", "Tromsø Bodø"),
+        ("cp1252", "à risque", "a b"),
+        ("cp1252", "at 20°C", "a b"),
+        ("cp1257", "miestas", "Šiauliai Panevėžys Klaipėda Mažeikiai"),
         ("cp1252", "âge", "Orléans Nîmes"),
         ("cp1252", "price (£)", "low high"),
         ("cp1252", "price", "£5 £6"),
@@ -181,10 +186,21 @@ def test_windows_code_pages(tmp_path, encoding, name, words, n):
     )
 
 
+@pytest.mark.parametrize("head", ["", "0,1,y", "2019,2020,y"])
+def test_numbered_columns_beside_a_named_target(tmp_path, head):
+    frame = loans()[["income", "rate", "defaulted"]].set_axis((head or "0,1,y").split(","), axis=1)
+    found = split(written(tmp_path, frame.to_csv(index=not head)))
+    assert (found.terms, found.classes) == ([*frame][:2], ["no", "yes"])
+
+
+@pytest.mark.parametrize("ordinary", [0, 40])
 @pytest.mark.parametrize("module", [gzip, bz2, lzma])
-def test_a_bomb_is_refused_before_it_is_unpacked(tmp_path, monkeypatch, module):
-    monkeypatch.setattr(source, "MAX_DECOMPRESSED_BYTES", 2**24)
-    monkeypatch.setattr(source, "_read_within_limit", lambda *_: pytest.fail("it was unpacked"))
-    packed = module.compress(b"1,2,3\n" * 2**16) * 200
+def test_a_bomb_is_refused_before_it_is_unpacked(tmp_path, monkeypatch, module, ordinary):
+    monkeypatch.setattr(source, "MAX_DECOMPRESSED_BYTES", 2**26)
+    start = module.compress(loans()[:ordinary].to_csv().encode())
+    path = written(tmp_path, start + module.compress(b"1,2,3\n" * 2**16) * 2000)
+    tracemalloc.start()
     with pytest.raises(InputError, match="more than the limit"):
-        split(written(tmp_path, packed))
+        split(path)
+    assert tracemalloc.get_traced_memory()[1] < 2**25
+    tracemalloc.stop()

@@ -128,3 +128,26 @@ def test_a_row_index_in_place_of_a_numeric_target(tmp_path):
     found = split(written(tmp_path, "0.5,0.1,2.5\n0.2,0.3,1.5\n0.7,0.9,0.5\n"))
     with pytest.raises(InputError, match="x1 counts the rows"):
         new_design(written(tmp_path, "0,0.5,0.1\n1,0.2,0.3\n", "new.csv"), found)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("cp1257", "Bodų"), ("cp1251", "я"), ("cp949", "남")]
+)
+def test_a_few_new_rows_take_the_code_page_of_the_models_words(tmp_path, encoding, word):
+    new = written(tmp_path, f"a;b\n{word};1\n".encode(encoding), "new.csv")
+    assert new_design(new, trained_on(tmp_path, f"A {word}")).tolist() == [[1]]
+
+
+def test_a_declared_level_that_training_lacked_is_not_its_lookalike(tmp_path):
+    head = "@relation r\n@attribute c {3.1,3.10,3.2}\n@attribute y {a,b}\n@data\n"
+    found = split(written(tmp_path, head + "3.1,a\n3.2,b\n", "d.arff"))
+    assert new_design(written(tmp_path, head + "3.10,?\n", "new.arff"), found).tolist() == [[0.5]]
+
+
+@pytest.mark.parametrize(
+    ("new", "design"),
+    [("red,5", [[1, 5]]), ("red,\nblue,", [[1, 2], [0, 2]]), ("red,5,no", [[1, 5]])],
+)
+def test_a_row_or_two_without_a_header(tmp_path, new, design):
+    found = split(written(tmp_path, "red,1,yes\nblue,3,no\nred,2,no\nblue,2,yes\n"))
+    assert new_design(written(tmp_path, new, "new.csv"), found).tolist() == design

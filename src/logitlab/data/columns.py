@@ -22,6 +22,7 @@ class Notation:
     decimal: Mark | None = None
     day_first: bool | None = None  # whether 01/02/2024 is in February
     first_year: int | None = None  # two-digit years lie in the hundred years from this one
+    first_year_by_name: int | None = None  # the same for 31-Jan-70, if that differs
 
 
 @dataclass(frozen=True)

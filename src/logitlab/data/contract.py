@@ -181,6 +181,16 @@ class Contract:
     def factors(self) -> list[LevelRule]:
         return [rule for rule in self.rules if isinstance(rule, LevelRule)]
 
+    @cached_property
+    def levels(self) -> frozenset[str]:
+        return frozenset().union(*(rule.levels for rule in self.factors))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """What a file of new rows is likely to hold."""
+        units = (rule.notation.unit or "" for rule in self.rules if isinstance(rule, NumberRule))
+        return [*self.names, *units, *sorted(self.levels)]
+
     def imputed_share(self, features: Features, weights: Array | None) -> float:
         """The share of these rows that hold an imputed cell, in a column that has a term."""
         idle = {rule.name for rule in self.factors if not rule.contrasts}

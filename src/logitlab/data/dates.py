@@ -44,9 +44,11 @@ def short_year(text: str) -> int | None:
     return int(match["year"]) if (match := _SHORT_YEAR.match(text)) else None
 
 
-def with_century(text: str, first_year: int) -> str:
+def with_century(text: str, first_year: int, by_name: int) -> str:
+    """`by_name` is the first year for a date that names its month."""
     if not (match := _SHORT_YEAR.match(text)):
         return text
+    first_year = by_name if re.search("[A-Za-z]", match["before"]) else first_year
     year = first_year + (int(match["year"]) - first_year) % 100
     return f"{match['before']}{year}{text[match.end() :]}"
 

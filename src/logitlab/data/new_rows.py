@@ -69,6 +69,9 @@ def _align_unnamed(cells: Interpreter, contract: Contract, classes: Sequence[str
         raise _misplaced(
             raw, f"it has {raw.unnamed.start} columns; the model takes {count}{without}"
         )
+    if target in (0, count):  # then no column has moved, and one that is absent was empty
+        empty = pa.chunked_array([pa.nulls(raw.n_rows)])
+        raw.columns = {name: empty for name in contract.names if _place(name)} | raw.columns
 
 
 def _place(name: str) -> int:

@@ -26,7 +26,7 @@ def _rule_from_1(column: Saved) -> Saved:
         return column | {"unseen": [float(x == column["reference"]) for x in column["levels"]]}
     if "unit" not in column:
         return column
-    notation = {"day_first": column["day_first"], "first_year": 1969}
+    notation = {"day_first": column["day_first"], "first_year": 1969, "first_year_by_name": 1977}
     return {"name": column["name"], "kind": "date", "fill": column["fill"], "notation": notation}
 
 

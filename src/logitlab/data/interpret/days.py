@@ -47,7 +47,8 @@ def _spelt(cells: Cells, is_required: bool, rule: NumberRule | None) -> Column |
     if not np.isnan(years).all():
         _refuse_year_first(cells, texts, years, rule)
         first_year = first_year or _first_year(cells, texts, years, rule)
-        texts = [dates.with_century(text, first_year) for text in texts]
+        by_name = cells.spec.first_year or (rule and rule.notation.first_year_by_name) or first_year
+        texts = [dates.with_century(text, first_year, by_name) for text in texts]
     days = dict.fromkeys((False, True), dates.parse_dates(texts, day_first=False))
     if dates.order_matters(words.texts):
         days[True] = dates.parse_dates(texts, day_first=True)

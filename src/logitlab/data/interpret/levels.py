@@ -60,6 +60,9 @@ def read_known_levels(cells: Cells, known: Sequence[str]) -> Column:
     if (places[present] == labels.UNKNOWN).any() and (values := _values(cells)) is not None:
         bare = labels.positions([*map(repr, values.tolist())], known, False)  # such as $5 for 5
         places = np.where((places == labels.UNKNOWN) & np.isfinite(values), bare, places)
+    if pa.types.is_dictionary(cells.type):  # it tells 3.10 from 3.1 if it declares both
+        is_taken = np.isin(places, labels.positions([*{*texts} & {*known}], known))
+        places[is_taken & ~np.isin(texts, known)] = labels.UNKNOWN
     if (unclear := present & (places == labels.SEVERAL)).any():
         text = cells.first(unclear)[1]
         alike = listing([x for x in known if labels.positions([text], [x])[0] == 0] or known)

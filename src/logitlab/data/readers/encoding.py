@@ -2,22 +2,27 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 import chardet
 
 from logitlab.errors import Finding, InputError
 
-_UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_WINDOWS = ("cp874", "cp932", "gb18030", "cp949", "cp950", *(f"cp{n}" for n in range(1250, 1259)))
-_WESTERN_LEAD = 0.015  # a pound sign or a few accents fit every code page about equally badly
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_LATIN = ("cp1250", "cp1252", "cp1254")
+# These fill whole words. Baltic is with them, as its single accents pass for Nordic ones.
+_OTHER = ("cp874", "cp932", "gb18030", "cp949", "cp950", *(f"cp125{n}" for n in (1, 3, 5, 6, 7)))
+_WESTERN_LEAD = 0.03  # a pound sign or a few accents fit every code page about equally badly
 _FOREIGN_WORD = re.compile(rb"[\x80-\xff][^\r\n,;\t]*")
 _WORD_START = re.compile(rb"[A-Za-z]*\Z")
 
 
-def as_utf8(content: bytes, declared: str | None, name: str) -> tuple[bytes, list[Finding]]:
+def as_utf8(
+    content: bytes, declared: str | None, name: str, expected: Sequence[str]
+) -> tuple[bytes, list[Finding]]:
     """The text without a byte-order mark, and a finding if its code page is a guess."""
-    encoding = declared or _encoding_of(content)
+    encoding = declared or _encoding_of(content, expected)
     try:
         is_ready = encoding == "utf-8" and content.isascii()
         text = content if is_ready else content.decode(encoding).encode()
@@ -39,19 +44,31 @@ def as_utf8(content: bytes, declared: str | None, name: str) -> tuple[bytes, lis
     return text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a"), findings  # DOS's end of file
 
 
-def _encoding_of(content: bytes) -> str:
+def _encoding_of(content: bytes, expected: Sequence[str]) -> str:
     """The library sees each foreign word once, since a table's digits would drown them."""
     is_wide = 0 in content[:1024]  # UTF-16 or UTF-32, in which bytes do not show words
     if content.isascii() and not is_wide:
         return "utf-8"
+    sample = content if is_wide else b" ".join([*_foreign_words(content), b""])
     guesses = chardet.detect_all(
-        content if is_wide else b" ".join([*_foreign_words(content), b""]),
+        sample,
         ignore_threshold=True,
         compat_names=False,
-        include_encodings=(*_UNICODE, "utf-8-sig", *_WINDOWS),
+        include_encodings=(*_UNICODE, *_LATIN, *_OTHER),
     )
-    best = max(guesses, key=lambda g: g["confidence"] + _WESTERN_LEAD * (g["encoding"] == "cp1252"))
-    return {"big5hkscs": "cp950", None: "utf-8"}.get(best["encoding"]) or str(best["encoding"])
+    scores = {
+        (x["encoding"] or "utf-8").replace("big5hkscs", "cp950"): x["confidence"] for x in guesses
+    }
+    is_accented = not re.search(rb"[\x80-\xff]{2}", sample)
+    foreign = re.findall(r"[A-Za-z]*[^\0-\x7f]\w*", " ".join(expected))[:500]
+
+    def fit(encoding: str) -> tuple[int, bool, float]:
+        text = sample[: 2**18].decode(encoding, "replace")
+        lead = _WESTERN_LEAD * (encoding == "cp1252") * (1 if is_accented else 0.5)
+        is_possible = not (is_accented and encoding in _OTHER)
+        return sum(word in text for word in foreign), is_possible, scores[encoding] + lead
+
+    return max(scores, key=fit)
 
 
 def _foreign_words(content: bytes) -> list[bytes]:

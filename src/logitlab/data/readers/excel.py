@@ -31,7 +31,7 @@ def read(source: Source, spec: Dataset) -> Raw:
         message = f"sheet '{chosen}' is read, not {listing(others)}. Set 'sheet' to choose another."
         raw.note("sheet", [], message)
     rows = sheets[chosen]
-    layout = find_layout(rows[:HEAD_ROWS], spec, raw.name)
+    layout = find_layout(rows[:HEAD_ROWS], spec, source)
     return fill_from_rows(raw, rows, list(range(1, len(rows) + 1)), layout)
 
 

@@ -12,6 +12,7 @@ from logitlab.data.columns import Mark
 from logitlab.data.dates import look_like_dates
 from logitlab.data.labels import ALWAYS_MISSING, USUAL_MARKERS, is_number
 from logitlab.data.numerals import as_ticked_boxes, evident_mark, parse_numbers
+from logitlab.data.readers.source import Source
 from logitlab.errors import InputError, listing
 from logitlab.experiment.dataset import Dataset
 
@@ -69,7 +70,8 @@ class _Grid:
         return bool(self.misplaced[row] > (0 if bracketed else 1))
 
 
-def find_layout(head: list[Row], spec: Dataset, name: str) -> Layout:
+def find_layout(head: list[Row], spec: Dataset, source: Source) -> Layout:
+    name, levels = source.name, source.contract.levels if source.contract else frozenset()
     positions = [i for i, row in enumerate(head) if filled(row)]
     rows = [[cell.strip() for cell in head[i]] for i in positions]
     if not rows:
@@ -94,7 +96,7 @@ def find_layout(head: list[Row], spec: Dataset, name: str) -> Layout:
         for i in above
     }
     candidates = sorted((i for i in above if i < first), key=rank.__getitem__, reverse=True)
-    header = _header(grid, candidates, first, spec, name)
+    header = _header(grid, candidates, first, spec, name, levels)
     start = first if header is None else header + 1
     if header is not None and spec.header_rows:
         start = min(header + spec.header_rows, len(rows))
@@ -127,7 +129,9 @@ def filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _header(grid: _Grid, above: list[int], first: int, spec: Dataset, name: str) -> int | None:
+def _header(
+    grid: _Grid, above: list[int], first: int, spec: Dataset, name: str, levels: frozenset[str]
+) -> int | None:
     """The row of names: the one that has the config's names, or else the likeliest `above`."""
     if spec.header is False:
         return None
@@ -140,7 +144,9 @@ def _header(grid: _Grid, above: list[int], first: int, spec: Dataset, name: str)
         return best
     if spec.header or (len(features) > 1 and features <= set(grid.cells[first])):
         return first
-    return first if _holds_names(grid, first, name) else None
+    return (
+        first if levels.isdisjoint(grid.cells[first]) and _holds_names(grid, first, name) else None
+    )
 
 
 def _holds_names(grid: _Grid, row: int, name: str) -> bool:
@@ -154,12 +160,15 @@ def _holds_names(grid: _Grid, row: int, name: str) -> bool:
     counting = len(numbers) > 1 and (steps == 1).all() and all(map(str.isdecimal, cells[value]))
     if misplaced >= len(numbers) or (misplaced and counting):
         return True
-    positions_or_years = counting and len(numbers) > 2 and not 0 < numbers[0] < 1900
+    repeating = row + 1 < len(grid.cells) and all(
+        grid.recurring(row + 1, word & (cells == x)) for x in cells[word][:1]
+    )
+    is_titled = bool(word.any() and not recurring and repeating)  # a lone word above labels
+    positions_or_years = counting and not 0 < numbers[0] < 1900 and (len(numbers) > 2 or is_titled)
     if positions_or_years and not recurring and grid.recurring(row, value) < len(numbers):
         return True
     ascending = len(numbers) > 4 and (steps > 0).all()  # wavelengths, say
-    repeating = all(grid.recurring(row + 1, word & (cells == x)) for x in cells[word][:1])
-    if misplaced or (ascending and word.any() and not recurring and repeating):
+    if misplaced or (ascending and is_titled):
         raise InputError(
             f"{name}: the first row ({listing(cells)}) mixes names and numbers. "
             "Set 'header' to true or false."

@@ -7,11 +7,10 @@ import io
 import lzma
 import zipfile
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from logitlab.data.contract import Contract
 from logitlab.data.readers.encoding import as_utf8
@@ -20,7 +19,7 @@ from logitlab.limits import MAX_DECOMPRESSED_BYTES
 
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}
 _PACKED_SUFFIXES = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
-_TRIAL_SHARE = 64  # one part in so many is unpacked first, to tell the size of the whole
+_TRIAL_SHARE = 64  # a projected size is believed once this part of the limit is unpacked
 
 
 @dataclass
@@ -63,7 +62,8 @@ class Source:
     @cached_property
     def text(self) -> bytes:
         """The content as UTF-8, without a byte-order mark."""
-        text, findings = as_utf8(self.content, self.encoding, self.name)
+        expected = self.contract.words if self.contract else []
+        text, findings = as_utf8(self.content, self.encoding, self.name, expected)
         self.findings += findings
         return text
 
@@ -73,10 +73,8 @@ def _unpacked(path: Path, stored: bytes) -> tuple[str, bytes]:
     for signature, module in _PACKED.items():
         named = _PACKED_SUFFIXES.get(path.suffix.lower()) is module
         if stored.startswith(signature[:2] if named else signature):
-            if _starts_too_large(module, stored):
-                raise _too_large(path)
             inner = path.stem if named else path.name
-            return inner, _read_within_limit(module.open(io.BytesIO(stored)), path)
+            return inner, _read_within_limit(module, stored, path)
     if not stored.startswith(b"PK\x03\x04"):
         return path.name, stored
     archive = zipfile.ZipFile(io.BytesIO(stored))
@@ -95,25 +93,28 @@ def _unpacked(path: Path, stored: bytes) -> tuple[str, bytes]:
             f"{path.name}: the archive holds {len(names)} files ({listing(names)}). "
             "Unpack it, and give one of them as 'source'."
         )
-    return names[0], _read_within_limit(archive.open(names[0]), path)
+    return names[0], archive.read(names[0])
 
 
-def _starts_too_large(module: Any, stored: bytes) -> bool:
-    """These formats do not state their size, but their first part shows how fast they grow."""
-    room = MAX_DECOMPRESSED_BYTES // _TRIAL_SHARE
-    trial = module.open(io.BytesIO(stored[: len(stored) // _TRIAL_SHARE]))
-    with suppress(EOFError):
-        while room >= 0 and (chunk := trial.read(2**20)):
-            room -= len(chunk)
-    return room < 0
+class _Packed(io.BytesIO):
+    """Hands out little at a time, so that its position shows how much has been unpacked."""
+
+    def __init__(self, stored: bytes) -> None:
+        super().__init__(stored)
+        self.portion = max(len(stored) // 1024, 64)
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(min(size or 0, self.portion))
 
 
-def _read_within_limit(stream: IO[bytes], path: Path) -> bytes:
-    content = io.BytesIO()
-    while chunk := stream.read(2**24):
-        if content.tell() + len(chunk) > MAX_DECOMPRESSED_BYTES:
-            raise _too_large(path)
-        content.write(chunk)
+def _read_within_limit(module: Any, stored: bytes, path: Path) -> bytes:
+    """These formats do not state their size, but it shows in how fast they grow."""
+    packed, content = _Packed(stored), io.BytesIO()
+    with module.open(packed) as stream:
+        while content.write(stream.read(2**20)):
+            projected = content.tell() * len(stored) // packed.tell()
+            if min(projected, _TRIAL_SHARE * content.tell()) > MAX_DECOMPRESSED_BYTES:
+                raise _too_large(path)
     return content.getvalue()
 
 

@@ -18,8 +18,7 @@ _LOOKED_AT = 2_000  # rows
 
 
 def skip_subheaders(raw: Raw, spec: Dataset, contract: Contract | None) -> None:
-    factors = contract.factors if contract else []
-    levels = set(spec.classes or ()).union(*(rule.levels for rule in factors))
+    levels = set(spec.classes or ()).union(contract.levels if contract else ())
     for _ in range(2):
         if raw.n_rows < 2 or not _is_subheader(raw, levels, may_ask=contract is None):
             return

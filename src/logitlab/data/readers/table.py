@@ -29,7 +29,7 @@ def read(source: Source, spec: Dataset) -> Raw:
         text = _with_bare_na_missing(text, delimiter)
     rows = _rows(text, delimiter, quote, source.name)
     head = list(islice(rows, HEAD_ROWS))
-    layout = find_layout([row for _, row in head], spec, source.name)
+    layout = find_layout([row for _, row in head], spec, source)
     # Beside semicolons or stray commas, 1.234 is as likely to be a thousand as one and a bit.
     pointed = delimiter == "," or (delimiter != ";" and b"," not in text)
     raw = Raw(source.name, 0, {}, decimal=layout.decimal, usual_decimal="." if pointed else None)
