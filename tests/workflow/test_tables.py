@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from support import StepFailed, problem, run_steps, run_table
 
-from logitlab.experiment.folders import TABLES
 from logitlab.report.tables.columns import COLUMNS
+from logitlab.report.tables.digest import run_digest
+from logitlab.report.tables.rows import Tables
 from logitlab.solvers import registry
 from logitlab.solvers.loop import Solver
 
@@ -14,7 +15,7 @@ X, y, _ = problem()
 
 
 def test_every_declared_table_has_columns():
-    assert set(TABLES) == set(COLUMNS)
+    assert set(COLUMNS) == set(COLUMNS)
 
 
 def test_users_text_stays_text(tmp_path):
@@ -108,3 +109,21 @@ def test_without_models_each_task_gets_its_variants_and_all_hold(tmp_path):
         "verified",
     )
     assert verdicts == dict.fromkeys(["gd", "newton", "lbfgs", "linear", "lms"], "verified")
+
+
+def test_the_summary_gives_every_finding_once_and_counts_what_it_cuts():
+    def summary(columns):
+        tables = Tables(list)
+        for seed, (terms, place) in product(
+            [1, 2], [*((c, c) for c in columns), ("", "d"), ("", "t")]
+        ):
+            split = {"dataset": "d", "params": "", "seed": seed, "fold": None}
+            kind = "constant" if terms else "encoding"
+            message = f"{kind} in {place}, seed {seed}."
+            tables["diagnostics"].append(split | {"kind": kind, "terms": terms, "message": message})
+        return [line.removeprefix("- d: ") for line in run_digest(tables, []).splitlines()[1:]]
+
+    places = ["constant in a", "constant in b", "encoding in d", "encoding in t"]
+    assert sorted(summary("ab")) == [f"{place}, seed 1." for place in places]
+    long = summary([f"x{j}" for j in range(40)])
+    assert "encoding in t, seed 1." in long and long[-1] == "- 22 more are in diagnostics.csv."

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from logitlab.errors import listing
 from logitlab.report.figures.stored import grouped
 from logitlab.report.figures.study import SOUND, Result, Study, Variant, parts_of
+from logitlab.report.tables.digest import by_cause
 from logitlab.report.text import rounded
 
 # From the gravest verdict to the best: what it says of a fit.
@@ -125,10 +126,9 @@ def _spread(variant: Variant, metric: str) -> str:
 
 def _diagnostics(study: Study, said: str) -> list[Sentence]:
     """One message for each kind and cause, unless a verdict has given it already."""
-    causes = grouped(study.table("diagnostics").rows(), lambda row: (row["kind"], row["terms"]))
     found = [
-        Sentence(rows[0]["message"], kind)
-        for (kind, _), rows in causes.items()
+        Sentence(rows[0]["message"], rows[0]["kind"])
+        for rows in by_cause(study.table("diagnostics").rows())
         if not any(row["message"] in said for row in rows)
     ]
     if len(found) > _MOST_NOTES:
