@@ -22,7 +22,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
-	$(BIN)/snakemake --lint
+	$(BIN)/python .ci/lint_workflow.py
 
 check-published: all ## hold results/published/ to a fresh run
 	$(BIN)/logitlab compare results/published results/default

@@ -9,42 +9,52 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/fit.smk"
 include: "workflow/rules/check.smk"
-include: "workflow/rules/tables.smk"
+include: "workflow/rules/results.smk"
 include: "workflow/rules/report.smk"
 
 
-localrules:
-    all,
-    tables,
-    figures,
-    report,
+NUMBERS = [
+    *rules.provenance.output,
+    *rules.write_tables.output,
+    *rules.verdict.output,
+    *expand(rules.place_split.output, name=experiment.datasets),
+    *per_dataset(rules.split.output.splits),
+    models_and_predictions,
+]
+PICTURES = [*per_dataset(rules.draw_figures.output.drawn), drawn_figures]
+EVERYTHING = [*NUMBERS, *PICTURES, *rules.write_report.output]
 
 
-# Targets name every job's receipt, since Snakemake does not remake a missing intermediate file.
+if internals.is_deleting_all_output:
+
+    include: "workflow/rules/delete.smk"
+
+
 rule all:
     default_target: True
     input:
-        plan.receipts_up_to("report"),
+        EVERYTHING,
 
 
 rule tables:
     input:
-        plan.receipts_up_to("tables"),
+        NUMBERS,
 
 
 rule figures:
     input:
-        plan.receipts_up_to("figures"),
+        NUMBERS,
+        PICTURES,
 
 
 rule report:
     input:
-        plan.receipts_up_to("report"),
+        EVERYTHING,
 
 
 onstart:
-    be_brief(workflow)
+    internals.filter_local_log(LinePerJob(internals))
 
 
 onsuccess:
-    print_summary(plan)
+    print_summary(RESULTS)

@@ -3,6 +3,9 @@
 import contextlib
 import csv
 import io
+import json
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,12 +15,22 @@ import pandas as pd
 import yaml
 
 from logitlab.experiment.config import experiment_from
+from logitlab.experiment.markers import BEGUN, COMPUTED
 from logitlab.experiment.plan import Plan
+from logitlab.experiment.schema import as_list
+from logitlab.experiment.wildcards import name_of, slug
+from logitlab.experiment.workspace import Outline
+from logitlab.report.tables.columns import TABLE_FILES
 from logitlab.steps import splits
-from logitlab.steps.__main__ import main as run_job
+from logitlab.steps.__main__ import run_step
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+SMALL = {
+    "datasets": {"d": {"source": "d.csv"}},
+    "models": {"a": {"l2": [0.1, 1]}, "b, (c)": {"solver": "sgd"}, "idle": {"kind": "softmax"}},
+    "figures": {"formats": ["png", "pdf"], "only": ["roc", "convergence", "mistakes"], "dpi": 50},
+}
 
 
 class StepFailed(Exception):
@@ -44,21 +57,107 @@ class Results:
         return {(row["model"], row["params"]): row["verdict"] for row in self.rows("verification")}
 
 
+class Steps:
+    """The workflow's steps, wired as its rules wire them, but run in this process to save time."""
+
+    def __init__(self, config):
+        self.plan = Plan(experiment_from(config))
+        self.datasets = list(self.plan.experiment.datasets)
+        self.root = Path("results", self.plan.experiment.name)
+        self.tables = [self.root / "tables" / name for name in TABLE_FILES]
+
+    def call(self, step, names, arguments, **files):
+        log = self.root.joinpath("logs", *map(slug, names), f"{step}.log")
+        files = {key: as_list(paths or []) for key, paths in files.items()}
+        with contextlib.redirect_stderr(io.StringIO()) as errors:
+            if run_step(step, log, files, json.loads(json.dumps(arguments))):
+                raise StepFailed(errors.getvalue())
+        return errors.getvalue()
+
+    def work(self, name):
+        """That file of each dataset."""
+        return [self.root / "work/datasets" / dataset / name for dataset in self.datasets]
+
+    def fits(self, *datasets):
+        found = []
+        for dataset in datasets or self.datasets:
+            work = self.root / "work/datasets" / dataset
+            models = self.plan.experiment.models_for(dataset, Outline.of(work / "splits").task)
+            found += [work / "fits" / slug(model) for model in models]
+        return found
+
+    def compute(self, dataset):
+        work, cache, plan = (
+            self.root / "work/datasets" / dataset,
+            self.root / "work/cache",
+            self.plan,
+        )
+        shutil.rmtree(work, ignore_errors=True)
+        table, splits, about = work / "table", work / "splits", {"dataset": dataset}
+        unused = {"source": None, "test_source": None, "store": None}  # the keys name the files
+        self.call("load", [dataset], plan.load(dataset), table=table, **unused)
+        made = {"splits": splits, "parts": work / "parts.csv"}
+        self.call("split", [dataset], plan.split(dataset), table=table, **made)
+        for folder in (fits := self.fits(dataset)):
+            names = dataset, name_of(folder.name)
+            self.call(
+                "fit", names, plan.fit(*names), splits=splits, cache=cache / "fit", fits=folder
+            )
+        made = {"scores": work / "scores.json", "predictions": work / "predictions"}
+        self.call(
+            "score", [dataset], about, splits=splits, fits=fits, cache=cache / "score", **made
+        )
+        made = {"checks": work / "checks.json"}
+        self.call("check", [dataset], about, fits=fits, cache=cache / "check", **made)
+
+    def write_results(self):
+        root, fits, begun = self.root, self.fits(), self.root / BEGUN
+        parts, predictions = self.work("parts.csv"), self.work("predictions")
+        given = {"begun": begun, "fits": fits, "parts": parts, "predictions": predictions}
+        made = {"provenance": root / "provenance.json", "resolved": root / "config.yaml"}
+        self.call(
+            "provenance", [], self.plan.provenance(), computed=root / COMPUTED, **given, **made
+        )
+        given = {
+            "fits": fits,
+            "scores": self.work("scores.json"),
+            "checks": self.work("checks.json"),
+        }
+        made = {"tables": self.tables, "summary": root / "summary.txt"}
+        self.call("tables", [], self.plan.tables(), **given, **made)
+        (root / "splits").mkdir(exist_ok=True)
+        for dataset, rows, predicted in zip(self.datasets, parts, predictions, strict=True):
+            shutil.copyfile(rows, root / f"splits/{dataset}.csv")
+            shutil.copytree(predicted, root / "predictions" / dataset, dirs_exist_ok=True)
+            for folder in self.fits(dataset):
+                names = dataset, name_of(folder.name)
+                saved = root.joinpath("models", *names)
+                self.call("models", names, {}, results=root, fits=folder, folder=saved)
+        self.call("verdict", [], {}, table=root / "tables/verification.csv")
+
+    def draw(self, dataset):
+        work = self.root / "work/datasets" / dataset
+        given = {"results": self.root, "tables": self.tables, "fits": self.fits(dataset)}
+        made = {"drawn": work / "drawn", "previews": work / "figures"}
+        return self.call("figures", [dataset], self.plan.figures(dataset), **given, **made)
+
+    def write_report(self):
+        given = {"tables": self.tables, "fits": self.fits(), "previews": self.work("figures")}
+        given |= {"provenance": self.root / "provenance.json"}
+        self.call("report", [], self.plan.report(), report=self.root / "report.html", **given)
+
+
 def run_steps(folder, config):
     """The workflow's own jobs up to the verdict, in this process, which saves its start-up time."""
     folder.mkdir(parents=True, exist_ok=True)
     splits.rows_for.cache_clear()
-    with contextlib.chdir(folder), contextlib.redirect_stderr(io.StringIO()) as errors:
-        plan = Plan(experiment_from(config))
-        jobs = []
-        for dataset in plan.datasets:
-            jobs += [("load", dataset), ("split", dataset)]
-            jobs += [("fit", dataset, model) for model in plan.experiment.models_for(dataset)]
-            jobs += [("score", dataset), ("check", dataset)]
-        for job in [*jobs, ("tables",), ("provenance",), ("verdict",)]:
-            if run_job(plan.job(*job)):
-                raise StepFailed(errors.getvalue())
-    return Results(folder / plan.folders.root)
+    with contextlib.chdir(folder):
+        steps = Steps(config)
+        steps.call("begin", [], {}, results=steps.root, begun=steps.root / BEGUN)
+        for dataset in steps.datasets:
+            steps.compute(dataset)
+        steps.write_results()
+    return Results(folder / steps.root)
 
 
 def run_table(folder, X, y, models, split=0, **keys):
@@ -89,6 +188,21 @@ def snakemake(folder, *flags, config=None, snakefile=ROOT / "Snakefile", env=Non
     return subprocess.run(
         command, cwd=folder, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     )
+
+
+def contents(folder, without=()):
+    """Each file's bytes by its relative path, unless that holds one of these words."""
+    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    return {
+        name: path.read_bytes()
+        for name, path in paths.items()
+        if path.is_file() and not any(word in name for word in without)
+    }
+
+
+def jobs_in(run):
+    """The lines that a real run shows for its jobs, without their numbers."""
+    return re.findall(r"(?m)^\[\d+/\d+\] (.*)", run.stdout)
 
 
 # Model keys for each loss, and how to draw a target from a score.

@@ -3,6 +3,7 @@ executor: slurm
 jobs: 50
 cores: 256 # over all jobs
 local-cores: 1
+scheduler: greedy # plans hundreds of small jobs faster than the default
 max-threads: 8 # no more than a node has
 retries: 1 # a second attempt gets twice the memory and time
 latency-wait: 30 # seconds for a shared file system to show a new file

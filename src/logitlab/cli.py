@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from logitlab.errors import InputError
+from logitlab.failures import EXPECTED, explained
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -21,8 +21,8 @@ def main(argv: list[str] | None = None) -> int:
         return import_module(f"logitlab.commands.{given.pop('command')}").main(**given) or 0
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 0
-    except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+    except EXPECTED as error:
+        print(f"Error: {explained(error)}", file=sys.stderr)
         return 2
 
 

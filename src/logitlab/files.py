@@ -1,5 +1,6 @@
 """Writing files so that a killed run or a full disk never leaves half of one."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -25,11 +26,19 @@ def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
         scratch.write_text(text, encoding=encoding, newline="")
 
 
+def as_json(value: Any, indent: int | None = None) -> str:
+    """With NumPy arrays and scalars as lists and numbers."""
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=lambda x: x.tolist()) + "\n"
+
+
 def write_json(path: Path, value: Any, indent: int | None = None) -> None:
-    """Write `value`, with NumPy arrays and scalars as lists and numbers."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent, default=lambda x: x.tolist())
-    write_text(path, text + "\n")
+    write_text(path, as_json(value, indent))
 
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,22 +1,19 @@
 """One experiment that every figure applies to, fitted once, and ways to draw from it."""
 
 import contextlib
-import copy
 import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import run_steps
+from support import Steps, run_steps
 
-from logitlab.experiment.config import experiment_from
-from logitlab.experiment.plan import Plan
 from logitlab.experiment.style import FigureStyle
 from logitlab.report.figures.look import use_style
 from logitlab.report.figures.render import sketch
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.figures.study import Study
-from logitlab.steps.__main__ import main as run_job
+from logitlab.steps.fits import Entry
 
 WHOLE = {"split": {"test": 0}}
 CONFIG = {
@@ -49,28 +46,30 @@ class Experiment:
 
     def draw(self, dataset, name):
         """The matplotlib figure and its caption."""
-        style, plan = FigureStyle(), self._plan(CONFIG)
-        use_style(style)
-        study = Study(
-            plan.folders, dataset, list(CONFIG["models"]), plan.experiment.models_for(dataset)
-        )
+        use_style(style := FigureStyle())
         sheet = Sheet(style, dataset)
         with contextlib.chdir(self.folder), np.errstate(all="ignore"):
+            entries = map(Entry.open, Steps(CONFIG).fits(dataset))
+            fitted = {entry.model: entry.fits for entry in entries}
+            study = Study(self.results / "tables", dataset, list(CONFIG["models"]), fitted)
             if caption := sketch(study, sheet, name):
                 sheet.finish()
         return sheet.figure, caption
 
-    def run(self, *job, **figures):
-        """Run one job with these keys under `figures`, and return its exit status."""
+    def files(self, dataset, **figures):
+        """What the step draws with these keys under `figures`, and what it says."""
         with contextlib.chdir(self.folder):
-            return run_job(self._plan(CONFIG | {"figures": figures}).job(*job))
+            said = Steps(CONFIG | {"figures": figures}).draw(dataset)
+        drawn = self.results / "work/datasets" / dataset / "drawn"
+        return {path.name: path.read_bytes() for path in drawn.iterdir()}, said
+
+    def page(self):
+        with contextlib.chdir(self.folder):
+            Steps(CONFIG).write_report()
+        return (self.results / "report.html").read_text(encoding="utf-8")
 
     def copy_to(self, folder):
         return Experiment(shutil.copytree(self.folder, folder))
-
-    def _plan(self, config):
-        with contextlib.chdir(self.folder):
-            return Plan(experiment_from(copy.deepcopy(config)))
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from matplotlib.font_manager import fontManager
-from support import Results
+from support import Results, StepFailed
 
 from logitlab.errors import InputError
 from logitlab.experiment.config import experiment_from
@@ -118,29 +118,27 @@ def test_files_are_identical_in_another_folder_and_on_more_cores(experiment, tmp
     def files(name, cores):
         monkeypatch.setenv("OMP_NUM_THREADS", cores)
         copy, only = experiment.copy_to(tmp_path / name), ["forest", "boundaries"]
-        assert copy.run("figures", "odd", formats=["png", "pdf", "svg"], only=only) == 0
-        return {path.name: path.read_bytes() for path in (copy.results / "figures/odd").iterdir()}
+        return copy.files("odd", formats=["png", "pdf", "svg"], only=only)[0]
 
     first = files("a", "1")
     assert len(first) == 6 and first == files("b", "2")
 
 
-def test_chinese_names_find_a_font(experiment, tmp_path, capsys):
+def test_chinese_names_find_a_font(experiment, tmp_path):
     if not any("CJK" in font.name for font in fontManager.ttflist):
         pytest.skip("this machine has no Chinese font")
-    assert experiment.copy_to(tmp_path / "a").run("figures", "odd", only="forest") == 0
-    assert not capsys.readouterr().err
+    files, complaint = experiment.copy_to(tmp_path / "a").files("odd", only="forest")
+    assert files and not complaint
 
 
 def test_size_and_font_come_from_the_config(experiment, tmp_path):
     copy = experiment.copy_to(tmp_path / "a")
-    copy.run("figures", "dose", only="roc", formats="svg", width=4, font="DejaVu Serif")
-    (path,) = (copy.results / "figures/dose").iterdir()
-    assert 'width="288pt"' in path.read_text() and "DejaVuSerif" in path.read_text()
+    (svg,) = copy.files("dose", only="roc", formats="svg", width=4, font="DejaVu Serif")[0].values()
+    assert b'width="288pt"' in svg and b"DejaVuSerif" in svg
 
 
-def test_mistakes_in_the_style_name_the_key(experiment, capsys):
-    assert experiment.run("figures", "dose", font="DejaVu Serf") != 0
-    assert "figures.font: 'DejaVu Serf' is not installed" in capsys.readouterr().err
+def test_mistakes_in_the_style_name_the_key(experiment):
+    with pytest.raises(StepFailed, match=r"figures\.font: 'DejaVu Serf' is not installed"):
+        experiment.files("dose", font="DejaVu Serf")
     with pytest.raises(InputError, match=r"figures\.only.*Did you mean 'forest'"):
         experiment_from({"datasets": {"d": {"source": "d.csv"}}, "figures": {"only": "forrest"}})

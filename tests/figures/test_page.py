@@ -10,9 +10,8 @@ from support import Results
 def write_page(experiment):
     for path in (experiment.results / "splits").iterdir():
         only = ["forest", "convergence_time"] if path.stem == "odd" else []
-        assert experiment.run("figures", path.stem, formats="pdf", only=only) == 0
-    assert experiment.run("report") == 0
-    return (experiment.results / "report.html").read_text(encoding="utf-8")
+        experiment.files(path.stem, formats="pdf", only=only)
+    return experiment.page()
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,6 @@ from support import ROOT
 from logitlab import InputError
 from logitlab.commands.schema import schema_text
 from logitlab.experiment.config import experiment_from
-from logitlab.experiment.plan import Plan
 from logitlab.experiment.reading import read_experiment
 
 DATASET = "datasets: {d: {source: 'builtin:iris'}}\n"
@@ -87,12 +86,6 @@ def test_a_key_that_suits_only_some_solvers_of_a_sweep_multiplies_only_those(tmp
     )
     expected = ["solver=newton", "solver=gd learning_rate=1", "solver=gd learning_rate=2"]
     assert [point.params for point in experiment.models["m"].points] == expected
-
-
-def test_a_missing_file_gets_the_nearest_name(tmp_path):
-    (tmp_path / "loans.csv").touch()
-    with pytest.raises(InputError, match=r"datasets\.d\.source: .* Did you mean 'loans\.csv'"):
-        Plan(experiment_from({"datasets": {"d": {"source": str(tmp_path / "laons.csv")}}}))
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)

@@ -68,3 +68,24 @@ def test_a_class_missing_from_the_training_rows_is_scored_as_missed(tmp_path):
     assert results.one("verification")["verdict"] == "verified"
     row = results.one("per_class", part="test", **{"class": "late"})
     assert (row["support"], row["recall"], row["precision"]) == ("3", "0", "")
+
+
+def test_select_passes_over_points_that_did_not_converge_and_says_so(tmp_path):
+    wide, labels, _ = problem(n=120, d=30)  # stopping early scores best here
+    keys = {"solver": "gd", "l2": 0.002, "max_iter": [5, 100_000], "select": "log_loss"}
+    models = {"m": keys, "early": keys | {"max_iter": [5, 500], "tol": 0}}
+    models |= {"none": keys | {"max_iter": [2, 5]}}
+    models |= {"mistakes": {"kind": "perceptron", "max_iter": [1, 3], "select": "accuracy"}}
+    results = run_table(tmp_path, wide, labels, models)
+
+    short, whole = results.rows("selection", model="m")
+    assert float(short["mean"]) < float(whole["mean"])
+    assert [(r["unconverged"], r["chosen"]) for r in (short, whole)] == [
+        ("5", "false"),
+        ("0", "true"),
+    ]
+    assert results.one("selection", model="early", chosen="true")["params"] == "max_iter=5"
+    said = {row["model"]: row["message"] for row in results.rows("diagnostics", kind="selection")}
+    assert said.keys() == {"m", "none"}
+    assert "passed over max_iter=5:" in said["m"] and "No point converged" in said["none"]
+    assert "passed over" in (results.folder / "summary.txt").read_text()

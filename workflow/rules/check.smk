@@ -1,39 +1,45 @@
+# Each of these takes at most half the cores, so that neither core idles while one imports.
+
+
 rule score:
     input:
-        lambda w: plan.fit_receipts(w.dataset),
-        receipt("split", "{dataset}"),
+        splits=rules.split.output.splits,
+        fits=dataset_fits,
+        cache=WORK / "cache/score",
     output:
-        receipt("score", "{dataset}"),
-        directory(folders / "predictions/{dataset}"),
+        scores=DATASET / "scores.json",
+        predictions=directory(DATASET / "predictions"),
     log:
-        folders.log("score", "{dataset}"),
-    conda:
-        ENVIRONMENT
-    threads: half_the_cores
+        LOGS / "{dataset}/score.log",
+    threads: needs.threads(most=HALF_THE_CORES)
     resources:
-        mem_mb=memory(copies=2),
-        runtime=minutes(per_fit=0.5),
+        mem_mb=needs.memory(copies=2),
+        runtime=needs.minutes(per_fit=0.5),
     params:
-        job=job("score"),
+        json=told(lambda name: {"dataset": name}),
+        code=code_of("score"),
     shell:
-        STEP
+        step(
+            "score --splits {input.splits:q} --fits {input.fits:q} --cache {input.cache:q}"
+            " --scores {output.scores:q} --predictions {output.predictions:q}"
+        )
 
 
 rule check:
     input:
-        lambda w: plan.fit_receipts(w.dataset),
-        receipt("split", "{dataset}"),
+        splits=rules.split.output.splits,
+        fits=dataset_fits,
+        cache=WORK / "cache/check",
     output:
-        receipt("check", "{dataset}"),
+        DATASET / "checks.json",
     log:
-        folders.log("check", "{dataset}"),
-    conda:
-        ENVIRONMENT
-    threads: half_the_cores
+        LOGS / "{dataset}/check.log",
+    threads: needs.threads(most=HALF_THE_CORES)
     resources:
-        mem_mb=memory(copies=5),
-        runtime=minutes(per_fit=2),
+        mem_mb=needs.memory(copies=5),
+        runtime=needs.minutes(per_fit=2),
     params:
-        job=job("check"),
+        json=told(lambda name: {"dataset": name}),
+        code=code_of("check"),
     shell:
-        STEP
+        step("check --fits {input.fits:q} --cache {input.cache:q} --checks {output:q}")

@@ -1,41 +1,162 @@
-from logitlab.experiment.folders import TABLES
-from logitlab.experiment.launch import plan_for, step_command
-from logitlab.experiment.terminal import be_brief, print_summary
+import json
+from pathlib import Path
 
-plan = plan_for(workflow, config, beside=workflow.current_basedir.join("../.."))
-folders = plan.folders
-receipt = folders.receipt
+from logitlab.experiment.fingerprints import code_of
+from logitlab.experiment.internals import Internals
+from logitlab.experiment.launch import plain_exit, plan_for, step
+from logitlab.experiment.markers import BEGUN, COMPUTED
+from logitlab.experiment.needs import Needs
+from logitlab.experiment.sources import File
+from logitlab.experiment.style import FIGURES
+from logitlab.experiment.terminal import LinePerJob, print_summary
+from logitlab.experiment.wildcards import names_in, one_of, slug
+from logitlab.experiment.workspace import (
+    Outline,
+    doubtful_outputs,
+    everything_written,
+    outdated_results,
+)
+from logitlab.report.tables.columns import TABLE_FILES
 
-STEP = step_command() + " {params.job:q}"
-# Create it once and run Snakemake inside it: all rules share it, so none needs deploying.
-ENVIRONMENT = "../../environment.yml"
+internals = Internals(workflow)
+plan = plan_for(config, internals)
+experiment = plan.experiment
+needs = Needs(experiment)
+
+RESULTS = Path("results", experiment.name)
+WORK = RESULTS / "work"
+DATASET = WORK / "datasets/{dataset}"
+LOGS = RESULTS / "logs"
+DATASETS = [slug(name) for name in experiment.datasets]
+
+# A module puts its prefix before inputs and outputs. Any other path must have it already.
+PREFIX = internals.prefix
+ROOT = PREFIX / RESULTS
+STORE = ROOT.with_name(".downloads")  # shared by all experiments, and never emptied
+
+HALF_THE_CORES = ((workflow.cores or 1) + 1) // 2
 
 
 wildcard_constraints:
-    dataset="[^/]+",
-    model="[^/]+",
+    dataset=one_of(DATASETS),
+    model=one_of(map(slug, experiment.models)),
+    name=one_of(experiment.datasets),
 
 
-def job(step):
-    return lambda wildcards: plan.job(step, *wildcards)
+def told(arguments):
+    """A step's arguments other than files, from the names of the job's dataset and model."""
+    return lambda wildcards: json.dumps(arguments(*names_in(wildcards)))
 
 
-def memory(copies):
-    """Megabytes for a job that holds so many copies of its dataset."""
-    return lambda w, attempt: attempt * int(800 + copies * plan.megabytes(*w[:1]))
+def per_dataset(pattern):
+    return expand(pattern, dataset=DATASETS)
 
 
-def minutes(per_fit):
-    """A generous limit: 10 minutes, plus so many for each fit to 100 megabytes."""
-
-    def limit(w, attempt):
-        hundreds = max(plan.megabytes(*w[:1]), 10) / 100
-        return attempt * int(10 + per_fit * plan.fit_count(*w) * hundreds)
-
-    return limit
+# The data
 
 
-def half_the_cores(w):
-    """Scoring and checking run side by side, so that neither core idles while one imports."""
-    half = ((workflow.cores or 1) + 1) // 2
-    return plan.threads(w.dataset, plan.fit_count(w.dataset), most=half)
+def is_given(source):
+    """Whether it is a file of the user's, and not a download or the output of another rule."""
+    return isinstance(source, File) and not internals.is_made_by_a_rule(PREFIX / source.path)
+
+
+def as_input(source):
+    if not is_given(source):
+        return source.path if isinstance(source, File) else WORK / "downloads" / source.url.key
+    if not (PREFIX / source.path).exists():
+        with plain_exit():
+            raise source.missing(PREFIX / source.path)
+    # Its content counts, and not its time. Braces in its name would be taken for a wildcard.
+    return [] if "{" in str(source.path) else ancient(source.path)
+
+
+def contents(*names):
+    """The hashes of the given files. Snakemake would judge a large one by its time alone."""
+    return [
+        plan.content(name, [PREFIX / s.path for s in plan.sources[name].values() if is_given(s)])
+        for name in names or experiment.datasets
+    ]
+
+
+def source_of(key):
+    def source(wildcards):
+        given = plan.sources[names_in(wildcards)[0]].get(key)
+        return as_input(given) if given else []
+
+    return source
+
+
+def source_files(wildcards):
+    every = (source for sources in plan.sources.values() for source in sources.values())
+    return flatten([as_input(source) for source in every if isinstance(source, File)])
+
+
+# Input functions that name no file, but make jobs due
+
+
+def redo_doubtful_outputs(wildcards):
+    internals.force(doubtful_outputs(ROOT, internals))
+    return []
+
+
+def empty_if_its_rule_is_forced(wildcards):
+    """Forcing a rule would do nothing while its results are cached."""
+    if internals.is_forced(getattr(rules, wildcards.rule)):
+        internals.force([ROOT / "work/cache" / wildcards.rule])
+    return []
+
+
+# What is known once a dataset is split
+
+
+def outline(name):
+    return Outline.of(checkpoints.split.get(dataset=slug(name)).output.splits)
+
+
+def fits_folder(name, model):
+    return WORK / "datasets" / slug(name) / "fits" / slug(model)
+
+
+def fits_of(name):
+    return [fits_folder(name, model) for model in experiment.models_for(name, outline(name).task)]
+
+
+def dataset_fits(wildcards):
+    return fits_of(*names_in(wildcards))
+
+
+def all_fits(wildcards):
+    return [folder for name in experiment.datasets for folder in fits_of(name)]
+
+
+def models_and_predictions(wildcards):
+    for name in experiment.datasets:
+        data = outline(name)
+        for model in experiment.models_for(name, data.task):
+            saved = plan.model_files(name, model, data.task)
+            # Its job saves the others too, and naming each would cost the square of their number.
+            yield RESULTS / "models" / name / model / saved[0]
+            if data.has_predictions(len(saved)):
+                yield RESULTS / f"predictions/{name}/{model}.csv"
+
+
+# What is known once its figures are drawn
+
+
+def drawn_figures(wildcards):
+    for name in experiment.datasets:
+        drawn = Path(checkpoints.draw_figures.get(dataset=slug(name)).output.drawn)
+        yield from (RESULTS / "figures" / name / path.name for path in sorted(drawn.glob("[!.]*")))
+
+
+# Results that are copied out of work/
+
+
+def in_work(file):
+    return lambda wildcards: WORK / "datasets" / slug(wildcards.name) / file
+
+
+def copy_if_there(original, why_not):
+    """The command for a file that exists only for some data."""
+    complaint = f"echo Error: there is no {{output:q}}: '{why_not}' >&2"
+    return f"test -e {original} || {{{{ {complaint}; exit 1; }}}}; cp {original} {{output:q}}"

@@ -1,52 +1,56 @@
 rule download:
     output:
-        receipt("download", "{dataset}"),
+        temp(directory(WORK / "downloads/{key}")),
     log:
-        folders.log("download", "{dataset}"),
+        LOGS / "download.{key}.log",
+    wildcard_constraints:
+        key=one_of(plan.downloads),
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        job=job("download"),
+        json=lambda w: json.dumps(plan.download(w.key)),
+        store=STORE,
     shell:
-        STEP
+        step("download --store {params.store:q} --folder {output:q}")
 
 
 rule load:
     input:
-        lambda w: [receipt("download", w.dataset)] if plan.urls(w.dataset) else [],
+        source=source_of("source"),
+        test_source=source_of("test_source"),
     output:
-        receipt("load", "{dataset}"),
-        directory(folders.work("{dataset}") / "table"),
+        directory(DATASET / "table"),
     log:
-        folders.log("load", "{dataset}"),
-    conda:
-        ENVIRONMENT
-    threads: lambda w: plan.threads(w.dataset, fits=1)
+        LOGS / "{dataset}/load.log",
+    threads: needs.threads(fits=1)
     resources:
-        mem_mb=memory(copies=12),
-        runtime=minutes(per_fit=0.1),
+        mem_mb=needs.memory(copies=12),
+        runtime=needs.minutes(per_fit=0.1),
     params:
-        job=job("load"),
+        json=told(plan.load),
+        content=told(contents),
+        code=code_of("load"),
+        store=STORE,
     shell:
-        STEP
+        step(
+            "load --source {input.source:q} --test-source {input.test_source:q}"
+            " --store {params.store:q} --table {output:q}"
+        )
 
 
-rule split:
+checkpoint split:
+    """A checkpoint, since the target's values decide which models suit the dataset."""
     input:
-        receipt("load", "{dataset}"),
+        rules.load.output,
     output:
-        receipt("split", "{dataset}"),
-        directory(folders.work("{dataset}") / "splits"),
-        folders / "splits/{dataset}.csv",
+        splits=directory(DATASET / "splits"),
+        parts=DATASET / "parts.csv",
     log:
-        folders.log("split", "{dataset}"),
-    conda:
-        ENVIRONMENT
+        LOGS / "{dataset}/split.log",
     resources:
-        mem_mb=memory(copies=4),
-        runtime=minutes(per_fit=0.1),
+        mem_mb=needs.memory(copies=4),
+        runtime=needs.minutes(per_fit=0.1),
     params:
-        job=job("split"),
+        json=told(plan.split),
+        code=code_of("split"),
     shell:
-        STEP
+        step("split --table {input:q} --splits {output.splits:q} --parts {output.parts:q}")

@@ -1,34 +1,31 @@
-rule fit_cache:
-    """Holds each fit, score and verdict under a hash of all that it depends on.
+rule cache:
+    """Holds each fit, score or verdict under a hash of all that it depends on.
 
-    Only forcing this rule empties it, so a grown grid fits only its new points.
+    Snakemake empties a job's outputs before it runs, so the cache is the output of this rule.
     """
+    input:
+        empty_if_its_rule_is_forced,
     output:
-        directory(folders.cache),
-    log:
-        folders.log("fit_cache"),
+        directory(WORK / "cache/{rule,fit|score|check}"),
     localrule: True
-    conda:
-        ENVIRONMENT
     shell:
-        "mkdir -p {output:q} 2>{log:q}"
+        "mkdir -p {output:q}"
 
 
 rule fit:
     input:
-        receipt("split", "{dataset}"),
-        folders.cache,
+        splits=rules.split.output.splits,
+        cache=WORK / "cache/fit",
     output:
-        receipt("fit", "{dataset}", "{model}"),
+        directory(DATASET / "fits/{model}"),
     log:
-        folders.log("fit", "{dataset}", "{model}"),
-    conda:
-        ENVIRONMENT
-    threads: lambda w: plan.threads(w.dataset, plan.fit_count(w.dataset, w.model))
+        LOGS / "{dataset}/{model}/fit.log",
+    threads: needs.threads()
     resources:
-        mem_mb=memory(copies=2),
-        runtime=minutes(per_fit=5),
+        mem_mb=needs.memory(copies=2),
+        runtime=needs.minutes(per_fit=5),
     params:
-        job=job("fit"),
+        json=told(plan.fit),
+        code=[code_of("fit"), code_of("select")],
     shell:
-        STEP
+        step("fit --splits {input.splits:q} --cache {input.cache:q} --fits {output:q}")

@@ -1,48 +1,75 @@
-rule draw_figures:
+CSV_TABLES = [RESULTS / "tables" / file for file in TABLE_FILES if file.endswith(".csv")]
+
+
+checkpoint draw_figures:
+    """A checkpoint, since the fits decide which figures apply."""
     input:
-        receipt("tables"),
+        computed=rules.provenance.output.computed,
+        tables=CSV_TABLES,
+        fits=dataset_fits,
     output:
-        receipt("figures", "{dataset}"),
-        directory(folders / "figures/{dataset}"),
+        drawn=directory(DATASET / "drawn"),
         previews=report(
-            directory(folders.work("{dataset}") / "figures"),
+            directory(DATASET / "figures"),
             patterns=["{figure}.png"],
             caption="../report/figure.rst",
             category="Figures",
-            subcategory="{dataset}",
+            subcategory=lambda w: names_in(w)[0],
             labels={"figure": "{figure}"},
         ),
     log:
-        folders.log("figures", "{dataset}"),
-    conda:
-        ENVIRONMENT
-    threads: lambda w: min(1 + ((workflow.cores or 1) - 1) // len(plan.datasets), 4)
+        LOGS / "{dataset}/figures.log",
+    priority: 1
+    threads: min(1 + ((workflow.cores or 1) - 1) // len(DATASETS), 4)
     resources:
-        mem_mb=memory(copies=3),
-        runtime=minutes(per_fit=0.1),
+        mem_mb=needs.memory(copies=3),
+        runtime=needs.minutes(per_fit=0.1),
     params:
-        job=job("figures"),
+        json=told(plan.figures),
+        root=ROOT,
     shell:
-        STEP
+        step(
+            "figures --results {params.root:q} --tables {input.tables:q} --fits {input.fits:q}"
+            " --drawn {output.drawn:q} --previews {output.previews:q}"
+        )
+
+
+rule place_figure:
+    input:
+        in_work("drawn"),
+    output:
+        RESULTS / "figures/{name}/{figure}.{format}",
+    wildcard_constraints:
+        figure=one_of(FIGURES),
+        format=one_of(experiment.figures.formats),
+    localrule: True
+    shell:
+        copy_if_there(
+            "{input:q}/{wildcards.figure}.{wildcards.format}",
+            "the figure does not apply to this dataset, or figures.only leaves it out.",
+        )
 
 
 rule write_report:
     input:
-        plan.receipts("figures"),
-        receipt("provenance"),
+        tables=CSV_TABLES,
+        fits=all_fits,
+        previews=per_dataset(DATASET / "figures"),
+        provenance=rules.provenance.output.provenance,
     output:
-        receipt("report"),
         report(
-            folders / "report.html",
+            RESULTS / "report.html",
             caption="../report/page.rst",
             category="Report",
             labels={"page": "Findings, tables and figures"},
         ),
     log:
-        folders.log("report"),
-    conda:
-        ENVIRONMENT
+        LOGS / "report.log",
+    priority: 1
     params:
-        job=job("report"),
+        json=told(plan.report),
     shell:
-        STEP
+        step(
+            "report --tables {input.tables:q} --fits {input.fits:q} --previews {input.previews:q}"
+            " --provenance {input.provenance:q} --report {output:q}"
+        )

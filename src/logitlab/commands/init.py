@@ -7,10 +7,10 @@ from logitlab.commands.schema import schema_text
 from logitlab.errors import InputError, listing
 from logitlab.experiment.config import folder_name
 from logitlab.experiment.dataset import Dataset
-from logitlab.experiment.plan import is_url
 from logitlab.files import write_text
 from logitlab.paths import snakefile
 from logitlab.report.text import one_line
+from logitlab.urls import Url, is_url
 
 CONFIG, SCHEMA = Path("config.yaml"), Path("config.schema.json")
 
@@ -85,9 +85,10 @@ def _config_for(data: str, target: str | None) -> str:
             )
         else:
             about.append(f"task: {table.task} # binary, multiclass or regression")
+    file_name = Url(data).file_name if is_url(data) else Path(data.removeprefix("builtin:")).name
     return _TEMPLATE.format(
         schema=SCHEMA,
-        name=_quoted(folder_name(Path(data.removeprefix("builtin:")).name.split(".")[0])),
+        name=_quoted(folder_name(file_name.split(".")[0])),
         source=_quoted(data),
         about="\n".join(f"    {line}" for line in about),
         models=models,

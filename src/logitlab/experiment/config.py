@@ -14,7 +14,9 @@ from logitlab.experiment.schema import Section, Sweep, Text, as_list, validated
 from logitlab.experiment.style import FigureStyle
 from logitlab.experiment.sweep import ModelEntry, model_entry
 from logitlab.limits import MAX_FITS
+from logitlab.urls import shown
 
+SOURCE_KEYS = {"source": "sha256", "test_source": "test_sha256"}  # each with the key of its hash
 DEFAULT_MODELS: dict[str, Any] = {
     "gd": {"solver": "gd"},
     "sgd": {"solver": "sgd"},
@@ -71,8 +73,9 @@ class Experiment:
     models: dict[str, ModelEntry]
     figures: FigureStyle
 
-    def models_for(self, dataset: str) -> list[str]:
-        task = self.datasets[dataset].task
+    def models_for(self, dataset: str, task: str | None = None) -> list[str]:
+        """Those that suit the dataset's task; until that is known, those that may."""
+        task = task or self.datasets[dataset].task
         return [name for name, entry in self.models.items() if entry.points_for(dataset, task)]
 
     def split_count(self, dataset: str) -> int:
@@ -85,7 +88,7 @@ class Experiment:
         return self.split_count(dataset) * len(points)
 
     def resolved(self) -> dict[str, Any]:
-        """A config that gives this experiment wherever it is run."""
+        """A config that gives this experiment wherever it is run, once any secrets are put back."""
         return {
             "seed": self.seeds if len(self.seeds) > 1 else self.seeds[0],
             "datasets": {name: dataset_keys(spec) for name, spec in self.datasets.items()},
@@ -95,7 +98,9 @@ class Experiment:
 
 
 def dataset_keys(spec: Dataset) -> dict[str, Any]:
+    """The keys as they may be written down: without the secrets of an address."""
     keys = spec.model_dump(exclude_defaults=True)
+    keys |= {key: shown(keys[key]) for key in SOURCE_KEYS if key in keys}
     if spec.split:
         keys["split"] = spec.split.model_dump(exclude_none=True)
         if spec.split.folds:

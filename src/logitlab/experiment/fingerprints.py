@@ -3,53 +3,35 @@
 import hashlib
 import json
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-_PACKAGE = Path(__file__).parent.parent
-_EVERYWHERE = ("errors.py", "files.py", "limits.py", "experiment/schema.py", "steps/job.py")
-_FITTING = (
-    *("api.py", "diagnosis", "models", "objective", "solvers", "data/store.py"),
-    *(
-        "experiment/settings.py",
-        "experiment/sweep.py",
-        "steps/splits.py",
-        "steps/records.py",
-        "spark/blocks.py",
-    ),
-)
-_READING = ("data", "spark", "experiment/dataset.py")
-_NUMERICS = ("numpy", "scipy", "numba")
-_READERS = ("numpy", "scipy", "pandas", "pyarrow", "python-calamine", "chardet")
+from logitlab.files import sha256_of
 
-# For each step: the sources besides steps/<step>.py, and the libraries.
+_PACKAGE = Path(__file__).parent.parent
+_EVERYWHERE = ("arrays.py", "errors.py", "files.py", "limits.py", "experiment/schema.py")
+_READING = ("data", "spark", "experiment/dataset.py", "urls.py")
+_FITTING = (
+    *("api.py", "diagnosis", "models", "objective", "solvers", "data/store.py", "spark/blocks.py"),
+    *("experiment/settings.py", "experiment/sweep.py", "experiment/model_files.py"),
+    *("steps/splits.py", "steps/records.py", "steps/fits.py", "steps/cache.py"),
+)
+_METRICS = ("report/metrics.py", "report/ranking.py", "report/tally.py")
+_PARSERS = ("chardet", "clevercsv", "pandas", "pyarrow", "pyspark", "python-calamine")
+_RENDERERS = ("contourpy", "fonttools", "kiwisolver", "matplotlib", "pillow")
+
+# For each step: the sources besides steps/<step>.py, and the libraries. What an earlier step
+# depends on reaches the later ones through its files.
 STEPS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "download": (("data/download.py",), ()),
-    "load": (_READING, (*_READERS, "scikit-learn", "statsmodels")),
-    "split": (_READING, _READERS),
-    "fit": (_FITTING, _NUMERICS),
-    "select": (
-        ("steps/select.py", "report/metrics.py", "report/ranking.py", "report/tally.py"),
-        (),
-    ),
-    "score": (
-        (
-            "report/metrics.py",
-            "report/ranking.py",
-            "report/tally.py",
-            "report/predictions.py",
-            "steps/fits.py",
-            "report/text.py",
-        ),
-        ("pyarrow",),
-    ),
-    "check": (("checks", "steps/fits.py"), ("statsmodels",)),
-    "tables": (("report/tables", "report/text.py", "steps/fits.py"), ()),
-    "verdict": ((), ()),
-    "figures": (("report/figures", "experiment/style.py"), ("matplotlib",)),
-    "report": (("report/page",), ("jinja2",)),
-    "provenance": ((".",), ()),
+    "load": (_READING, ("numpy", "scipy", "scikit-learn", "statsmodels", "pydantic", *_PARSERS)),
+    "split": (_READING, ("numpy", "scipy", *_PARSERS)),
+    "fit": (_FITTING, ("numpy", "scipy", "numba", "llvmlite", "pydantic")),
+    "select": (_METRICS, ()),
+    "score": ((*_METRICS, "report/predictions.py", "report/text.py"), ("pyarrow",)),
+    "check": (("checks",), ("statsmodels",)),
+    "figures": (("report/figures", "experiment/style.py"), _RENDERERS),
+    "report": (("report/page",), ("jinja2", "markupsafe", "pyyaml")),
 }
 LIBRARIES = sorted({name for _, names in STEPS.values() for name in names} | {"snakemake"})
 
@@ -65,22 +47,35 @@ def code_of(step: str) -> str:
     return digest([[content_of(_PACKAGE / p) for p in places], list(map(version_of, libraries))])
 
 
-@cache
-def version_of(library: str) -> str:
-    return version(library)
+def all_code() -> str:
+    return content_of(_PACKAGE)
 
 
 @cache
+def version_of(library: str) -> str | None:
+    try:
+        return version(library)
+    except PackageNotFoundError:  # pyspark is optional
+        return None
+
+
 def content_of(path: Path) -> str:
     """The hash of a file, or of the files in a folder. Touching or moving leaves it as it is."""
     if path.is_dir():
         inside = (p for p in sorted(path.iterdir()) if p.name != "__pycache__")
         return digest({p.name: content_of(p) for p in inside if not p.name.startswith(".")})
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    status = path.stat()
+    return _hashed(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@cache
+def _hashed(path: Path, *state: int) -> str:
+    """A file is read once in a run, unless a rule rewrites it meanwhile."""
+    return sha256_of(path)
 
 
 def listing_of(path: Path) -> str:
     """For data too large to read at every start: the names, sizes and times of its files."""
+    path.stat()  # raises if it is not there yet
     files = (p for p in sorted((path, *path.rglob("*"))) if p.is_file())
     return digest([(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files])

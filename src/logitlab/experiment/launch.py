@@ -1,41 +1,55 @@
-"""From Snakemake's command line to the plan: which config to read."""
+"""From Snakemake's command line to the plan, and from a rule to its step."""
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from logitlab.errors import InputError
 from logitlab.experiment.config import Experiment, experiment_from
+from logitlab.experiment.internals import Internals
 from logitlab.experiment.plan import Plan
 from logitlab.experiment.reading import read_experiment
+from logitlab.failures import explained
+from logitlab.paths import snakefile
+from logitlab.urls import hand_over
 
 
-def plan_for(workflow: Any, config: Mapping[str, Any], beside: Any) -> Plan:
-    """The plan of this run, or an exit with one plain message. `beside` holds the Snakefile."""
-    try:
-        plan = Plan(_experiment(workflow, config, Path(beside.get_path_or_uri(secret_free=True))))
-    except InputError as error:
-        sys.exit(f"Error: {error}")
-    if workflow.is_main_process:
-        plan.withdraw_stale_receipts()
+def plan_for(config: Mapping[str, Any], snakemake: Internals) -> Plan:
+    snakemake.hide_secrets()
+    with plain_exit():
+        plan = Plan(_experiment(config, snakemake))
+    for download in plan.downloads.values():
+        hand_over(download.url)
     return plan
 
 
-def _experiment(workflow: Any, config: Mapping[str, Any], beside: Path) -> Experiment:
-    if config and not workflow.modifier.is_main_snakefile():  # imported as a module
+@contextmanager
+def plain_exit() -> Iterator[None]:
+    """Snakemake would show a mistake in the config with a traceback."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"Error: {explained(error)}")
+
+
+def _experiment(config: Mapping[str, Any], snakemake: Internals) -> Experiment:
+    if config and snakemake.is_module:
         return experiment_from(config)
     # The files are read again, since Snakemake's reading turns the label `no` into False.
-    default = Path("config.yaml") if Path("config.yaml").exists() else beside / "config.yaml"
-    paths = [Path(path) for path in workflow.overwrite_configfiles or [default]]
-    return read_experiment(paths, workflow.config_settings.config)
+    default = Path("config.yaml")
+    default = default if default.exists() else snakefile().with_name(default.name)
+    return read_experiment(snakemake.config_files or [default], snakemake.config_overrides)
 
 
-def step_command() -> str:
-    """Steps run with Snakemake's own interpreter, since its environment need not be activated.
+def step(command: str) -> str:
+    """The shell command for steps/<name>.py, given as its name and the flags that name its files.
 
-    Its path stays out of the command, so that moving the project changes no rule.
+    It runs with Snakemake's own interpreter, since the environment need not be activated. That
+    path stays out of the command, so that moving the project changes no rule. The other arguments
+    come on standard input, as a flag holds only 128 KiB.
     """
     os.environ["LOGITLAB_PYTHON"] = sys.executable
-    return '"$LOGITLAB_PYTHON" -m logitlab.steps'
+    return f'"$LOGITLAB_PYTHON" -m logitlab.steps {command} --log {{log:q}} <<<{{params.json:q}}'

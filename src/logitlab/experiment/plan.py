@@ -1,181 +1,124 @@
-"""The jobs of an experiment. Each gets only its slice of the config, so only that reruns it."""
+"""What each job is told. It gets only its slice of the config, so only that reruns it."""
 
 import json
-from contextlib import suppress
+from collections import defaultdict
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from logitlab.errors import InputError, suggestion
 from logitlab.experiment.config import Experiment, dataset_keys
 from logitlab.experiment.fingerprints import (
     LIBRARIES,
-    code_of,
+    all_code,
     content_of,
     digest,
     listing_of,
     version_of,
 )
-from logitlab.experiment.folders import Folders
+from logitlab.experiment.model_files import model_file
+from logitlab.experiment.schema import as_list
+from logitlab.experiment.sources import Download, sources_of
+from logitlab.experiment.sweep import task_of
 
-_BYTES_PER_THREAD = 4_000_000  # of source, times fits
-_MOST_THREADS = 32
-_SMALL_FILE = 100_000  # a fit costs about as much on anything smaller
-
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+Arguments = dict[str, Any]  # those of a step's `run` that are not files
 
 
 class Plan:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
-        self.folders = Folders(Path("results", experiment.name))
-        self.datasets = list(experiment.datasets)
-        for name in self.datasets:
-            for key, path in self._files(name).items():
-                _require(path, f"datasets.{name}.{key}")
+        self.sources = {name: sources_of(experiment, name) for name in experiment.datasets}
+        every = [source for sources in self.sources.values() for source in sources.values()]
+        fetched = [source for source in every if isinstance(source, Download)]
+        self.downloads = {d.url.key: d for d in sorted(fetched, key=lambda d: bool(d.sha256))}
 
-    def job(self, step: str, *names: str) -> str:
-        """All that a step is told, as JSON. Snakemake reruns a job when this changes."""
-        given: dict[str, Any] = getattr(self, f"_{step}", dict)(*names)
-        about = {"step": step, "root": self.folders.root.as_posix(), "names": names}
-        return json.dumps(about | {"code": code_of(step), "given": given})
+    def fingerprint(self) -> str:
+        """Of all that any result depends on, but for the content of the sources."""
+        # The config's order counts, and so do the parts of an address that it does not show.
+        return digest([json.dumps(self.provenance()), list(self.downloads)])
 
-    def urls(self, dataset: str) -> dict[str, str]:
-        return {key: source for key, source in self._sources(dataset).items() if is_url(source)}
+    def content(self, dataset: str, paths: list[Path]) -> list[str]:
+        of = listing_of if self.experiment.datasets[dataset].engine == "spark" else content_of
+        return list(map(of, paths))
 
-    def receipts(self, step: str) -> list[Path]:
-        """Of a step that runs once for each dataset."""
-        return [self.folders.receipt(step, dataset) for dataset in self.datasets]
+    def download(self, key: str) -> Arguments:
+        return {"key": key, "sha256": self.downloads[key].sha256}
 
-    def receipts_up_to(self, target: str) -> list[Path]:
-        """Of every job that the target `tables`, `figures` or `report` stands on."""
-        receipt = self.folders.receipt
-        paths = [receipt("download", dataset) for dataset in self.datasets if self.urls(dataset)]
-        paths += [
-            path for step in ("load", "split", "score", "check") for path in self.receipts(step)
-        ]
-        paths += [path for dataset in self.datasets for path in self.fit_receipts(dataset)]
-        paths += [receipt(step) for step in ("tables", "verdict", "provenance")]
-        paths += self.receipts("figures") if target != "tables" else []
-        return [*paths, receipt("report")] if target == "report" else paths
-
-    def fit_receipts(self, dataset: str) -> list[Path]:
-        models = self.experiment.models_for(dataset)
-        return [self.folders.receipt("fit", dataset, model) for model in models]
-
-    def megabytes(self, dataset: str | None = None) -> float:
-        """The size of a dataset's largest split or table, or until they exist of its source.
-
-        Without a dataset, that of everything which the fits left for the tables.
-        """
-        places = [self.folders.cache]
-        if dataset is not None:
-            work = self.folders.work(dataset)
-            places = [*self._files(dataset).values(), work / "table", work / "splits/0"]
-        return max(map(_bytes_in, places)) / 1e6
-
-    def fit_count(self, dataset: str | None = None, model: str | None = None) -> int:
-        """At most this many fits: of one model on one dataset, or of all."""
-        return sum(
-            self.experiment.fit_count(d, m)
-            for d in ([dataset] if dataset else self.datasets)
-            for m in ([model] if model else self.experiment.models)
-        )
-
-    def threads(self, dataset: str, fits: int, most: int = _MOST_THREADS) -> int:
-        """Small jobs run side by side; large grids and large tables take many cores."""
-        work = fits * max(self.megabytes(dataset) * 1e6, _SMALL_FILE)
-        is_spark = self.experiment.datasets[dataset].engine == "spark"
-        return (
-            _MOST_THREADS
-            if is_spark
-            else min(1 + int(work / _BYTES_PER_THREAD), most, _MOST_THREADS)
-        )
-
-    def withdraw_stale_receipts(self) -> None:
-        """Snakemake sees no files inside a folder, and no changes once its records are lost."""
-        for path in self.folders.receipt("any").parent.rglob("[!.]*.json"):
-            if not self._holds(path):
-                path.unlink()
-
-    def _holds(self, path: Path) -> bool:
-        try:
-            receipt = json.loads(path.read_bytes())
-            is_current = receipt["job"] == digest(self.job(receipt["step"], *receipt["names"]))
-            sizes = receipt["files"].items()
-            return is_current and all(Path(name).stat().st_size == size for name, size in sizes)
-        except (OSError, ValueError, KeyError):  # a file or a name is gone
-            return False
-
-    def _sources(self, dataset: str) -> dict[str, str]:
-        spec = self.experiment.datasets[dataset]
-        return {key: getattr(spec, key) for key in ("source", "test_source") if getattr(spec, key)}
-
-    def _files(self, dataset: str) -> dict[str, Path]:
-        return {
-            key: Path(source).expanduser()
-            for key, source in self._sources(dataset).items()
-            if not (is_url(source) or source.startswith("builtin:"))
-        }
-
-    def _download(self, dataset: str) -> dict[str, Any]:
-        spec = self.experiment.datasets[dataset]
-        hashes = {"source": spec.sha256, "test_source": spec.test_sha256}
-        return {"hashes": {url: hashes[key] for key, url in self.urls(dataset).items()}}
-
-    def _load(self, dataset: str) -> dict[str, Any]:
+    def load(self, dataset: str) -> Arguments:
         spec = self.experiment.datasets[dataset]
         keys = {key: value for key, value in dataset_keys(spec).items() if key != "split"}
         if spec.split and spec.split.column:  # that column is read in its own way
             keys["split"] = {"method": spec.split.method, "column": spec.split.column}
-        fingerprint = listing_of if spec.engine == "spark" else content_of
-        return {"dataset": keys, "content": list(map(fingerprint, self._files(dataset).values()))}
+        return {"dataset": dataset, "keys": keys}
 
-    def _split(self, dataset: str) -> dict[str, Any]:
+    def split(self, dataset: str) -> Arguments:
         keys = dataset_keys(self.experiment.datasets[dataset])
-        return {"dataset": keys, "seeds": self.experiment.seeds}
+        return {"dataset": dataset, "keys": keys, "seeds": self.experiment.seeds}
 
-    def _fit(self, dataset: str, model: str) -> dict[str, Any]:
+    def fit(self, dataset: str, model: str) -> Arguments:
         entry = self.experiment.models[model]
-        keys = entry.resolved() | ({"datasets": [dataset]} if entry.scope.datasets else {})
-        return {"model": keys, "select_code": entry.scope.select and code_of("select")}
+        keys = entry.resolved()
+        if dataset in (entry.scope.datasets or ()):  # the others are no concern of this job
+            keys["datasets"] = [dataset]
+        return {"dataset": dataset, "model": model, "keys": keys}
 
-    def _score(self, dataset: str) -> dict[str, Any]:
-        return {"models": self.experiment.models_for(dataset)}
-
-    _check = _score
-
-    def _tables(self) -> dict[str, Any]:
-        by_dataset = {dataset: self.experiment.models_for(dataset) for dataset in self.datasets}
-        return {"datasets": by_dataset, "models": list(self.experiment.models)}
-
-    def _provenance(self) -> dict[str, Any]:
-        libraries = {name: version_of(name) for name in LIBRARIES}
-        return {"config": self.experiment.resolved(), "libraries": libraries}
-
-    def _figures(self, dataset: str) -> dict[str, Any]:
+    def provenance(self) -> Arguments:
+        uses_spark = any(spec.engine == "spark" for spec in self.experiment.datasets.values())
+        names = [name for name in LIBRARIES if uses_spark or name != "pyspark"]
         return {
-            "style": self.experiment.figures.model_dump(),
-            "models": list(self.experiment.models),
-            "fitted": self.experiment.models_for(dataset),
+            "config": self.experiment.resolved(),
+            "code": {"version": version_of("logitlab"), "fingerprint": all_code()},
+            "libraries": {name: version_of(name) for name in names},
         }
 
-    def _report(self) -> dict[str, Any]:
-        return self._tables() | {"metric": self.experiment.figures.metric}
+    def tables(self) -> Arguments:
+        return {"models": list(self.experiment.models)}
 
+    def figures(self, dataset: str) -> Arguments:
+        return {"dataset": dataset, "style": self.experiment.figures.model_dump()} | self.tables()
 
-def _bytes_in(place: Path) -> int:
-    total = 0
-    for path in (place, *place.rglob("*")):
-        with suppress(OSError):  # a running job may have removed it
-            total += path.stat().st_size
-    return total
+    def report(self) -> Arguments:
+        return {"metric": self.experiment.figures.metric} | self.tables()
 
+    def model_files(self, dataset: str, model: str, task: str) -> tuple[str, ...]:
+        """The names of an entry's saved models, if the dataset turns out to have this task."""
+        spec, entry = self.experiment.datasets[dataset], self.experiment.models[model]
+        points = entry.points_for(dataset, task)
+        swept = [""] * bool(points) if entry.scope.select else [point.params for point in points]
+        shares = as_list(spec.split.test) if spec.split else [0.0]
+        splits = [spec.params(*pair) for pair in product(as_list(spec.polynomial), shares)]
+        seeds = self.experiment.seeds if len(self.experiment.seeds) > 1 else [None]
+        folds = range(spec.split.folds) if spec.split and spec.split.folds else [None]
+        grid = product(splits, swept, seeds, folds)
+        return tuple(dict.fromkeys(model_file(f"{a} {b}", seed, fold) for a, b, seed, fold in grid))
 
-def _require(path: Path, key: str) -> None:
-    if not path.exists():
-        nearby = [p.name for p in path.parent.glob("*")]
-        hint = suggestion(path.name, nearby)
-        hint = hint if hint.startswith("Did") else f"Relative paths start at {Path.cwd()}."
-        raise InputError(f"{key}: there is no file '{path}'. {hint}")
+    @cached_property
+    def entries_by_model_files(self) -> dict[tuple[str, ...], list[str]]:
+        """Each list of names that occurs, with the "dataset/model" folders that hold it."""
+        entries = defaultdict(list)
+        for dataset in self.experiment.datasets:
+            for model in self.experiment.models_for(dataset):
+                tasks = {task_of(point.settings) for point in self.experiment.models[model].points}
+                lists = {self.model_files(dataset, model, task) for task in tasks}
+                for names in sorted(filter(None, lists)):
+                    entries[names].append(f"{dataset}/{model}")
+        return entries
+
+    def may_make(self, result: Path) -> bool:
+        """Whether an earlier result, as a path from results/<name>/, still has a rule."""
+        datasets = self.experiment.datasets
+        match result.parts:
+            case "splits", _:
+                return result.stem in datasets
+            case "predictions", dataset, _:
+                return dataset in datasets and result.stem in self.experiment.models
+            case "figures", dataset, _:
+                return dataset in datasets and result.suffix[1:] in self.experiment.figures.formats
+            case "models", dataset, model, name:
+                return (f"{dataset}/{model}", name) in self._all_model_files
+        return True
+
+    @cached_property
+    def _all_model_files(self) -> set[tuple[str, str]]:
+        pairs = (product(entries, names) for names, entries in self.entries_by_model_files.items())
+        return set().union(*pairs)

@@ -3,53 +3,39 @@
 import logging
 import sys
 from io import TextIOWrapper
+from pathlib import Path
 from typing import Any
 
-from logitlab.errors import REPORTED
-from logitlab.experiment.plan import Plan
+from logitlab.experiment.internals import Internals
+from logitlab.experiment.wildcards import name_of
 
-_CHATTER = ("Select jobs", "Using shell", "Rules claiming", "Provided cores")
-_AFTERMATH = ("Shutting down", "Exiting because", "Complete log", "Elapsed time", "WorkflowError")
+_COPYING = ("place_", "save_")  # rules too quick and too many to be worth a line
 
 
-class _Brief(logging.Filter):
-    def __init__(self, total: int) -> None:
-        self.total, self.started, self.is_explained = total, 0, False
+class LinePerJob(logging.Filter):
+    """Goes by the events and levels that Snakemake gives its logger plugins."""
+
+    def __init__(self, snakemake: Internals) -> None:
+        self.snakemake, self.has_failed = snakemake, False
+        self.started: set[tuple[str, ...]] = set()
 
     def filter(self, record: Any) -> bool:
-        event, text = getattr(record, "event", None), str(record.msg)
-        if event == "job_info":
-            self.started += 1
-            words = " ".join([record.rule_name, *record.wildcards.values()])
-            record.msg, record.event = f"[{self.started}/{self.total}] {words}", None
-        self.is_explained |= text.rstrip().endswith(f"non-zero exit status {REPORTED}.")
-        if self.is_explained:  # the step has said it all, in one message
-            return event not in (
-                "error",
-                "job_error",
-                "job_finished",
-                "progress",
-            ) and not text.startswith(_AFTERMATH)
-        is_routine = event in ("job_started", "job_finished", "progress", "resources_info")
-        return not (is_routine or text.startswith(_CHATTER))
+        event = getattr(record, "event", None)
+        if event == "job_info" and not record.rule_name.startswith(_COPYING):
+            self.started.add(job := (record.rule_name, *record.wildcards.values()))
+            due = {job for job in self.snakemake.due_jobs() if not job[0].startswith(_COPYING)}
+            place = f"[{len(self.started)}/{len(self.started | due)}]"
+            record.msg, record.event = " ".join([place, *map(name_of, job)]), None
+            return True
+        # A command that fails has said why. The errors that follow only repeat that it failed.
+        self.has_failed |= getattr(record, "exception", None) == "RuleException"
+        return record.levelno >= logging.WARNING and not self.has_failed
 
 
-def be_brief(workflow: Any) -> None:
-    """Unless jobs run elsewhere, or --verbose or --printshellcmds asks for Snakemake's own log."""
-    asked = workflow.output_settings
-    if workflow.local_exec and not (
-        asked.verbose or asked.printshellcmds or asked.log_handler_settings
-    ):
-        total = len(list(workflow.dag.needrun_jobs()))
-        logging.getLogger("snakemake.logging").addFilter(_Brief(total))
-
-
-def print_summary(plan: Plan) -> None:
+def print_summary(results: Path) -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack users' letters
-    if plan.folders.receipt("tables").exists():
-        print("\n" + (plan.folders / "summary.txt").read_text(encoding="utf-8"))
-    has_report = (plan.folders / "report.html").exists()
-    print(
-        f"Results are in {plan.folders.root}/{'; start with report.html' * has_report}", flush=True
-    )
+    if (results / "summary.txt").exists():
+        print("\n" + (results / "summary.txt").read_text(encoding="utf-8"))
+    has_report = (results / "report.html").exists()
+    print(f"Results are in {results}/{'; start with report.html' * has_report}", flush=True)

@@ -1,1 +1,1 @@
-"""One thin entry point per Snakemake rule."""
+"""One thin entry point per Snakemake rule. Each `run` is handed its inputs and outputs."""

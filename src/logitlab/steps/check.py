@@ -5,12 +5,11 @@ from typing import Any
 
 from logitlab.checks.verdict import worst_of
 from logitlab.files import read_json
-from logitlab.steps.fits import Listed, follow_up
-from logitlab.steps.job import Job
+from logitlab.steps.fits import Entry, Listed, follow_up
 
 
-def run(job: Job) -> None:
-    follow_up(job, _check)
+def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
+    follow_up("check", dataset, list(map(Entry.open, fits)), _check, cache, checks)
 
 
 def _check(fit: Listed) -> dict[str, Any]:

@@ -2,33 +2,41 @@
 
 import sys
 from html import escape
+from pathlib import Path
+from typing import Any
 
+from logitlab.experiment.manifest import Manifest
 from logitlab.experiment.style import FIGURES, FigureStyle
-from logitlab.files import atomic
 from logitlab.report.figures.render import draw_all
 from logitlab.report.figures.study import Study
-from logitlab.steps.job import Job
+from logitlab.steps.fits import Entry
 
 
-def run(job: Job) -> None:
-    (dataset,) = job.names
-    style = FigureStyle.model_construct(**job.given["style"])
-    study = Study(job.folders, dataset, job.given["models"], job.given["fitted"], style.metric)
-    folder, previews = job.folders / f"figures/{dataset}", study.previews
-    job.made += [folder, previews]
-    for place in job.made:
-        place.mkdir(parents=True, exist_ok=True)
-    drawings = draw_all(study, style)
+def run(
+    results: Path,
+    tables: list[Path],
+    fits: list[Path],
+    drawn: Path,
+    previews: Path,
+    dataset: str,
+    models: list[str],
+    style: dict[str, Any],
+) -> None:
+    look = FigureStyle.model_construct(**style)
+    fitted = {entry.model: entry.fits for entry in map(Entry.open, fits)}
+    drawings = draw_all(Study(tables[0].parent, dataset, models, fitted, look.metric), look)
+    for folder in (drawn, previews):
+        folder.mkdir(parents=True, exist_ok=True)
     for drawing in drawings:
         name = drawing.name
-        files = {folder / f"{name}.{format}": drawing.files[format] for format in style.formats}
+        for format in look.formats:
+            (drawn / f"{name}.{format}").write_bytes(drawing.files[format])
         if "time" not in name:  # the reports must not differ between runs
-            files[previews / f"{name}.png"] = drawing.files["png"]
             caption = f"<b>{escape(FIGURES[name][1])}.</b> {escape(drawing.caption)}"
-            files[previews / f"{name}.html"] = caption.encode()
-        for path, content in files.items():
-            with atomic(path) as scratch:
-                scratch.write_bytes(content)
+            (previews / f"{name}.png").write_bytes(drawing.files["png"])
+            (previews / f"{name}.html").write_bytes(caption.encode())
+    placed = results / "figures" / dataset  # a rule copies each
+    Manifest(results).add({placed / path.name: path for path in drawn.iterdir()})
 
     warnings = sorted({f"{d.name}: {warning}" for d in drawings for warning in d.warnings})
     print(f"{len(drawings)} figures", *warnings, sep="\n")

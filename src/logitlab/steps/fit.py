@@ -1,57 +1,61 @@
 """Fit one model entry's grid on every split of one dataset."""
 
-import shutil
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from logitlab.errors import InputError
-from logitlab.experiment.fingerprints import digest
+from logitlab.experiment.fingerprints import code_of, digest
+from logitlab.experiment.model_files import model_file
 from logitlab.experiment.settings import Settings
-from logitlab.experiment.sweep import GridPoint, model_entry, task_of
-from logitlab.files import read_json, write_json
-from logitlab.steps.job import Job
+from logitlab.experiment.sweep import model_entry, task_of
+from logitlab.experiment.wildcards import slug
+from logitlab.files import read_json
+from logitlab.steps.cache import Cache
+from logitlab.steps.fits import Entry
 
 
-def run(job: Job) -> None:
-    dataset, model = job.names
-    entry = model_entry(model, job.given["model"])
-    folders = sorted(
-        (job.folders.work(dataset) / "splits").glob("[0-9]*"), key=lambda p: int(p.name)
-    )
-    splits = {folder: read_json(folder / "split.json") for folder in folders}
-    points = entry.points_for(dataset, splits[folders[0]]["task"])
+def run(
+    splits: Path, cache: Path, fits: Path, dataset: str, model: str, keys: dict[str, Any]
+) -> None:
+    entry = model_entry(model, keys)
+    folders = sorted(splits.glob("[0-9]*"), key=lambda folder: int(folder.name))
+    abouts = {folder: read_json(folder / "split.json") for folder in folders}
+    first = abouts[folders[0]]
+    if not (points := entry.points_for(dataset, first["task"])):
+        raise InputError(f"This model is not fitted on this {first['task']} task, so has no files.")
     for point in points:
-        _require_labels(point.settings, splits[folders[0]])
+        _require_labels(point.settings, first)
 
-    grids = dict.fromkeys(splits, points)
-    selection: list[dict[str, Any]] = []
-    if entry.scope.select and points:
+    cache, label = cache / slug(dataset) / slug(model), f"fit {dataset} {model}"
+    choices = {}
+    if metric := entry.scope.select:
         from logitlab.steps.select import select
 
-        grids, selection = select(job, splits, points, entry.scope.select)
-    fits: list[dict[str, Any]] = []
-    tasks = {}
-    for folder, about in splits.items():
-        for point in grids[folder]:
-            key = digest([job.code, about["train"], about["seed"], point.settings.model_dump()])
-            tasks[key] = _fit_record, folder, point.settings, about["seed"]
-            setting = about["params"] if entry.scope.select else _params(about, point)
-            fits.append(
-                {"params": _params(about, point), "seed": about["seed"], "fold": about["fold"]}
-                | {"setting": setting, "split": folder.as_posix(), "key": key}
-                | {"record": job.cached(key).as_posix(), "hashes": [about["train"], about["test"]]}
-            )
-    job.fill_cache(tasks)
-    job.drop_unused_cache()
+        choices = select(abouts, points, metric, Cache(cache / "select", label))
 
-    saved = job.folders / f"models/{dataset}/{model}"
-    shutil.rmtree(saved, ignore_errors=True)
-    for fit in fits:
-        fit["saved"] = (saved / _file_name(fit, fits)).as_posix()
-        write_json(Path(fit["saved"]), read_json(Path(fit["record"]))["model"])
-    write_json(job.folders.fits(dataset, model), {"fits": fits, "selection": selection})
-    job.made += [saved, job.folders.fits(dataset, model)]
+    listed, tasks = [], {}
+    has_seeds = any(about["seed"] != first["seed"] for about in abouts.values())
+    for folder, about in abouts.items():
+        choice, seed, fold = choices.get(folder), about["seed"], about["fold"]
+        for point in [choice.best.point] if choice else points:
+            key = digest([code_of("fit"), about["train"], seed, point.settings.model_dump()])
+            tasks[key] = _fit_record, folder, point.settings, seed
+            params = f"{about['params']} {point.params}".strip()
+            setting = about["params"] if choice else params
+            listed.append(
+                {"params": params, "seed": seed, "fold": fold, "setting": setting, "key": key}
+                | {"split": folder.as_posix(), "hashes": [about["train"], about["test"]]}
+                | {"record": (fits / f"{key}.json").as_posix()}
+                | {"file": model_file(setting, seed if has_seeds else None, fold)}
+                | {"findings": list(map(vars, choice.findings() if choice else []))}
+            )
+    records = Cache(cache, label)
+    records.fill(tasks)
+    fits.mkdir(parents=True, exist_ok=True)
+    for key in tasks:
+        (fits / f"{key}.json").write_bytes(records.text(key))
+    selection = [row for folder, choice in choices.items() for row in choice.rows(abouts[folder])]
+    Entry(dataset, model, listed, selection).save(fits)
 
 
 def _fit_record(folder: Path, settings: Settings, seed: int) -> dict[str, Any]:
@@ -66,16 +70,3 @@ def _require_labels(settings: Settings, split: dict[str, Any]) -> None:
             f"'{settings.kind}' needs labels, but the target '{split['target']}' was read as "
             "amounts. Use 'kind: linear', or give the dataset a 'task' of binary or multiclass."
         )
-
-
-def _params(split: dict[str, Any], point: GridPoint) -> str:
-    return f"{split['params']} {point.params}".strip()
-
-
-def _file_name(fit: dict[str, Any], fits: list[dict[str, Any]]) -> str:
-    """model.json, or in a sweep a name such as l2=0.1,seed=3.json."""
-    has_seeds = any(other["seed"] != fit["seed"] for other in fits)
-    words = [fit["setting"], f"seed={fit['seed']}" * has_seeds]
-    words.append("" if fit["fold"] is None else f"fold={fit['fold']}")
-    name = quote(",".join(filter(None, words)).replace(" ", ","), safe="=,+") or "model"
-    return f"{name if len(name) < 200 else fit['key']}.json"

@@ -1,46 +1,58 @@
-"""The fits that the fit step listed, for the steps that follow it."""
+"""What the fit step leaves for the steps that follow it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from logitlab.errors import InputError
-from logitlab.experiment.fingerprints import digest
-from logitlab.experiment.folders import Folders
 from logitlab.files import read_json, write_json
-from logitlab.steps.job import Job
 
-Listed = dict[str, Any]  # params, seed and fold, and the paths of its split, record and saved model
-
-
-def fits_of(folders: Folders, dataset: str, model: str) -> list[Listed]:
-    return read_json(folders.fits(dataset, model))["fits"]
+Listed = dict[str, Any]  # params, seed and fold, and the paths of its split and its record
+Row = dict[str, Any]
 
 
-def follow_up(job: Job, compute: Callable[[Listed], Any]) -> None:
-    """Cache `compute(fit)` for each fit of the job's dataset, and list where each result is."""
-    (dataset,) = job.names
-    fits = [fit for model in job.given["models"] for fit in fits_of(job.folders, dataset, model)]
-    if not fits:
-        about = read_json(job.folders.work(dataset) / "splits/0/split.json")
-        raise InputError(
-            f"The target '{about['target']}' makes this a {about['task']} task, and no model suits "
-            "that. Add one that does, or set the dataset's 'target' or 'task'."
-        )
-    fits.sort(key=lambda fit: fit["split"])  # fits on one split share work
-    keys = [digest([job.code, fit["key"], fit["hashes"]]) for fit in fits]
-    job.fill_cache({key: (compute, fit) for key, fit in zip(keys, fits, strict=True)})
-    job.drop_unused_cache()
-    places = {fit["saved"]: job.cached(key).as_posix() for key, fit in zip(keys, fits, strict=True)}
-    job.made.append(_index(job.folders, dataset, job.step))
-    write_json(job.made[-1], places)
+@dataclass(frozen=True)
+class Entry:
+    """One model entry, fitted on one dataset."""
+
+    dataset: str
+    model: str
+    fits: list[Listed]
+    selection: list[Row]  # its rows of selection.csv
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "fits.json", vars(self))
+
+    @classmethod
+    def open(cls, folder: Path) -> "Entry":
+        return cls(**read_json(folder / "fits.json"))
 
 
-def results_of(folders: Folders, dataset: str, step: str) -> Callable[[Listed], Any]:
-    """Look up what `follow_up` computed in `step`."""
-    places = read_json(_index(folders, dataset, step))
-    return lambda fit: read_json(Path(places[fit["saved"]]))
+def by_dataset(folders: list[Path]) -> dict[str, list[Entry]]:
+    entries: dict[str, list[Entry]] = {}
+    for entry in map(Entry.open, folders):
+        entries.setdefault(entry.dataset, []).append(entry)
+    return entries
 
 
-def _index(folders: Folders, dataset: str, step: str) -> Path:
-    return folders.work(dataset) / f"{step}.json"
+def follow_up(
+    step: str,
+    dataset: str,
+    entries: list[Entry],
+    compute: Callable[[Listed], Any],
+    cache: Path,
+    output: Path,
+) -> None:
+    """Write `compute(fit)` for each fit of one dataset: by model, a list in the fits' order."""
+    from logitlab.experiment.fingerprints import code_of, digest
+    from logitlab.experiment.wildcards import slug
+    from logitlab.steps.cache import Cache
+
+    def key(fit: Listed) -> str:
+        return digest([code_of(step), fit["key"], fit["hashes"]])
+
+    # Fits on one split share work, so they are taken together.
+    fits = sorted((fit for entry in entries for fit in entry.fits), key=lambda fit: fit["split"])
+    done = Cache(cache / slug(dataset), f"{step} {dataset}")
+    done.fill({key(fit): (compute, fit) for fit in fits})
+    write_json(output, {e.model: [done[key(fit)] for fit in e.fits] for e in entries})

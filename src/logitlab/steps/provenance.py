@@ -1,33 +1,59 @@
-"""Record what the results came from: config, data, code, libraries and platform."""
+"""Once all is computed: withdraw older results, and record what the new ones come from."""
 
 import platform
+from pathlib import Path
+from typing import Any
 
 import yaml
 
-from logitlab.experiment.fingerprints import version_of
+from logitlab.experiment.manifest import Manifest
+from logitlab.experiment.markers import mark_computed
+from logitlab.experiment.tidy import tidy
 from logitlab.files import read_json, write_json, write_text
-from logitlab.steps.job import Job
+from logitlab.steps.fits import by_dataset
 
 
-def run(job: Job) -> None:
-    config, folders = job.given["config"], job.folders
-    splits = {
-        name: read_json(folders.work(name) / "splits/0/split.json") for name in config["datasets"]
-    }
-    provenance = {
+def run(
+    begun: Path,
+    fits: list[Path],
+    parts: list[Path],
+    predictions: list[Path],
+    provenance: Path,
+    resolved: Path,
+    computed: Path,
+    config: dict[str, Any],
+    code: dict[str, str],
+    libraries: dict[str, str],
+) -> None:
+    manifest, entries = Manifest(provenance.parent), by_dataset(fits)
+    manifest.withdraw()
+    tidy(manifest, {name: [entry.model for entry in fitted] for name, fitted in entries.items()})
+    record = {
         "config": config,
         "data": {
-            name: {key: value for key, value in about["account"].items() if "sha256" in key}
-            for name, about in splits.items()
+            name: _hashes(Path(fitted[0].fits[0]["split"])) for name, fitted in entries.items()
         },
-        "code": {"version": version_of("logitlab"), "fingerprint": job.code},
-        "libraries": job.given["libraries"],
+        "code": code,
+        "libraries": libraries,
         "platform": {
             "python": platform.python_version(),
             "system": platform.system(),
             "machine": platform.machine(),
         },
     }
-    job.made += [folders / "provenance.json", folders / "config.yaml"]
-    write_json(job.made[0], provenance, indent=2)
-    write_text(job.made[1], yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+    write_json(provenance, record, indent=2)
+    write_text(resolved, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+
+    originals = {provenance: provenance, resolved: resolved}
+    for name, rows, folder in zip(entries, parts, predictions, strict=True):  # rules copy these
+        originals[manifest.root / f"splits/{name}.csv"] = rows
+        originals |= {
+            manifest.root / "predictions" / name / p.name: p for p in folder.glob("*.csv")
+        }
+    manifest.add(originals)
+    mark_computed(begun, computed)
+
+
+def _hashes(split: Path) -> dict[str, str]:
+    account = read_json(split / "split.json")["account"]
+    return {key: value for key, value in account.items() if "sha256" in key}

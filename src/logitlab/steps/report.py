@@ -1,18 +1,26 @@
 """Write the report: one page that needs no other file."""
 
+from pathlib import Path
+
+from logitlab.experiment.manifest import Manifest
 from logitlab.files import read_json, write_text
 from logitlab.report.figures.study import Study
 from logitlab.report.page.render import page
-from logitlab.steps.job import Job
+from logitlab.steps.fits import by_dataset
 
 
-def run(job: Job) -> None:
-    folders, given = job.folders, job.given
+def run(
+    tables: list[Path],
+    fits: list[Path],
+    previews: list[Path],
+    provenance: Path,
+    report: Path,
+    models: list[str],
+    metric: str | None,
+) -> None:
     studies = [
-        Study(folders, dataset, given["models"], fitted, given["metric"])
-        for dataset, fitted in given["datasets"].items()
+        Study(tables[0].parent, dataset, models, {e.model: e.fits for e in entries}, metric)
+        for dataset, entries in by_dataset(fits).items()
     ]
-    job.made.append(folders / "report.html")
-    write_text(
-        job.made[0], page(folders.root.name, studies, read_json(folders / "provenance.json"))
-    )
+    write_text(report, page(report.parent.name, studies, previews, read_json(provenance)))
+    Manifest(report.parent).add({report: report})

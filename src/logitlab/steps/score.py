@@ -5,46 +5,50 @@ from typing import Any
 
 import numpy as np
 
+from logitlab.errors import InputError
+from logitlab.experiment.workspace import Outline
 from logitlab.files import read_json
-from logitlab.models.saved import load
-from logitlab.steps.fits import fits_of, follow_up
-from logitlab.steps.job import Job
+from logitlab.models.model import Model
+from logitlab.models.saved import model_from_json
+from logitlab.steps.fits import Entry, Listed, follow_up
 from logitlab.steps.splits import rows_for
 
-MOST_PREDICTIONS = 2_000_000  # rows of a sweep; past this, `logitlab predict` gives those of a fit
 
-
-def run(job: Job) -> None:
-    follow_up(job, _score)
-    (dataset,) = job.names
-    folder = job.folders / f"predictions/{dataset}"
-    folder.mkdir(parents=True, exist_ok=True)
-    job.made.append(folder)
-    for model in job.given["models"]:
-        if not (fits := fits_of(job.folders, dataset, model)):
-            continue
-        account = read_json(Path(fits[0]["split"], "split.json"))["account"]
-        rows = len(fits) * (account["rows_test"] or account["rows_train"])
-        is_remote = Path(fits[0]["split"], "shards.json").exists()
-        if is_remote or (len(fits) > 1 and rows > MOST_PREDICTIONS):
-            print(f"{model}: {rows:,} predictions are not written; use `logitlab predict`")
+def run(
+    splits: Path, fits: list[Path], cache: Path, scores: Path, predictions: Path, dataset: str
+) -> None:
+    outline, entries = Outline.of(splits), list(map(Entry.open, fits))
+    if not entries:
+        raise InputError(
+            f"The target '{outline.target}' makes this a {outline.task} task, and no model suits "
+            "that. Add one that does, or set the dataset's 'target' or 'task'."
+        )
+    follow_up("score", dataset, entries, _score, cache, scores)
+    predictions.mkdir(parents=True, exist_ok=True)
+    for entry in entries:
+        if outline.has_predictions(len(entry.fits)):
+            _write_predictions(predictions / f"{entry.model}.csv", entry.fits)
         else:
-            _write_predictions(folder / f"{model}.csv", fits)
+            print(f"{entry.model}: predictions are not written; use `logitlab predict`")
 
 
-def _score(fit: dict[str, Any]) -> dict[str, Any]:
-    model = load(fit["saved"])
+def _model(fit: Listed) -> Model:
+    return model_from_json(read_json(Path(fit["record"]))["model"])
+
+
+def _score(fit: Listed) -> dict[str, Any]:
+    model = _model(fit)
     rows = rows_for(Path(fit["split"]), model.settings.loss_name)
     return {name: rows.scores(model, name) for name in rows.parts}
 
 
-def _write_predictions(path: Path, fits: list[dict[str, Any]]) -> None:
+def _write_predictions(path: Path, fits: list[Listed]) -> None:
     import pyarrow as pa
 
     from logitlab.report.predictions import as_labels, predictions, write_csv
 
-    def columns(fit: dict[str, Any]) -> dict[str, Any]:
-        model = load(fit["saved"])
+    def columns(fit: Listed) -> dict[str, Any]:
+        model = _model(fit)
         rows = rows_for(Path(fit["split"]), model.settings.loss_name)
         name, part = list(rows.split.parts.items())[-1]
         y = np.concatenate(rows.parts[name].total(lambda block: [block.y]))

@@ -1,62 +1,116 @@
 """Choose a grid's best point by cross-validation. It never opens the test rows."""
 
 import math
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.errors import InputError
-from logitlab.experiment.fingerprints import digest
+from logitlab.errors import Finding, InputError, listing
+from logitlab.experiment.fingerprints import code_of, digest
 from logitlab.experiment.settings import Settings
 from logitlab.experiment.sweep import LOWER_IS_BETTER, GridPoint
-from logitlab.files import read_json
+from logitlab.models.fit import FINISHED
 from logitlab.objective.blocks import Blocks, LocalBlocks
 from logitlab.report.metrics import evaluate
-from logitlab.steps.job import Job
+from logitlab.steps.cache import Cache
 from logitlab.steps.records import quiet_fit
 from logitlab.steps.splits import Rows, rows_for
 
 
-def select(
-    job: Job, splits: dict[Path, Any], points: list[GridPoint], metric: str
-) -> tuple[dict[Path, list[GridPoint]], list[dict[str, Any]]]:
-    """Each split's chosen point, and the rows of selection.csv."""
+@dataclass(frozen=True)
+class Trial:
+    """How one point of the grid did in the inner folds of one split."""
 
+    point: GridPoint
+    values: Array  # of the metric, by fold
+    unconverged: int  # folds
+
+    @property
+    def mean(self) -> float:
+        return float(self.values.mean()) if self.values.size else math.nan
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it was scored short of where it was meant to stop.
+
+        With `tol: 0` that is after `max_iter`, and a perceptron need not stop by itself at all.
+        """
+        settings = self.point.settings
+        return self.unconverged > 0 and not (settings.tol == 0 or settings.is_perceptron)
+
+
+@dataclass(frozen=True)
+class Choice:
+    best: Trial
+    trials: list[Trial]
+    metric: str
+
+    @classmethod
+    def among(cls, trials: list[Trial], metric: str) -> "Choice":
+        if not (scored := [trial for trial in trials if not math.isnan(trial.mean)]):
+            raise InputError(f"select: the training rows are too few to cross-validate {metric}.")
+        sign = 1 if metric in LOWER_IS_BETTER else -1
+        # Among equals, the first in the list.
+        return cls(min(scored, key=lambda t: (t.is_unfinished, sign * t.mean)), trials, metric)
+
+    def rows(self, split: dict[str, Any]) -> list[dict[str, Any]]:
+        """For selection.csv."""
+        return [
+            {"params": f"{split['params']} {trial.point.params}".strip(), "seed": split["seed"]}
+            | {"fold": split["fold"], "metric": self.metric, "inner_folds": trial.values.size}
+            | {
+                "mean": trial.mean,
+                "sd": trial.values.std(ddof=1) if trial.values.size > 1 else None,
+            }
+            | {"unconverged": trial.unconverged, "chosen": trial is self.best}
+            for trial in self.trials
+        ]
+
+    def findings(self) -> list[Finding]:
+        unfinished = [trial.point.params for trial in self.trials if trial.is_unfinished]
+        if not unfinished:
+            return []
+        what = (
+            "No point converged in all inner folds, so select chose by where the solver stopped."
+            if self.best.is_unfinished
+            else f"select passed over {listing(unfinished)}: some inner fits did not converge."
+        )
+        advice = "Raise max_iter or add a penalty; to stop early on purpose, set 'tol: 0'."
+        return [Finding("selection", [], f"{what} {advice}")]
+
+
+def select(
+    splits: dict[Path, Any], points: list[GridPoint], metric: str, cache: Cache
+) -> dict[Path, Choice]:
     def key(about: dict[str, Any], point: GridPoint) -> str:
-        code = job.code, job.given["select_code"]
+        code = code_of("fit"), code_of("select")
         return digest([code, about["train"], about["seed"], point.settings.model_dump()])
 
-    job.fill_cache(
+    cache.fill(
         {
             key(about, point): (_cross_validate, folder, point.settings)
             for folder, about in splits.items()
             for point in points
         }
     )
-    chosen, rows, sign = {}, [], 1 if metric in LOWER_IS_BETTER else -1
+    choices = {}
     for folder, about in splits.items():
-        folds = [read_json(job.cached(key(about, point))) for point in points]
+        folds = [cache[key(about, point)] for point in points]
         values = np.array([[fold.get(metric, math.nan) for fold in point] for point in folds])
         values = values[:, np.isfinite(values).any(axis=0)]  # a fold may define it for no point
-        means = values.mean(axis=1) if values.size else np.full(len(points), np.nan)
-        if np.isnan(means).all():
-            raise InputError(f"select: the training rows are too few to cross-validate {metric}.")
-        best = int(np.nanargmin(sign * means))  # among equals, the first in the list
-        chosen[folder] = [points[best]]
-        rows += [
-            {"params": f"{about['params']} {point.params}".strip(), "seed": about["seed"]}
-            | {"fold": about["fold"], "metric": metric, "mean": means[i], "chosen": i == best}
-            | {"sd": values[i].std(ddof=1) if values.shape[1] > 1 else None}
-            | {"inner_folds": values.shape[1]}
-            for i, point in enumerate(points)
-        ]
-    return chosen, rows
+        unconverged = [sum(fold.get("unconverged", 0) for fold in point) for point in folds]
+        choices[folder] = Choice.among(list(map(Trial, points, values, unconverged)), metric)
+    return choices
 
 
 def _cross_validate(folder: Path, settings: Settings) -> list[dict[str, Any]]:
-    """The metrics of each inner fold; none where the fit diverged or had one label to learn."""
+    """Each inner fold's metrics, unless its fit diverged, and whether that is unconverged.
+
+    A fold with one label to learn has neither.
+    """
     rows, scores = rows_for(folder, settings.loss_name), []
     split, folds = rows.split, rows.split.train.inner_fold
     assert folds is not None
@@ -69,6 +123,7 @@ def _cross_validate(folder: Path, settings: Settings) -> list[dict[str, Any]]:
             fit = quiet_fit(inner.training, settings, split.seed)
             if fit.stop_reason != "diverged":
                 metrics = evaluate(fit.model, rows.classes, held, inner.baseline)["metrics"]
+            metrics["unconverged"] = fit.stop_reason not in FINISHED or not fit.has_estimate
         scores.append(metrics)
     return scores
 

@@ -1,40 +1,45 @@
 """Gather every split, fit, score and verdict into the tables."""
 
-import shutil
 from collections import defaultdict
 from pathlib import Path
 
-from logitlab.experiment.folders import TABLES, Folders
+from logitlab.experiment.manifest import Manifest
 from logitlab.files import read_json, write_text
 from logitlab.report.tables.digest import run_digest
 from logitlab.report.tables.formats import write_table
-from logitlab.report.tables.rows import Tables, add_findings, add_fit, add_split
+from logitlab.report.tables.rows import Row, Tables, add_findings, add_fit, add_split
 from logitlab.report.tables.spread import add_spread
-from logitlab.steps.fits import results_of
-from logitlab.steps.job import Job
+from logitlab.steps.fits import Entry, by_dataset
 
 
-def run(job: Job) -> None:
-    folders, tables = job.folders, Tables(list)
-    for dataset, models in job.given["datasets"].items():
-        _gather(tables, folders, dataset, models)
-    add_spread(tables)
-    for name in TABLES:
-        write_table(folders.table(name), tables[name])
-    write_text(folders / "summary.txt", run_digest(tables, job.given["models"]))
-    job.made += [folders / "tables", folders / "summary.txt"]
-    _remove_outdated(folders, job.given["datasets"])
+def run(
+    fits: list[Path],
+    scores: list[Path],
+    checks: list[Path],
+    tables: list[Path],
+    summary: Path,
+    models: list[str],
+) -> None:
+    rows = Tables(list)
+    for entries, scored, checked in zip(by_dataset(fits).values(), scores, checks, strict=True):
+        _gather(rows, entries, read_json(scored), read_json(checked))
+    add_spread(rows)
+    for path in tables:
+        if path.suffix == ".csv":
+            write_table(path, rows[path.stem])
+    write_text(summary, run_digest(rows, models))
+    Manifest(summary.parent).add({path: path for path in (*tables, summary)})
 
 
-def _gather(tables: Tables, folders: Folders, dataset: str, models: list[str]) -> None:
-    score_of, check_of = (results_of(folders, dataset, step) for step in ("score", "check"))
+def _gather(
+    tables: Tables, entries: list[Entry], scores: dict[str, list[Row]], checks: dict[str, list[Row]]
+) -> None:
+    dataset = entries[0].dataset
     splits, findings = {}, defaultdict(lambda: defaultdict(list))  # type: ignore[var-annotated]
-    for model in models:
-        listed = read_json(folders.fits(dataset, model))
-        tables["selection"] += [
-            {"dataset": dataset, "model": model} | r for r in listed["selection"]
-        ]
-        for fit in listed["fits"]:
+    for entry in entries:
+        model = entry.model
+        tables["selection"] += [{"dataset": dataset, "model": model} | r for r in entry.selection]
+        for fit, score, check in zip(entry.fits, scores[model], checks[model], strict=True):
             if fit["split"] not in splits:
                 splits[fit["split"]] = read_json(Path(fit["split"], "split.json"))
                 add_split(tables, dataset, splits[fit["split"]])
@@ -43,25 +48,8 @@ def _gather(tables: Tables, folders: Folders, dataset: str, models: list[str]) -
             identity = {"dataset": dataset, "model": model, "split_params": about["params"]}
             identity |= {key: fit[key] for key in ("params", "seed", "fold", "setting")}
             identity |= {"test_over_train": ratio}
-            add_fit(tables, identity, record, score_of(fit), check_of(fit))
-            findings[fit["split"]][model] += record["findings"]
+            add_fit(tables, identity, record, score, check)
+            findings[fit["split"]][model] += record["findings"] + fit["findings"]
     for place, about in splits.items():
         split = {"dataset": dataset} | {key: about[key] for key in ("params", "seed", "fold")}
         add_findings(tables, split, findings[place])
-
-
-def _remove_outdated(folders: Folders, datasets: dict[str, list[str]]) -> None:
-    """What was drawn from older tables, or has left the config, must not pass for current."""
-    shutil.rmtree(folders / "figures", ignore_errors=True)
-    (folders / "report.html").unlink(missing_ok=True)
-    for place in ("models", "predictions", "logs", "work/datasets", "work/cache"):
-        for folder in (folders / place).glob("*/"):
-            planned = datasets.get(folder.name)
-            if planned is None:
-                shutil.rmtree(folder)
-            elif place in ("models", "logs", "work/cache"):
-                for inner in [path for path in folder.glob("*/") if path.name not in planned]:
-                    shutil.rmtree(inner)
-    for path in (folders / "splits").glob("*.csv"):
-        if path.stem not in datasets:
-            path.unlink()

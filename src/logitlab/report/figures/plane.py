@@ -13,7 +13,7 @@ from logitlab.data.contract import LevelRule, NumberRule, Rule
 from logitlab.data.store import Split
 from logitlab.models.local import dense
 from logitlab.models.model import Model
-from logitlab.models.saved import load
+from logitlab.models.saved import model_from_json
 from logitlab.report.figures.look import short
 from logitlab.report.figures.study import Result
 
@@ -29,7 +29,7 @@ class Plane:
 
     @classmethod
     def of(cls, fit: Result) -> "Plane":
-        return cls(fit.split, load(fit.listed["saved"]))
+        return cls(fit.split, model_from_json(fit.record["model"]))
 
     def with_coefficients(self, coefficients: Any) -> "Plane":
         theta, anchor = np.array(coefficients, float), np.zeros_like(self.model.anchor)

@@ -13,7 +13,6 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.data.store import Split, open_split
-from logitlab.experiment.folders import Folders
 from logitlab.experiment.settings import Settings
 from logitlab.experiment.sweep import LOWER_IS_BETTER
 from logitlab.files import read_json
@@ -136,22 +135,17 @@ class Variant:
 
 @dataclass(eq=False)
 class Study:
-    folders: Folders
+    tables: Path  # their folder
     dataset: str
     models: list[str]  # those of the whole experiment: a model's place fixes its colour
-    fitted: list[str]  # those of this dataset
+    fitted: dict[str, list[Row]]  # those of this dataset, each with its fits as listed
     wanted_metric: str | None = None
     _tables: dict[str, StoredTable] = field(default_factory=dict)
 
     def table(self, name: str) -> StoredTable:
         if name not in self._tables:
-            self._tables[name] = StoredTable(self.folders.table(name), self.dataset)
+            self._tables[name] = StoredTable(self.tables / f"{name}.csv", self.dataset)
         return self._tables[name]
-
-    @property
-    def previews(self) -> Path:
-        """Where the reports find each figure as a PNG, and its caption as HTML."""
-        return self.folders.work(self.dataset) / "figures"
 
     @cached_property
     def about(self) -> Row:
@@ -160,10 +154,9 @@ class Study:
 
     @cached_property
     def variants(self) -> list[Variant]:
-        fits_of = {m: read_json(self.folders.fits(self.dataset, m))["fits"] for m in self.fitted}
         return [
             Variant(model, setting, [Result(self, model, fit) for fit in fits])
-            for model, listed in fits_of.items()
+            for model, listed in self.fitted.items()
             for setting, fits in grouped(listed, lambda fit: fit["setting"]).items()
         ]
 

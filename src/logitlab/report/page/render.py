@@ -13,7 +13,8 @@ from logitlab.report.figures.study import Study
 from logitlab.report.page import findings, tables
 
 
-def page(name: str, studies: list[Study], provenance: dict[str, Any]) -> str:
+def page(name: str, studies: list[Study], previews: list[Path], provenance: dict[str, Any]) -> str:
+    """`previews` has a folder for each study, with each figure as PNG and its caption as HTML."""
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -34,14 +35,14 @@ def page(name: str, studies: list[Study], provenance: dict[str, Any]) -> str:
         meanings=findings.MEANINGS,
         idle=[model for model in studies[0].models if model not in fitted],
         accounting=tables.accounting(studies),
-        datasets=list(map(_dataset, studies)),
+        datasets=list(map(_dataset, studies, previews)),
         provenance=provenance,
         config=config,
     )
 
 
-def _dataset(study: Study) -> dict[str, Any]:
-    images = [study.previews / f"{name}.png" for name in FIGURES]
+def _dataset(study: Study, previews: Path) -> dict[str, Any]:
+    images = [previews / f"{name}.png" for name in FIGURES]
     return {
         "name": study.dataset,
         "question": findings.question(study),

@@ -41,7 +41,7 @@ COLUMNS = {
         *("dataset", "model", "params", "against", "against_params", "part", "metric", "splits"),
         *("mean", "sd", "ci_low", "ci_high", "wins", "losses", "verdicts"),
     ),
-    "selection": (*FIT, "metric", "inner_folds", "mean", "sd", "chosen"),
+    "selection": (*FIT, "metric", "inner_folds", "mean", "sd", "unconverged", "chosen"),
     "confusion": (*FIT, "part", "actual", "predicted", "count"),
     "curves": (*FIT, "part", "false_positive_rate", "recall", "precision"),
     "calibration": (*FIT, "part", "n", "predicted", "observed", *_intervals("observed")),
@@ -68,6 +68,15 @@ SHARES = {
     *("accuracy", "precision", "recall", "f1", "auc", "log_loss", "r2", "baseline_accuracy"),
     *_intervals("accuracy"),
 }
+
+
+def files_of(table: str) -> list[str]:
+    return [
+        f"{table}.{form}" for form in (("csv", "md", "tex") if table in FOR_PEOPLE else ("csv",))
+    ]
+
+
+TABLE_FILES = [file for table in COLUMNS for file in files_of(table)]
 
 # The tables that hold answers, each with the columns that identify a row.
 ANSWERS = {

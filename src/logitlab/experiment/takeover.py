@@ -1,0 +1,80 @@
+"""Release 0.1.0 kept no manifest. Which files it wrote follows from its provenance and tables."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from logitlab.experiment.manifest import Manifest
+from logitlab.files import read_json
+
+_STAMP = ".snakemake_timestamp"
+
+
+def unlisted_files(manifest: Manifest) -> list[Path]:
+    """The files of a run of 0.1.0, if that is what the folder holds."""
+    if manifest.folder.exists() or not manifest.root.exists():
+        return []
+    paths: list[Path] = []
+    for find in (_by_config, _by_fits, _in_work, _by_receipts):
+        with suppress(OSError, ValueError, KeyError):  # a failed run leaves only some of these
+            paths.extend(find(manifest.root))
+    return [path for path in dict.fromkeys(paths) if path.is_file()]
+
+
+def _by_config(root: Path) -> Iterator[Path]:
+    config = read_json(root / "provenance.json")["config"]
+    yield from (root / "provenance.json", root / "config.yaml", root / "logs/fit_cache.log")
+    for dataset in config["datasets"]:
+        yield from _of_dataset(root, dataset, config["figures"]["formats"])
+
+
+def _of_dataset(root: Path, dataset: str, formats: list[str]) -> Iterator[Path]:
+    from logitlab.experiment.style import FIGURES
+
+    yield from (root / f"splits/{dataset}.csv", root / f"predictions/{dataset}/{_STAMP}")
+    yield root / f"figures/{dataset}/{_STAMP}"
+    yield from (root / f"figures/{dataset}/{name}.{form}" for name in FIGURES for form in formats)
+
+
+def _by_fits(root: Path) -> Iterator[Path]:
+    from logitlab.experiment.model_files import model_file
+    from logitlab.report.tables.columns import TABLE_FILES
+    from logitlab.report.tables.formats import read_table
+
+    fits = defaultdict(list)
+    for row in read_table(root / "tables/verification.csv"):
+        fits[row["dataset"], row["model"]].append(row)
+    selected = {(r["dataset"], r["model"]) for r in read_table(root / "tables/selection.csv")}
+    yield from (root / "report.html", root / "summary.txt")
+    yield from (root / "tables" / name for name in TABLE_FILES)
+    for (dataset, model), rows in fits.items():
+        yield from _of_dataset(root, dataset, [])
+        yield root / f"predictions/{dataset}/{model}.csv"
+        has_seeds = len({row["seed"] for row in rows}) > 1
+        for row in rows:
+            setting = row["params"]
+            if (dataset, model) in selected:  # the chosen values are no part of the name
+                setting = " ".join(re.findall(r"\b(?:polynomial|test)=\S+", setting))
+            seed, fold = int(row["seed"]), int(row["fold"]) if row["fold"] else None
+            name = model_file(setting, seed if has_seeds else None, fold)
+            yield root / f"models/{dataset}/{model}/{name}"
+
+
+def _in_work(root: Path) -> Iterator[Path]:
+    yield from (root / "work/receipts").rglob("*.json")
+    for name in ("score.json", "check.json", "downloads.json"):
+        yield from root.glob(f"work/datasets/*/{name}")
+
+
+def _by_receipts(root: Path) -> Iterator[Path]:
+    """What a failed run had written so far. Other receipts may list the user's files too."""
+    for path in (root / "work/receipts").rglob("*.json"):
+        receipt = read_json(path)
+        if receipt["step"] in ("split", "fit", "score", "figures"):
+            for name, size in receipt["files"].items():
+                _, _, *inside = Path(name).parts  # results/<name>/...
+                file = root.joinpath(*inside)
+                if inside[0] != "work" and file.is_file() and file.stat().st_size == size:
+                    yield file

@@ -1,0 +1,19 @@
+"""Save the model of each fit of one entry."""
+
+import hashlib
+from pathlib import Path
+
+from logitlab.experiment.manifest import Manifest
+from logitlab.files import as_json, read_json, write_text
+from logitlab.steps.fits import Entry
+
+
+def run(results: Path, fits: Path, folder: Path) -> None:
+    hashes = {}
+    try:
+        for fit in Entry.open(fits).fits:
+            text = as_json(read_json(Path(fit["record"]))["model"])
+            hashes[folder / fit["file"]] = hashlib.sha256(text.encode()).hexdigest()
+            write_text(folder / fit["file"], text)
+    finally:
+        Manifest(results).add_hashes(hashes)
