@@ -132,7 +132,8 @@ class Steps:
             for folder in self.fits(dataset):
                 names = dataset, name_of(folder.name)
                 saved = root.joinpath("models", *names)
-                self.call("models", names, {}, results=root, fits=folder, folder=saved)
+                about = {"dataset": dataset, "model": names[1]}
+                self.call("models", names, about, results=root, fits=folder, folder=saved)
         self.call("verdict", [], {}, table=root / "tables/verification.csv")
 
     def draw(self, dataset):

@@ -18,5 +18,6 @@ def explained(error: BaseException) -> str:
     return without_secrets(str(error) or type(error).__name__)
 
 
-def died(how: str) -> str:
-    return f"{how}, most likely because it ran out of memory. {_ADVICE}"
+def died(how: str, was_killed: bool = True) -> str:
+    odds = "most likely" if was_killed else "perhaps"
+    return f"{how}, {odds} because it ran out of memory. {_ADVICE}"

@@ -34,6 +34,7 @@ def under(folder, files):
 def test_what_left_the_config_goes_and_the_users_files_stay(project):
     scatter(results := project / "results/default")
     (results / "figures/d/roc.pdf").write_text("retouched")
+    shutil.copytree(results / "logs/d/a", results / "logs/saved")
     smaller = {"models": {"a": {"l2": [1, 10]}}, "figures": {"formats": "png", "only": "roc"}}
     run = snakemake(project, config=SMALL | smaller)
     files = of_ours(results)
@@ -41,7 +42,7 @@ def test_what_left_the_config_goes_and_the_users_files_stay(project):
     assert b"1 to compute, 1 already done" in files["logs/d/a/fit.log"]
     assert under("models/", files) == ["d/a/l2=1.json", "d/a/l2=10.json"]
     assert under("figures/d/", files) == ["roc.pdf", "roc.png"]
-    assert files["figures/d/roc.pdf"] == b"retouched"
+    assert files["figures/d/roc.pdf"] == b"retouched" and "logs/saved/fit.log" in files
     assert [name for name in files if "(c)" in name] == []
 
 

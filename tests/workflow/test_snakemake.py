@@ -135,6 +135,9 @@ module lab:
 
 use rule * from lab as lab_*
 
+rule everything:
+    input: rules.lab_all.input
+
 rule clean:
     input: "raw.csv"
     output: "study/d.csv"
@@ -167,6 +170,8 @@ def test_as_a_module_between_other_rules_it_hands_on_only_fresh_files(tmp_path):
     assert Results(tmp_path / "study/results/default").one("data")["rows_read"] == "150"
     assert len(first) == 4 and not (tmp_path / "results").exists()
     assert "Nothing to be done" in paper({})[1]
+    planned = snakemake(tmp_path, "everything", "-n", snakefile=tmp_path / "Snakefile")
+    assert "output: study/results/default/figures/d/roc.png" in planned.stdout
     second, _ = paper({"solver": "gd", "max_iter": 1})
     assert not first.items() & second.items()
     write_table(tmp_path / "raw.csv", *problem(seed=1)[:2])

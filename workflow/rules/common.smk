@@ -135,9 +135,9 @@ def models_and_predictions(wildcards):
         for model in experiment.models_for(name, data.task):
             saved = plan.model_files(name, model, data.task)
             # Its job saves the others too, and naming each would cost the square of their number.
-            yield RESULTS / "models" / name / model / saved[0]
+            yield f"{RESULTS}/models/{name}/{model}/{saved[0]}"
             if data.has_predictions(len(saved)):
-                yield RESULTS / f"predictions/{name}/{model}.csv"
+                yield f"{RESULTS}/predictions/{name}/{model}.csv"
 
 
 # What is known once its figures are drawn
@@ -146,7 +146,7 @@ def models_and_predictions(wildcards):
 def drawn_figures(wildcards):
     for name in experiment.datasets:
         drawn = Path(checkpoints.draw_figures.get(dataset=slug(name)).output.drawn)
-        yield from (RESULTS / "figures" / name / path.name for path in sorted(drawn.glob("[!.]*")))
+        yield from (f"{RESULTS}/figures/{name}/{path.name}" for path in sorted(drawn.glob("[!.]*")))
 
 
 # Results that are copied out of work/

@@ -6,6 +6,7 @@ checkpoint draw_figures:
     input:
         computed=rules.provenance.output.computed,
         tables=CSV_TABLES,
+        splits=rules.split.output.splits,
         fits=dataset_fits,
     output:
         drawn=directory(DATASET / "drawn"),

@@ -130,7 +130,7 @@ for number, (files, entries) in enumerate(plan.entries_by_model_files.items()):
             entry=one_of(entries),
         localrule: True
         params:
-            json=told(dict),
+            json=lambda w: json.dumps(dict(zip(("dataset", "model"), Path(w.entry).parts))),
             folder=lambda w, output: Path(output[0]).parent,
             root=ROOT,
         shell:

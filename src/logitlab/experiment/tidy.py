@@ -1,5 +1,6 @@
 """Clearing work/ and logs/ of what belongs to datasets and models that have left the config."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -17,8 +18,7 @@ def tidy(manifest: Manifest, fitted: dict[str, list[str]]) -> None:
     for dataset, models in slugs.items():
         _keep_only(work / "datasets" / dataset / "fits", models)
         _keep_only(work / "cache/fit" / dataset, models)
-    logs = [path for path in root.glob("logs/**/*.log") if _is_our_log(path)]
-    manifest.remove(log for log in logs if not _is_current(log.relative_to(root / "logs"), slugs))
+    manifest.remove(log for log in sorted(root.glob("logs/**/*.log")) if _is_over(log, root, slugs))
 
 
 def _keep_only(folder: Path, names: set[str]) -> None:
@@ -27,19 +27,19 @@ def _keep_only(folder: Path, names: set[str]) -> None:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _is_our_log(path: Path) -> bool:
-    if path.is_symlink() or not path.is_file():
+def _is_over(log: Path, root: Path, slugs: dict[str, set[str]]) -> bool:
+    """Whether a job wrote this log here, as its first line tells, and is no longer planned."""
+    try:
+        with log.open("rb") as file:
+            job = json.loads(file.readline())
+        step = job["step"]
+        names = job.get("names") or [job[key] for key in ("dataset", "model") if key in job]
+        names = list(map(slug, names))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
-    with path.open("rb") as file:
-        return file.read(200).startswith(f'{{"step": "{_step_of(path)}"'.encode())
-
-
-def _step_of(log: Path) -> str:
-    return log.name.partition(".")[0]
-
-
-def _is_current(log: Path, slugs: dict[str, set[str]]) -> bool:
-    if _step_of(log) == "download":  # it went well, and release 0.1.0 logged the whole address
+    place = list(map(slug, log.parent.relative_to(root / "logs").parts))
+    if place != names or log.name not in (f"{step}.log", f"{step}.{job.get('key')}.log"):
         return False
-    dataset, *model = map(slug, log.parent.parts or [""])
-    return not dataset or (dataset in slugs and slugs[dataset].issuperset(model))
+    if step == "download":  # it went well, and release 0.1.0 logged the whole address
+        return True
+    return bool(names) and not (names[0] in slugs and slugs[names[0]].issuperset(names[1:]))

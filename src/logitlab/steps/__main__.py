@@ -1,5 +1,6 @@
 """Run one job: python -m logitlab.steps STEP --NAME PATH... --log PATH <<< ARGUMENTS_AS_JSON."""
 
+import atexit
 import json
 import os
 import signal
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from logitlab.errors import REPORTED
 from logitlab.failures import EXPECTED, died, explained
@@ -23,7 +24,7 @@ def main(step: str, words: list[str], arguments: dict[str, Any]) -> int:
     files = _by_flag(words)
     (log,) = files.pop("log")
     if not (child := os.fork()):
-        return run_step(step, log, files, arguments)
+        _leave(run_step(step, log, files, arguments))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the child too
     signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
@@ -32,7 +33,7 @@ def main(step: str, words: list[str], arguments: dict[str, Any]) -> int:
     if -status == signal.SIGTERM:
         return _fail(log, arguments, f"the {step} job was cancelled, or ran out of time.")
     how = f"by {signal.Signals(-status).name}" if status < 0 else f"with status {status}"
-    return _fail(log, arguments, died(f"the {step} job ended {how}"))
+    return _fail(log, arguments, died(f"the {step} job ended {how}", -status == signal.SIGKILL))
 
 
 def run_step(step: str, log: Path, files: Files, arguments: dict[str, Any]) -> int:
@@ -50,6 +51,13 @@ def run_step(step: str, log: Path, files: Files, arguments: dict[str, Any]) -> i
     except Exception:
         return _fail(log, arguments, f"this is a bug.\n{without_secrets(traceback.format_exc())}")
     return 0
+
+
+def _leave(status: int) -> NoReturn:
+    """Skip the interpreter's teardown, in which a late thread of Arrow's can abort the job."""
+    atexit._run_exitfuncs()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def _fail(log: Path, arguments: dict[str, Any], message: str) -> int:

@@ -8,7 +8,7 @@ from logitlab.files import as_json, read_json, write_text
 from logitlab.steps.fits import Entry
 
 
-def run(results: Path, fits: Path, folder: Path) -> None:
+def run(results: Path, fits: Path, folder: Path, dataset: str, model: str) -> None:
     hashes = {}
     try:
         for fit in Entry.open(fits).fits:
