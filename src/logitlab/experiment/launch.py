@@ -1,5 +1,6 @@
 """From Snakemake's command line to the plan, and from a rule to its step."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,7 @@ from logitlab.urls import hand_over
 
 
 def plan_for(config: Mapping[str, Any], snakemake: Internals) -> Plan:
+    gc.freeze()  # or the collector walks all of Snakemake's modules while jobs are planned
     snakemake.hide_secrets()
     with plain_exit():
         plan = Plan(_experiment(config, snakemake))
