@@ -3,10 +3,11 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, problem, run_steps, run_table
+from support import ROOT, StepFailed, problem, run_steps, run_table
 
 from logitlab.cli import main
 from logitlab.experiment.reading import read_config
+from logitlab.spark import session
 
 X, y, _ = problem()
 FRAME = pd.DataFrame(X, columns=list("abc")).assign(zone=["north", "south", "east", None] * 50)
@@ -70,3 +71,13 @@ def test_the_readme_shows_the_published_numbers():
     for row in published.query("dataset == 'votes' and part == 'test'").itertuples():
         scores = (f"{x:.3f}" for x in (row.accuracy, row.precision, row.recall, row.auc))
         assert " | ".join([row.model, *scores, row.verdict]) in (ROOT / "README.md").read_text()
+
+
+@pytest.mark.parametrize("lacking", ["pyspark", "Java"])
+def test_spark_says_what_it_lacks(tmp_path, monkeypatch, lacking):
+    monkeypatch.setattr(session, "find_spec", lambda _: lacking != "pyspark")
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    FRAME.assign(y=y).to_parquet("d.parquet")
+    config = {"datasets": {"d": {"source": "d.parquet", "engine": "spark"}}, "models": {"m": {}}}
+    with pytest.raises(StepFailed, match=f"^Error in dataset d: 'engine: spark' needs {lacking}"):
+        run_steps(tmp_path, config)

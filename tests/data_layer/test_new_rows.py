@@ -93,6 +93,13 @@ def test_values_far_outside_the_training_range_are_reported(tmp_path):
     assert "150 to 190; the first is 1.75" in said(findings, "out_of_range")
 
 
+@pytest.mark.parametrize(("last", "is_reported"), [(50, False), (999, True)])
+def test_a_long_tail_in_the_same_file_is_not(tmp_path, last, is_reported):
+    rows = "".join(f"{t},{last if t == 9 else t},{t % 2}\n" for t in range(10))
+    found = split(written(tmp_path, f"t,a,y\n{rows}"), split={"method": "time", "column": "t"})
+    assert ("'a'" in said(found.findings, "out_of_range")) == is_reported
+
+
 @pytest.mark.parametrize("target", [0, 1, 2])
 def test_unnamed_columns_are_counted(tmp_path, target):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 2)), columns=["a", "b"])

@@ -15,6 +15,10 @@ from logitlab.experiment.schema import find_label
 
 UNSEEN = -2  # the code of a level that no training row has
 
+# How many widths of the training range a value must lie outside it to be reported. Another file may
+# have another unit; within one file, the long tail of a skewed column is no news.
+NEW_FILE, SAME_FILE = 0.5, 10.0
+
 
 @dataclass(frozen=True)
 class NumberRule:
@@ -40,13 +44,10 @@ class NumberRule:
         if self.bounds and not (self.fill is None or self.bounds[0] <= self.fill <= self.bounds[1]):
             raise ValueError(f"the mean of '{self.name}' lies outside its range")
 
-    def is_far(self, values: Array) -> Array:
-        """Whether each value lies outside the training range by over half of its width."""
+    def is_far(self, values: Array, widths: float = NEW_FILE) -> Array:
         low, high = self.bounds or (-math.inf, math.inf)
-        return (values < low - (high - low) / 2) | (values > high + (high - low) / 2)
-
-    def is_foreign(self, column: Column) -> Array:
-        return self.is_far(column.values)
+        margin = widths * (high - low)
+        return (values < low - margin) | (values > high + margin)
 
     def has_size_of(self, values: Array) -> bool:
         """Whether these are about as large as the training values, and not 100 times off."""
@@ -60,9 +61,9 @@ class NumberRule:
         is_date = self.notation.unit == "date"
         return str(np.datetime64(math.floor(value), "D")) if is_date else f"{value:.6g}"
 
-    def findings(self, column: Column, part: str) -> list[Finding]:
+    def findings(self, column: Column, part: str, widths: float) -> list[Finding]:
         found = _imputed(column, part, f"mean, {self.shown(self.fill or 0)}")
-        if self.bounds and (far := self.is_far(column.values)).any():
+        if self.bounds and (far := self.is_far(column.values, widths)).any():
             low, high, first = map(self.shown, (*self.bounds, column.values[far.argmax()]))
             message = (
                 f"{far.sum():,} {part} rows have a value of '{self.name}' far outside the training "
@@ -115,13 +116,13 @@ class LevelRule:
         """The values of those terms for an unseen level."""
         return np.delete(self.unseen, self.levels.index(self.reference))
 
-    def is_foreign(self, column: Column) -> Array:
+    def is_unseen(self, column: Column) -> Array:
         """Whether each row has a level that no training row has."""
         return column.codes_among(self.levels, UNSEEN) == UNSEEN
 
     def findings(self, column: Column, part: str) -> list[Finding]:
         found = _imputed(column, part, f"most frequent level, {self.fill}")
-        if (is_unseen := self.is_foreign(column)).any():
+        if (is_unseen := self.is_unseen(column)).any():
             names = [column.levels[code] for code in np.unique(column.values[is_unseen])]
             outcome = "the training average" if self.average.any() else f"'{self.reference}'"
             message = (
@@ -196,9 +197,16 @@ class Contract:
         idle = {rule.name for rule in self.factors if not rule.contrasts}
         return float(np.average(features.incomplete({*self.names} - idle), weights=weights))
 
-    def findings(self, features: Features, part: str) -> list[Finding]:
+    def findings(self, features: Features, part: str, widths: float = NEW_FILE) -> list[Finding]:
         """What was imputed in these rows, and which of their values the model has never seen."""
-        return [f for rule in self.rules for f in rule.findings(features.columns[rule.name], part)]
+        found = []
+        for rule in self.rules:
+            column = features.columns[rule.name]
+            if isinstance(rule, LevelRule):
+                found += rule.findings(column, part)
+            else:
+                found += rule.findings(column, part, widths)
+        return found
 
 
 def _imputed(column: Column, part: str, by: str) -> list[Finding]:

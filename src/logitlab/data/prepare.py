@@ -8,7 +8,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.data.columns import Features
-from logitlab.data.contract import Contract
+from logitlab.data.contract import NEW_FILE, SAME_FILE, Contract
 from logitlab.data.encoder import Encoder
 from logitlab.data.splits import Splitter
 from logitlab.data.store import Part, Split, save_split
@@ -101,11 +101,11 @@ def _split(
     encoder = Encoder.under(contract, degree)
     imputed_share = contract.imputed_share(features, weights)
     findings += column_findings(contract, features, spec.reference_levels)
-    parts, imputed = {}, 0
+    parts, imputed, widths = {}, 0, NEW_FILE if table.given_test_rows else SAME_FILE
     for name, rows in (("training", train), ("test", test)):
         if len(rows):
             features = features if rows is train else table.features.take(rows)
-            findings += contract.findings(features, name)
+            findings += contract.findings(features, name, widths)
             imputed += sum(int(features.columns[key].missing.sum()) for key in contract.names)
             parts[name] = Part(
                 X=encoder.transform(features),

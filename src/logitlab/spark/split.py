@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from logitlab.data.contract import Contract
+from logitlab.data.contract import SAME_FILE, Contract, LevelRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.store import Part, Split, open_split, save_split
 from logitlab.errors import Finding
@@ -129,8 +129,10 @@ def _remarks(shard: Shard, contract: Contract) -> Counter[tuple[str, str]]:
     for rule in contract.rules:
         column = shard.usable.features.columns[rule.name]
         counts["imputed", rule.name] = int(column.missing.sum())
-        kind = "unseen_level" if rule.kind == "level" else "out_of_range"
-        counts[kind, rule.name] = int(rule.is_foreign(column).sum())
+        if isinstance(rule, LevelRule):
+            counts["unseen_level", rule.name] = int(rule.is_unseen(column).sum())
+        else:
+            counts["out_of_range", rule.name] = int(rule.is_far(column.values, SAME_FILE).sum())
     return counts
 
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.data.weights import scaled
 from logitlab.errors import Finding, InputError, listing
 from logitlab.experiment.fingerprints import code_of, digest
 from logitlab.experiment.settings import Settings
 from logitlab.experiment.sweep import LOWER_IS_BETTER, GridPoint
 from logitlab.models.fit import FINISHED
-from logitlab.objective.blocks import Blocks, LocalBlocks
+from logitlab.objective.blocks import LocalBlocks
 from logitlab.report.metrics import evaluate
 from logitlab.steps.cache import Cache
 from logitlab.steps.records import quiet_fit
@@ -116,7 +117,7 @@ def _cross_validate(folder: Path, settings: Settings) -> list[dict[str, Any]]:
     assert folds is not None
     for fold in np.unique(folds)[split.ordered :]:
         is_training = folds < fold if split.ordered else folds != fold
-        learn, held = (_some(rows.parts["train"], mask) for mask in (is_training, folds == fold))
+        learn, held = (_some(rows, mask) for mask in (is_training, folds == fold))
         metrics: dict[str, Any] = {}
         if learn.count and (not rows.classes or np.ptp(learn.y) > 0):
             inner = Rows(split, rows.classes, {"train": learn})
@@ -128,8 +129,8 @@ def _cross_validate(folder: Path, settings: Settings) -> list[dict[str, Any]]:
     return scores
 
 
-def _some(blocks: Blocks, mask: Array) -> LocalBlocks:
+def _some(rows: Rows, mask: Array) -> LocalBlocks:
+    blocks, chosen = rows.parts["train"], np.flatnonzero(mask)
     assert isinstance(blocks, LocalBlocks)
-    rows = np.flatnonzero(mask)
-    weights = None if blocks.weights is None else blocks.weights[rows]
-    return LocalBlocks(blocks.X[rows], blocks.y[rows], weights)
+    weights = None if blocks.weights is None or not len(chosen) else blocks.weights[chosen]
+    return LocalBlocks(blocks.X[chosen], blocks.y[chosen], scaled(weights, rows.split.weight_type))
