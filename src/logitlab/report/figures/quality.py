@@ -164,7 +164,8 @@ def calibration(study: Study, sheet: Sheet) -> str | None:
         axes.plot(x, y, color=mark(variant)["color"], linewidth=0.9)
         axes.plot(x, y, **nested(variant, shown))
     axes.plot([0, 1], [0, 1], label="perfect calibration", **GUIDE)
-    return f"Rows in ten bins of predicted probability. Bars are 95% intervals.{note}"
+    bars = " Bars are 95% intervals." * bool(np.isfinite(low).any())
+    return f"Rows in ten bins of predicted probability.{bars}{note}"
 
 
 def _unit_square(study: Study, sheet: Sheet, shown: list[Variant], x: str, y: str) -> Axes:
