@@ -31,7 +31,7 @@ if internals.is_deleting_all_output:
 
 
 rule all:
-    default_target: True
+    default_target: not internals.has_default_target
     input:
         EVERYTHING,
 

@@ -25,6 +25,7 @@ seen = {
     "modules": [outer.is_module, lab.inner.is_module],
     "prefixes": [str(outer.prefix), str(lab.inner.prefix)],
     "config": [[path.name for path in outer.config_files], outer.config_overrides["size"]],
+    "cores": outer.cores,
     "embedded": [Path(path).name for path in workflow.configfiles],
 }
 
@@ -71,6 +72,7 @@ def test_internals(tmp_path):
         "modules": [False, True],
         "prefixes": [".", "in/side"],
         "config": [["open.yaml", "shut.yaml"], 2],
+        "cores": 1,
         "embedded": ["open.yaml"],
         "made": [True, False],
         "forced": [False, True],
@@ -86,4 +88,4 @@ def test_no_rule_file_reaches_into_the_workflow_object():
     text = "".join(
         path.read_text() for path in [ROOT / "Snakefile", *ROOT.glob("workflow/*/*.smk")]
     )
-    assert text.count("workflow.") == text.count("workflow.cores")
+    assert "workflow." not in text

@@ -1,11 +1,13 @@
 """We remove only files that we wrote, and all of those that no longer belong."""
 
+import os
 import shutil
 
 import pytest
 from support import ROOT, SMALL, contents, jobs_in, problem, run_steps, run_table, snakemake
 
 from logitlab.cli import main
+from logitlab.experiment.reading import read_experiment
 
 MINE = [
     *("notes.txt", "tables/mine.csv", "splits/train.csv", "predictions/d/kept.csv"),
@@ -80,6 +82,46 @@ def test_a_folder_of_release_0_1_0_is_taken_over(tmp_path, has_work):
     run_steps(tmp_path, config | {"datasets": {"e": {"source": "fresh/d.csv"}}})
     expected = contents(fresh, without=(".manifest", "work/cache"))
     assert of_ours(results).keys() == {*expected, "logs/report.log"}
+
+
+@pytest.mark.parametrize("has_work", [True, False])
+def test_in_a_folder_of_0_1_0_lookalikes_and_retouched_files_stay(tmp_path, has_work):
+    results = shutil.copytree(ROOT / "tests/data/results/0.1.0", tmp_path / "results/default")
+    if not has_work:
+        shutil.rmtree(results / "work")
+    for path in results.rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    mine = ["figures/d/sweep.png", "figures/d/scores.png", "predictions/d/a.csv", "splits/d.csv"]
+    for name in mine:
+        (results / name).write_text("mine")
+    run_steps(tmp_path, {"datasets": {"e": {"source": "builtin:spector"}}, "models": {"m": {}}})
+    left = contents(results, without=("logs/",))
+    assert {name for name in left if "/d/" in name or "/d." in name} == set(mine)
+
+
+def test_what_0_1_0_wrote_for_another_config_is_not_handed_on(tmp_path):
+    shutil.copytree(ROOT / "tests/data/results/0.1.0", tmp_path / "results/default")
+    config = {"datasets": {"e": {"source": "builtin:spector"}}, "models": {"m": {}}}
+    planned = snakemake(tmp_path, "results/default/predictions/d/a.csv", "-n", config=config)
+    assert "refuse_outdated" in planned.stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--forcerun", "draw_figures"], ["--delete-all-output"]])
+def test_the_users_file_under_the_name_of_a_figure_that_is_not_drawn_stays(project, flags):
+    (mine := project / "results/default/figures/d/boundaries.png").write_text("mine")
+    snakemake(project, mine.relative_to(project), *flags)
+    assert mine.read_text() == "mine"
+
+
+def test_a_source_is_not_replaced_by_a_result(project):
+    source = "results/default/tables/data.csv"
+    run = snakemake(project, config=SMALL | {"datasets": {"d": {"source": source}}})
+    assert run.returncode and "would replace it" in run.stdout.splitlines()[-1]
+
+
+def test_a_resolved_config_belongs_to_its_own_folder(project):
+    folder = (project / "results/default").rename(project / "results/trial")
+    assert read_experiment([folder / "config.yaml"]).name == "trial"
 
 
 def test_compare_refuses_a_folder_that_a_failed_run_of_0_1_0_mixed(tmp_path, capsys):

@@ -190,3 +190,16 @@ def test_the_manual_shows_the_rule_graph_as_it_is(project):
         "all",
         "save_models_2",
     }
+
+
+@pytest.mark.parametrize(
+    ("first", "default"), [("rule mine:\n    input: []\n", "mine"), ("", "lab_all")]
+)
+def test_as_a_module_it_needs_no_cores_and_leaves_the_default_target(tmp_path, first, default):
+    config = {"datasets": {"d": {"source": "builtin:spector"}}}
+    module = f"module lab:\n    snakefile: str(logitlab.snakefile())\n    config: {config}\n"
+    (path := tmp_path / "Snakefile").write_text(
+        f"import logitlab\n{first}{module}use rule * from lab as lab_*\n"
+    )
+    run = snakemake(tmp_path, "--rulegraph", snakefile=path)
+    assert f'0[label = "{default}"' in run.stdout, run.stdout

@@ -60,11 +60,12 @@ def test_a_large_source_counts_by_its_content_and_not_its_time(tmp_path):
     data = tmp_path / "d.csv"
     data.write_text("x,note,y\n" + "".join(f"{i % 7},{'a' * 9000},{i % 2}\n" for i in range(150)))
     config = SMALL | {"datasets": {"d": {"source": "d.csv", "drop": "note"}}}
-    table = "results/default/work/datasets/d/table"
-    assert data.stat().st_size > 2**20 and snakemake(tmp_path, table, config=config).returncode == 0
+    table, begun = "results/default/work/datasets/d/table", "results/default/work/begun"
+    assert data.stat().st_size > 2**20
+    assert snakemake(tmp_path, table, begun, config=config).returncode == 0
     old = data.stat().st_mtime_ns
     data.touch()
-    assert due(tmp_path, table) == set()
+    assert due(tmp_path, table, begun) == set()
     data.write_text(data.read_text().replace("\n3,", "\n4,"))
     os.utime(data, ns=(old, old))
     assert due(tmp_path, table) == {"load"}
@@ -149,6 +150,13 @@ def test_a_dry_run_and_a_refused_run_change_nothing(project):
     assert "cannot be locked" in snakemake(project, "--config", "seed=5").stdout
     assert contents(project / "results") == before
     assert due(project, copies=True) == set()
+
+
+def test_touch_cannot_pass_old_results_off_as_new(project):
+    configure(project, seed=5)
+    run = snakemake(project, "--touch")
+    assert run.returncode and "--touch" in run.stdout.splitlines()[-1]
+    assert "split" in due(project)
 
 
 def test_a_failed_run_leaves_the_old_results_and_does_not_pass_for_finished(project, finished):

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import problem, run_table
+from support import StepFailed, problem, run_table
 
 X, y, _ = problem()
 
@@ -89,3 +89,9 @@ def test_select_passes_over_points_that_did_not_converge_and_says_so(tmp_path):
     assert said.keys() == {"m", "none"}
     assert "passed over max_iter=5:" in said["m"] and "No point converged" in said["none"]
     assert "passed over" in (results.folder / "summary.txt").read_text()
+
+
+def test_select_says_when_every_point_diverged(tmp_path):
+    model = {"solver": "gd", "learning_rate": [1e8, 1e9], "l2": 1, "select": "log_loss"}
+    with pytest.raises(StepFailed, match="every point diverged"):
+        run_table(tmp_path, *problem()[:2], {"m": model})

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+from logitlab.errors import InputError, listing
 from logitlab.experiment.fingerprints import code_of
 from logitlab.experiment.internals import Internals
 from logitlab.experiment.launch import plain_exit, plan_for, step
@@ -14,6 +15,7 @@ from logitlab.experiment.workspace import (
     Outline,
     doubtful_outputs,
     everything_written,
+    is_foreign,
     outdated_results,
 )
 from logitlab.report.tables.columns import TABLE_FILES
@@ -34,7 +36,7 @@ PREFIX = internals.prefix
 ROOT = PREFIX / RESULTS
 STORE = ROOT.with_name(".downloads")  # shared by all experiments, and never emptied
 
-HALF_THE_CORES = ((workflow.cores or 1) + 1) // 2
+HALF_THE_CORES = (internals.cores + 1) // 2
 
 
 wildcard_constraints:
@@ -60,7 +62,16 @@ def is_given(source):
     return isinstance(source, File) and not internals.is_made_by_a_rule(PREFIX / source.path)
 
 
+def is_a_result(path):
+    result = path.relative_to(RESULTS) if RESULTS in path.parents else Path("none")
+    is_of_a_dataset = result.parts[0] in ("splits", "predictions") and plan.may_make(result)
+    return is_of_a_dataset or (result.parent.name == "tables" and result.name in TABLE_FILES)
+
+
 def as_input(source):
+    if isinstance(source, File) and is_a_result(source.path):
+        with plain_exit():
+            raise InputError(f"{source.config_key}: a result has this name, so would replace it.")
     if not is_given(source):
         return source.path if isinstance(source, File) else WORK / "downloads" / source.url.key
     if not (PREFIX / source.path).exists():
@@ -86,15 +97,25 @@ def source_of(key):
     return source
 
 
-def source_files(wildcards):
+def made_sources(wildcards):
+    """Those that other rules make. The given ones count by their `contents`."""
     every = (source for sources in plan.sources.values() for source in sources.values())
-    return flatten([as_input(source) for source in every if isinstance(source, File)])
+    return [source.path for source in every if isinstance(source, File) and not is_given(source)]
 
 
 # Input functions that name no file, but make jobs due
 
 
+def refuse_touch():
+    if internals.is_touching():
+        with plain_exit():
+            raise InputError(
+                "--touch would pass old results off as new. A plain run refits only what changed."
+            )
+
+
 def redo_doubtful_outputs(wildcards):
+    refuse_touch()
     internals.force(doubtful_outputs(ROOT, internals))
     return []
 
@@ -110,6 +131,7 @@ def empty_if_its_rule_is_forced(wildcards):
 
 
 def outline(name):
+    refuse_touch()
     return Outline.of(checkpoints.split.get(dataset=slug(name)).output.splits)
 
 
@@ -147,6 +169,14 @@ def drawn_figures(wildcards):
     for name in experiment.datasets:
         drawn = Path(checkpoints.draw_figures.get(dataset=slug(name)).output.drawn)
         yield from (f"{RESULTS}/figures/{name}/{path.name}" for path in sorted(drawn.glob("[!.]*")))
+
+
+def original_if_foreign(wildcards):
+    """A job deletes its output first, so the user's file is claimed only for a figure that is drawn."""
+    file = f"{wildcards.figure}.{wildcards.format}"
+    if not is_foreign(ROOT, f"figures/{wildcards.name}/{file}"):
+        return []
+    return Path(checkpoints.draw_figures.get(dataset=slug(wildcards.name)).output.drawn, file)
 
 
 # Results that are copied out of work/

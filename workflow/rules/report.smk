@@ -21,7 +21,7 @@ checkpoint draw_figures:
     log:
         LOGS / "{dataset}/figures.log",
     priority: 1
-    threads: min(1 + ((workflow.cores or 1) - 1) // len(DATASETS), 4)
+    threads: min(1 + (internals.cores - 1) // len(DATASETS), 4)
     resources:
         mem_mb=needs.memory(copies=3),
         runtime=needs.minutes(per_fit=0.1),
@@ -37,7 +37,8 @@ checkpoint draw_figures:
 
 rule place_figure:
     input:
-        in_work("drawn"),
+        original_if_foreign,
+        drawn=in_work("drawn"),
     output:
         RESULTS / "figures/{name}/{figure}.{format}",
     wildcard_constraints:
@@ -46,7 +47,7 @@ rule place_figure:
     localrule: True
     shell:
         copy_if_there(
-            "{input:q}/{wildcards.figure}.{wildcards.format}",
+            "{input.drawn:q}/{wildcards.figure}.{wildcards.format}",
             "the figure does not apply to this dataset, or figures.only leaves it out.",
         )
 

@@ -5,7 +5,7 @@
 rule begin:
     """Runs whenever anything has changed. Every result comes after it, so none is ever stale."""
     input:
-        source_files,
+        made_sources,
         redo_doubtful_outputs,
     output:
         RESULTS / BEGUN,
@@ -148,5 +148,8 @@ if OUTDATED := outdated_results(ROOT, plan.may_make):
         output:
             [RESULTS / file for file in OUTDATED],
         localrule: True
+        params:
+            names=lambda w: listing(OUTDATED),
         shell:
-            "echo 'Error: a file that was asked for is one that the config no longer makes.' >&2; false"
+            "echo Error: a file that was asked for is among those that the config no longer makes:"
+            " {params.names:q} >&2; false"

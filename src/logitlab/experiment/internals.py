@@ -19,6 +19,12 @@ class Internals:
         self.config_overrides: dict[str, Any] = workflow.config_settings.config
         self.prefix = Path(workflow.modifier.path_modifier.replace_prefix("results")).parent
         self.is_deleting_all_output = "--delete-all-output" in sys.argv
+        self.cores: int = workflow.resource_settings.cores or 1  # `workflow.cores` raises without
+        self.has_default_target: bool = workflow.default_target is not None
+
+    def is_touching(self) -> bool:
+        """Whether --touch was given. It is known once the jobs are being planned."""
+        return bool(self._workflow.touch)
 
     def hide_secrets(self) -> None:
         """Snakemake logs its command line, and copies the config files into its own report."""

@@ -48,6 +48,7 @@ def read_config(path: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         advice = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
+        advice += " Put an address in quotes." if "got '?'" in str(error.problem) else ""
         raise InputError(f"{path}, line {line}: {error.problem}.{advice}") from None
     if not isinstance(given, dict):
         raise InputError(f"{path} holds no keys. It needs at least 'datasets'.")
@@ -57,8 +58,13 @@ def read_config(path: Path) -> dict[str, Any]:
 def read_experiment(
     paths: Sequence[Path], overrides: Mapping[str, Any] | None = None
 ) -> Experiment:
-    """Later files, then `overrides`, are merged into the first. The last file gives the name."""
-    stem = folder_name(paths[-1].stem)
+    """Later files, then `overrides`, are merged into the first. The last file gives the name.
+
+    The config in a results folder is that experiment's, and must not replace the default one's.
+    """
+    last = paths[-1].resolve()
+    is_resolved = last.name == "config.yaml" and last.with_name("provenance.json").exists()
+    stem = folder_name(last.parent.name if is_resolved else paths[-1].stem)
     given: dict[str, Any] = {"name": "default" if stem == "config" else stem}
     for layer in (*map(read_config, paths), overrides or {}):
         given = _merged(given, layer)

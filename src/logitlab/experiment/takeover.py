@@ -5,22 +5,48 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from logitlab.experiment.manifest import Manifest
 from logitlab.files import read_json
 
 _STAMP = ".snakemake_timestamp"
+_STEPS_OF_ONE_DATASET = ("split", "fit", "score", "figures")
+_COPYING_SECONDS = 0.5  # a copy of the folder has new times, in any order
+
+
+class _Receipt(NamedTuple):
+    step: str
+    size: int
 
 
 def unlisted_files(manifest: Manifest) -> list[Path]:
     """The files of a run of 0.1.0, if that is what the folder holds."""
     if manifest.folder.exists() or not manifest.root.exists():
         return []
-    paths: list[Path] = []
-    for find in (_by_config, _by_fits, _in_work, _by_receipts):
+    root, paths = manifest.root, list[Path]()
+    for find in (_by_config, _by_fits, _in_work):
         with suppress(OSError, ValueError, KeyError):  # a failed run leaves only some of these
-            paths.extend(find(manifest.root))
-    return [path for path in dict.fromkeys(paths) if path.is_file()]
+            paths.extend(find(root))
+    receipts = dict[Path, _Receipt]()
+    with suppress(OSError, ValueError, KeyError):
+        receipts.update(_receipts(root))
+    # A failed run's own files are only in its receipts. Those of other steps may list the user's.
+    paths += [x for x, receipt in receipts.items() if receipt.step in _STEPS_OF_ONE_DATASET]
+    return [x for x in dict.fromkeys(paths) if x.is_file() and _is_as_written(x, root, receipts)]
+
+
+def _is_as_written(path: Path, root: Path, receipts: dict[Path, _Receipt]) -> bool:
+    """By its size if a receipt has that, and else by being no newer than the end of its job."""
+    if path in receipts:
+        return path.stat().st_size == receipts[path].size
+    place = path.relative_to(root).parts[0]
+    if place not in ("figures", "predictions", "models", "splits") or path.name == _STAMP:
+        return True
+    if any(other.parent == path.parent for other in receipts) and place != "splits":
+        return False
+    end = path.with_name(_STAMP) if place == "figures" else root / "tables/verification.csv"
+    return end.exists() and path.stat().st_mtime <= end.stat().st_mtime + _COPYING_SECONDS
 
 
 def _by_config(root: Path) -> Iterator[Path]:
@@ -68,13 +94,10 @@ def _in_work(root: Path) -> Iterator[Path]:
         yield from root.glob(f"work/datasets/*/{name}")
 
 
-def _by_receipts(root: Path) -> Iterator[Path]:
-    """What a failed run had written so far. Other receipts may list the user's files too."""
+def _receipts(root: Path) -> Iterator[tuple[Path, _Receipt]]:
     for path in (root / "work/receipts").rglob("*.json"):
         receipt = read_json(path)
-        if receipt["step"] in ("split", "fit", "score", "figures"):
-            for name, size in receipt["files"].items():
-                _, _, *inside = Path(name).parts  # results/<name>/...
-                file = root.joinpath(*inside)
-                if inside[0] != "work" and file.is_file() and file.stat().st_size == size:
-                    yield file
+        for name, size in receipt["files"].items():
+            _, _, *inside = Path(name).parts  # results/<name>/...
+            if inside[0] != "work":
+                yield root.joinpath(*inside), _Receipt(receipt["step"], size)

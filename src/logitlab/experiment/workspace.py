@@ -60,8 +60,25 @@ def doubtful_outputs(root: Path, snakemake: Internals) -> Iterator[Path]:
 
 def outdated_results(root: Path, may_make: Callable[[Path], bool]) -> list[Path]:
     """Those of a dataset, model, swept value or format that has left the config, from `root`."""
-    outdated = Manifest(root).ours(lambda path: not may_make(path.relative_to(root)))
+    manifest = Manifest(root)
+
+    def is_outdated(path: Path) -> bool:
+        return not (may_make(path.relative_to(root)) or path.name.startswith("."))
+
+    outdated = [*manifest.ours(is_outdated), *filter(is_outdated, unlisted_files(manifest))]
     return [path.relative_to(root) for path in outdated]
+
+
+def is_foreign(root: Path, result: str) -> bool:
+    """Whether a file is there that no run of ours has listed."""
+    return (root / result).exists() and root / result not in _listed(root)
+
+
+@lru_cache(maxsize=16)
+def _listed(root: Path) -> set[Path]:
+    """As they were when this run began."""
+    manifest = Manifest(root)
+    return {*manifest.listed(), *unlisted_files(manifest)}
 
 
 def everything_written(root: Path) -> list[Path]:

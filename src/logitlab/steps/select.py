@@ -52,6 +52,8 @@ class Choice:
     @classmethod
     def among(cls, trials: list[Trial], metric: str) -> "Choice":
         if not (scored := [trial for trial in trials if not math.isnan(trial.mean)]):
+            if all(trial.unconverged for trial in trials):
+                raise InputError("select: every point diverged. Lower 'learning_rate'.")
             raise InputError(f"select: the training rows are too few to cross-validate {metric}.")
         sign = 1 if metric in LOWER_IS_BETTER else -1
         # Among equals, the first in the list.
