@@ -126,3 +126,56 @@ def test_weighted_least_squares_of_a_target_far_from_zero(layout):
         expected = (inverse(weighted @ Z) @ weighted @ precise(y)).astype(float)
     fit = logitlab.fit(layout(X), y, weights=weights, **keys)
     assert fit.model.coefficients[0] / expected == pytest.approx(1, abs=1e-14)
+
+
+def assert_as_with_the_columns_apart(X, y, layout, weights=None, **keys):
+    """With x₂ − x₁ for x₂ the model is the same, but the odd row stands out in one column only."""
+    apart = np.column_stack([X[:, 0], X[:, 1] - X[:, 0]])
+    expected = infer(logitlab.fit(apart, y, weights=weights, **keys | {"solver": "auto"}).pieces[0])
+    result = infer(logitlab.fit(layout(X), y, weights=weights, **keys).pieces[0])
+    shared = -1, [0, 2]
+    errors = expected.std_error[shared]
+    assert (result.estimate - expected.estimate)[shared] / errors == pytest.approx(0, abs=1e-3)
+    assert result.std_error[shared] / errors == pytest.approx(1, abs=1e-4)
+
+
+def two_columns(loss, n=500):
+    rng, (keys, draw) = np.random.default_rng(1), LOSSES[loss]
+    X = rng.normal(size=(n, 2))
+    return X, draw(rng, X[:, 0]), keys
+
+
+@LAYOUTS
+@pytest.mark.parametrize("solver", ["auto", "qr", "newton", "lbfgs"])
+def test_least_squares_with_a_row_of_codes(solver, layout):
+    X, y, keys = two_columns("gaussian")
+    X[5] = CODE
+    result = infer(logitlab.fit(layout(X), y, **keys, solver=solver).pieces[0])
+    assert result.estimate[0, 1] == pytest.approx(0.443818, abs=1e-6)
+    assert result.std_error[0, 1] == pytest.approx(0.0393, abs=5e-5)
+
+
+@LAYOUTS
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize(
+    ("count", "row", "code"),
+    [(500, 0, CODE), (500, 5, CODE // 10), (500, 499, -CODE), (15_000, 7, CODE)],
+)
+def test_a_row_of_codes_anywhere_in_any_family(count, row, code, loss, layout):
+    X, y, keys = two_columns(loss, count)
+    X[row] = code
+    assert_as_with_the_columns_apart(X, y, layout, **keys)
+
+
+@LAYOUTS
+def test_a_row_whose_weight_dwarfs_the_rest(layout):
+    X, y, keys = two_columns("gaussian")
+    X[5], weights = 3, np.where(np.arange(len(y)) == 5, 1e15, 1)
+    assert_as_with_the_columns_apart(X, y, layout, weights, **keys)
+
+
+@LAYOUTS
+def test_a_row_whose_curvature_dwarfs_the_rest(layout):
+    X, y, keys = two_columns("gamma_inverse")
+    X[5], y[5] = 3, CODE
+    assert_as_with_the_columns_apart(X, y, layout, **keys)

@@ -5,10 +5,11 @@ from scipy.linalg import solve_triangular
 
 from logitlab.arrays import Array
 from logitlab.limits import MAX_HESSIAN_SIDE
-from logitlab.objective.blocks import Block
+from logitlab.objective.blocks import Block, add_each
 from logitlab.objective.curvature import Cholesky
 from logitlab.objective.design import Design
 from logitlab.objective.gram import Frame, stack_triangles
+from logitlab.objective.layouts import stacked
 from logitlab.objective.objective import block_scores
 
 _WELL_APART = 1e-6  # the least eigenvalue of a Gram matrix that needs no closer look
@@ -25,17 +26,23 @@ def frame_for(design: Design, ridge: Array) -> Frame:
     floor = (ridge * design.unit**2)[frame.used]
     if frame.size > MAX_HESSIAN_SIDE or floor[design.intercept :].min(initial=1) > _WELL_APART:
         return frame
-    if (design.is_wide and not ridge.any()) or _are_apart_on_a_few_rows(design, frame):
+    if design.is_wide and not ridge.any():
         return frame
+    # Columns that are apart on a few rows are independent on all. They are also well apart on all,
+    # which saves a pass, unless a far or heavy row elsewhere dwarfs what those few contribute.
+    sampled = Cholesky(_sampled_gram(design, frame))
+    if sampled.flattest > _WELL_APART:
+        return frame
+    may_repeat = not ridge.any() and sampled.least <= _WELL_APART
     gram = design.blocks.total(lambda block: frame.gram(block, block.weights)) / design.n
     if (factor := Cholesky(gram + np.diag(floor))).least > _WELL_APART:
         return frame
-    if not ridge.any() and (plain := _without_plain_repeats(design, frame, gram, factor)):
+    if may_repeat and (plain := _without_plain_repeats(design, frame, gram, factor)):
         return plain
     upper = design.blocks.total(lambda b: frame.triangle(b, b.weights), stack_triangles)
     upper = stack_triangles(upper / np.sqrt(design.n), np.diag(np.sqrt(floor)))
     columns = frame.columns.copy()
-    if not ridge.any():
+    if may_repeat:
         rounding = design.resolution * (1 + np.append(0, np.abs(design.anchor)) * design.unit)
         columns[frame.used] = kept = _independent(upper, rounding[frame.used])
         upper = stack_triangles(upper[:, kept])
@@ -44,11 +51,14 @@ def frame_for(design: Design, ridge: Array) -> Frame:
     return Frame(design.anchor, design.unit, columns, solve_triangular(upper, np.eye(len(upper))))
 
 
-def _are_apart_on_a_few_rows(design: Design, frame: Frame) -> bool:
-    """Columns that are independent on a few rows are so on all, which usually saves a pass."""
-    few = design.blocks.peek(3 * frame.size + 50)
-    ones = np.ones(few.shape[0])
-    return Cholesky(frame.gram(Block(few, ones, None, 0, len(ones)), ones)).least > _WELL_APART
+def _sampled_gram(design: Design, frame: Frame) -> Array:
+    """The Gram matrix as it would be if all rows were like a few from all over the table."""
+    every = max(design.blocks.count // (3 * frame.size + 50), 1)
+    parts, weights = design.blocks.total(
+        lambda block: ([block.matrix[::every]], [block.weights[::every].copy()]), add_each
+    )
+    few, weights = stacked(parts), np.concatenate(weights)
+    return frame.gram(Block(few, weights, None, 0, len(weights)), weights) * (every / design.n)
 
 
 def _without_plain_repeats(

@@ -31,6 +31,11 @@ class Cholesky:
         """About the smallest eigenvalue of the scaled matrix, erring low."""
         return float(lapack.dpocon(self.upper, 1.0)[0]) if self.is_exact else 0.0
 
+    @property
+    def flattest(self) -> float:
+        """The same for the matrix as it was given."""
+        return self.least / float(self.gain.max()) ** 2
+
     def solve(self, vector: Array) -> Array:
         return self.gain * lapack.dpotrs(self.upper, self.gain * vector)[0]
 
@@ -69,11 +74,10 @@ class Factored:
 
         That is √(zᵀ·H⁻¹·z), and ‖z‖² ≤ columns/weight.
         """
-        objective, least = self.objective, self.factor.least
-        if least < 1e-10:
+        objective, factor = self.objective, self.factor
+        if factor.least < 1e-10:
             return math.inf
-        flattest = least / self.factor.gain.max() ** 2
-        return math.sqrt(objective.frame.size / objective.design.lightest / flattest)
+        return math.sqrt(objective.frame.size / objective.design.lightest / factor.flattest)
 
     def proves_finite(self, distance: float) -> bool:
         """Whether a Newton step of this many standard errors is too short for an infinite estimate.
@@ -89,9 +93,11 @@ def factored(objective: Objective, theta: Array, expected: bool = False) -> Fact
 
     Whitening mixes the columns to suit all rows alike. If a far outlier set that mix and then
     loses its curvature, what the other rows say is left in the last digits: so whiten anew.
+    The same befalls plain columns if one row's curvature dwarfs the rest. Steps bear that, but
+    standard errors, which take the `expected` Hessian, do not.
     """
     first = Factored(objective, objective.hessian(theta, expected=expected))
-    if objective.frame.whitener is None or first.factor.least > _TOO_FLAT:
+    if first.factor.least > _TOO_FLAT or (objective.frame.whitener is None and not expected):
         return first
     refitted = objective.whitened_by(lambda block: objective.curvatures(block, theta).sum(axis=0))
     return Factored(refitted, refitted.hessian(theta, expected=expected), slack=math.inf)

@@ -37,6 +37,15 @@ def measured_from(X: Matrix, anchor: Array) -> Matrix:
     return X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(anchor[None])
 
 
+def stacked(parts: list[Matrix]) -> Matrix:
+    """The rows of all parts, as one matrix."""
+    if isinstance(parts[0], np.ndarray):
+        return np.ascontiguousarray(np.vstack(parts))
+    from scipy.sparse import vstack
+
+    return vstack(parts, format="csr")
+
+
 def frozen(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
