@@ -17,6 +17,20 @@ def rugged_table(seed):
     return X, 1 * (rng.logistic(size=n) < scores), rng.integers(1, 1 + 5 ** (seed % 2), n)
 
 
+def table_with_levels(seed):
+    """A steep trend, a skewed column and a rare level; some weights are huge beside ones."""
+    rng = np.random.default_rng(seed)
+    n = rng.choice([15, 30, 60, 150])
+    x, z, levels = rng.normal(size=n), rng.lognormal(0, 2, n), rng.choice(3, n, p=[0.6, 0.3, 0.1])
+    y, weights = 1 * (rng.logistic(size=n) < x * rng.choice([1, 5, 30])), np.ones(n)
+    x[: rng.integers(0, 3)] *= rng.choice([30, 1000])
+    if seed % 3 == 0:
+        weights = rng.integers(1, 10, n) * 10.0 ** rng.choice([0, 3, 6, 8])
+    if seed % 6 == 0:
+        weights[::2] = 1
+    return np.column_stack([x, z, levels[:, None] == np.unique(levels)[1:]]), y, weights
+
+
 def height(beta, X, y, weights=1):
     """The penalised log-likelihood, and its gradient."""
     Z = np.column_stack([np.ones(len(X)), X])

@@ -2,15 +2,24 @@
 
 import numpy as np
 import pytest
-from numerics.firth_by_hand import OUTLIER_X, OUTLIER_Y, height, highest, rugged_table
+from numerics.firth_by_hand import (
+    OUTLIER_X,
+    OUTLIER_Y,
+    height,
+    highest,
+    rugged_table,
+    table_with_levels,
+)
 from numerics.verdicts import verdict_of
 from scipy import sparse, stats
 from support import problem
 
 import logitlab
-from logitlab.models.inference import infer
+from logitlab.models import profile
+from logitlab.models.inference import infer, log_likelihood
 from logitlab.models.terms import coefficient_rows
 from logitlab.solvers import peaks
+from logitlab.solvers.climb import climb
 
 CHI_SQUARED = stats.chi2.ppf(0.95, 1)
 
@@ -166,3 +175,48 @@ def test_separated_rows_under_large_weights(weight):
         ratio = 2 * (top - highest(X, y, weights, (1, end), starts=3))
         assert ratio == pytest.approx(CHI_SQUARED, abs=0.01)
     assert fit.pieces[0].objective.passes < 1_000
+
+
+def test_a_light_level_among_heavy_rows_stays_at_zero_for_its_test():
+    result = inference_of(firth(*table_with_levels(24)))
+    assert stats.chi2.isf(result.p_value[0, 4], 1) == pytest.approx(262.39, abs=0.01)
+
+
+def test_an_end_just_past_the_point_where_another_peak_takes_over():
+    X, y, _ = table_with_levels(28)
+    result = inference_of(firth(X, y))
+    assert result.ci_low[0, 2] == pytest.approx(-0.03548, abs=1e-4)
+    top = height(result.estimate[0], X, y)[0]
+    ratio = 2 * (top - highest(X, y, held=(2, result.ci_low[0, 2])))
+    assert ratio == pytest.approx(CHI_SQUARED, abs=5e-3)
+
+
+@pytest.mark.parametrize("seed", [9, 13, 15, 24, 28, 42, 57, 66, 108, 122])
+def test_p_is_below_five_percent_just_where_the_interval_excludes_zero(seed):
+    result = inference_of(firth(*table_with_levels(seed)))
+    assert np.isfinite([result.p_value, result.ci_low, result.ci_high]).all()
+    excludes_zero = (result.ci_low > 0) | (result.ci_high < 0)
+    np.testing.assert_array_equal(result.p_value < 0.05, excludes_zero)
+
+
+def test_the_note_says_when_an_end_was_not_found(monkeypatch):
+    fit = firth(OUTLIER_X, OUTLIER_Y)
+    assert "did not find" not in inference_of(fit).note
+    monkeypatch.setattr(profile, "_MOST_REFITS", 1)
+    row = coefficient_rows(fit)[0][1]
+    assert np.isnan(row["ci_high"]) and "did not find" in row["note"]
+
+
+def test_no_passes_are_spent_on_a_start_without_information():
+    objective = firth(OUTLIER_X, OUTLIER_Y).pieces[0].objective
+    before = objective.passes
+    with np.errstate(all="ignore"):
+        (peak,) = climb(objective, np.array([[1e4, 0]]), np.zeros(2), 1e-3)
+    assert (peak.height, objective.passes - before) == (-np.inf, 1)
+
+
+def test_the_log_likelihood_leaves_out_the_penalty():
+    fit = firth(OUTLIER_X, OUTLIER_Y)
+    scores = fit.intercept + OUTLIER_X @ fit.coef
+    expected = -np.logaddexp(0, np.where(OUTLIER_Y, -scores, scores)).sum()
+    assert log_likelihood(fit.pieces[0]) == pytest.approx(expected)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -112,6 +112,8 @@ def _profile(objective: FirthObjective, theta: Array, result: Inference) -> None
         found
     )
     result.note = "profile penalised likelihood"
+    if np.isnan(found).any():
+        result.note += "; where a p-value or an interval's end is empty, the search did not find it"
 
 
 def dispersion(objective: Objective, theta: Array) -> float:
@@ -134,8 +136,12 @@ def log_likelihood(piece: Piece) -> float:
     n, family = objective.design.n, objective.family.name
     if family == "perceptron":
         return math.nan
-    is_plain = piece.existence.exists and not isinstance(objective, FirthObjective)
-    value = piece.solution.trace.objective[-1] if is_plain else Objective.at(objective, theta).value
+    if isinstance(objective, FirthObjective):
+        value = replace(objective, strength=0).at(theta).value
+    elif piece.existence.exists:
+        value = piece.solution.trace.objective[-1]
+    else:
+        value = objective.at(theta).value
     loss = n * (value - float(np.vdot(objective.ridge * theta, theta)) / 2)
 
     def total(term: Callable[[Array, Array], Array]) -> float:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import erfc, ndtri
+from scipy.special import ndtri
 
 from logitlab.arrays import Array
 from logitlab.objective.firth import FirthObjective
@@ -32,34 +32,48 @@ class Profile:
         self.is_searched = len(self.around.leading()) > 1 or rows_to_try(objective) > 0
 
     def inference(self, terms: Array) -> Array:
-        """By term: the likelihood-ratio p-value, and the interval's two ends."""
+        """By term: the likelihood-ratio p-value and the interval's ends, or NaN if not found."""
         at_once = max(self.objective.places_at_once // 2, 1)
         groups = (terms[first : first + at_once] for first in range(0, len(terms), at_once))
-        return np.hstack([np.vstack([self._p_values(g), self._intervals(g)]) for g in groups])
+        return np.vstack([self._of_group(group) for group in groups]).T
 
-    def _p_values(self, terms: Array) -> Array:
+    def _of_group(self, terms: Array) -> Array:
+        """An interval runs from the least to the greatest accepted value, across any gaps."""
         starts = np.array([self.top.moved(term, 0.0) for term in terms])
-        refits = climb(self.objective, starts, terms, _TOL)
-        refits = self._highest(terms, refits, np.zeros_like(terms))
-        return erfc(np.array([self._root(peak) for peak in refits]) / math.sqrt(2))
+        starts[~np.isfinite(self.objective.survey(starts).heights)] = 0  # no slope to climb there
+        nulls = climb(self.objective, starts, terms, _TOL)
+        nulls = self._highest(terms, nulls, np.zeros_like(terms))
+        pairs = [self._ends(term, null) for term, null in zip(terms, nulls, strict=True)]
+        self._hunt([end for pair in pairs for end in pair])
+        return np.array(
+            [
+                (self._p_value(null, low, high), -low.bound, high.bound)
+                for null, (low, high) in zip(nulls, pairs, strict=True)
+            ]
+        )
 
-    def _intervals(self, terms: Array) -> Array:
-        """From the least to the greatest value that the test accepts, across any gaps."""
-        accepted = [peak for peak in self.around.peaks if self._root(peak) < self.goal]
-        outward = np.vstack([-terms, terms])
-        ends = [_End(term, accepted, self.goal, self.top.height) for term in outward]
-        open_ends = ends
-        for _ in range(_MOST_REFITS):
+    def _ends(self, term: Array, null: Peak) -> list["_End"]:
+        """Both are sought beyond all that is known to be accepted, which may include zero."""
+        accepted = [peak for peak in (*self.around.peaks, null) if self._root(peak) < self.goal]
+        return [_End(outward, accepted, self.goal, self.top.height) for outward in (-term, term)]
+
+    def _p_value(self, null: Peak, low: "_End", high: "_End") -> float:
+        """If zero lies in a gap of the interval, the test is that of the best value beyond it."""
+        root = self._root(null)
+        if root > self.goal and low.bound > 0 and high.bound > 0:
+            far = min(low, high, key=lambda end: end.term @ self.top.place)
+            known = *self.around.peaks, far.inside
+            beyond = [peak for peak in known if far.term @ peak.place > 0]
+            root = min([self.goal, *map(self._root, beyond)])
+        return math.erfc(root / math.sqrt(2)) if math.isfinite(root) else math.nan
+
+    def _hunt(self, ends: list["_End"]) -> None:
+        while open_ends := [end for end in ends if end.is_open] or self._reopened(ends):
             held = np.array([end.term for end in open_ends])
             starts = np.array([end.start() for end in open_ends])
             refits = climb(self.objective, starts, held, _TOL)
             for end, peak in zip(open_ends, refits, strict=True):
                 end.learn(peak, self._root(peak))
-            open_ends = [end for end in ends if end.found is None] or self._reopened(ends)
-            if not open_ends:
-                break
-        values = [math.nan if end.found is None else end.value for end in ends]
-        return np.reshape(values, (2, -1)) * [[-1], [1]]
 
     def _reopened(self, ends: list["_End"]) -> list["_End"]:
         """The ends at which another peak is higher than the one that was followed there."""
@@ -70,7 +84,7 @@ class Profile:
             end.is_sure = self._root(peak) > self._root(followed) - 2 * end.precision
             if not end.is_sure:
                 end.begin(peak)
-        return [end for end in ends if end.found is None]
+        return [end for end in ends if end.is_open]
 
     def _highest(self, terms: Array, refits: list[Peak], *more_starts: Array) -> list[Peak]:
         """For each refit, the highest peak that has the same value of its term."""
@@ -78,7 +92,7 @@ class Profile:
             return refits
         searches = [Search(term, [peak]) for term, peak in zip(terms, refits, strict=True)]
         starts = [
-            (search, peak.moved(search.held, float(search.held @ search.peaks[0].place)))
+            (search, peak.moved(search.held, search.value))
             for search in searches
             for peak in self.around.leading()[1:]
         ]
@@ -101,6 +115,7 @@ class _End:
     def __init__(self, term: Array, accepted: list[Peak], goal: float, top: float) -> None:
         self.term, self.goal, self.floor = term, goal, top - goal**2 / 2
         self.precision, self.is_sure = max(_TOL, float(rounding(top)) / 10), False
+        self.refits = 0
         self.begin(max(accepted, key=lambda peak: term @ peak.place))
 
     def begin(self, accepted: Peak) -> None:
@@ -108,13 +123,23 @@ class _End:
         self.inside = self.nearest = accepted
         self.first, self.outside = float(self.term @ accepted.place), math.inf
         error = float(np.linalg.norm(self.term @ accepted.root))
-        self.value = self.first + error * math.sqrt(2 * max(accepted.height - self.floor, _TOL))
+        self.stride = error * math.sqrt(2 * max(accepted.height - self.floor, _TOL))
+        self.value = self.first + self.stride
+
+    @property
+    def is_open(self) -> bool:
+        return self.found is None and self.refits < _MOST_REFITS
+
+    @property
+    def bound(self) -> float:
+        return math.nan if self.found is None else max(self.value, self.first)
 
     def start(self) -> Array:
         return self.nearest.moved(self.term, self.value)
 
     def learn(self, refit: Peak, root: float) -> None:
         """Take the refit at `value`, and choose the next value: by Newton, within a bracket."""
+        self.refits += 1
         fall = -float(refit.slope @ refit.along(self.term))
         step = (self.goal - root) * root / fall if fall > 0 else math.inf
         if abs(root - self.goal) < self.precision and fall > 0:
@@ -125,11 +150,13 @@ class _End:
             self.inside = refit
         else:
             self.outside = self.value
-        self.nearest = refit if root < 1.1 * self.goal else self.inside
         low = float(self.term @ self.inside.place)
-        if self.outside - low < 1e-4 * (low - self.first):  # `outside` was on a lower peak
-            self.outside, self.nearest = math.inf, self.inside
         self.value += step
-        farthest = self.first + 4 * (low - self.first) if self.outside == math.inf else self.outside
+        # A refit that points to an end short of an accepted value is on a lower peak than that.
+        self.nearest = refit if root < 1.1 * self.goal and self.value > low else self.inside
+        span = low - self.first or self.stride
+        if self.outside - low < 1e-4 * span:  # `outside` was on a lower peak
+            self.outside, self.nearest = math.inf, self.inside
+        farthest = low + 3 * span if self.outside == math.inf else self.outside
         if not low < self.value < farthest:
             self.value = (low + farthest) / 2

@@ -35,7 +35,7 @@ class Peak(NamedTuple):
 
     def moved(self, term: Array, value: float) -> Array:
         """The nearest place at which term·place is `value`."""
-        return self.place + (value - term @ self.place) * self.along(term)
+        return pinned(self.place + (value - term @ self.place) * self.along(term), term, value)
 
 
 def climb(objective: FirthObjective, starts: Array, held: Array, tol: float) -> list[Peak]:
@@ -56,17 +56,23 @@ def eased(roots: Array, held: Array, vectors: Array) -> Array:
     return _across(held, np.matvec(roots, seen))  # again, or rounding would leave the plane
 
 
+def pinned(places: Array, held: Array, values: Array | float) -> Array:
+    """Each place, moved straight back to where held·place has its value."""
+    shortfalls = (values - np.vecdot(held, places)) / (np.vecdot(held, held) + 1e-300)
+    return places + held * shortfalls[..., None]
+
+
 def _across(normals: Array, vectors: Array) -> Array:
-    lengths = _dots(normals, normals) + 1e-300
-    return vectors - normals * (_dots(normals, vectors) / lengths)
+    return pinned(vectors, normals, 0.0)
 
 
 def _climb(objective: FirthObjective, starts: Array, held: Array, tol: float) -> list[Peak]:
     """Scoring steps, each corrected by BFGS for how the last one changed the slope."""
     places, (heights, slopes, roots) = starts.copy(), objective.survey(starts)
-    steps = eased(roots, held, slopes)
+    steps, values = eased(roots, held, slopes), np.vecdot(held, starts)
     # Where the information has faded a step promises far too much, so it is cut to this gain.
-    trusted = 4 + np.abs(heights)
+    # Where it is lost altogether, the slope shows no way up.
+    trusted = np.where(np.isfinite(heights), 4 + np.abs(heights), 0)
     for _ in range(_MOST_STEPS):
         left = np.vecdot(steps, slopes)
         going = np.flatnonzero((left > tol**2) & (left < np.inf) & (trusted > 1e-3 * tol**2))
@@ -74,7 +80,9 @@ def _climb(objective: FirthObjective, starts: Array, held: Array, tol: float) ->
             break
         promise = np.minimum(left, trusted)[going]
         moves = steps[going] * (promise / left[going])[:, None]
-        ahead = objective.survey(places[going] + moves)
+        # Long steps magnify rounding, which would carry the held coefficient up its steep slope.
+        trials = pinned(places[going] + moves, held[going], values[going])
+        ahead = objective.survey(trials)
         rise, slope = ahead.heights - heights[going], np.vecdot(ahead.slopes, moves)
         # Close to a peak the rise drowns in rounding, but the slope still tells.
         is_level = (rise > -100 * rounding(heights[going])) & (slope > -0.5 * promise)
@@ -83,8 +91,8 @@ def _climb(objective: FirthObjective, starts: Array, held: Array, tol: float) ->
         trusted[going] = np.where(is_better, np.maximum(4 * promise, 0.1), crossing * promise)
         onward = _corrected(ahead, held[going], moves, slopes[going] - ahead.slopes)
         moved = going[is_better]
-        places[moved] += moves[is_better]
-        for known, new in zip((steps, heights, slopes, roots), (onward, *ahead), strict=True):
+        state = places, steps, heights, slopes, roots
+        for known, new in zip(state, (trials, onward, *ahead), strict=True):
             known[moved] = new[is_better]
     return list(map(Peak, places, heights, slopes, roots))
 
@@ -95,7 +103,7 @@ def _corrected(ahead: Survey, held: Array, moves: Array, changes: Array) -> Arra
     share = np.where(bends > 0, _dots(moves, ahead.slopes) / bends, 0)
     steps = eased(ahead.roots, held, ahead.slopes - share * changes)
     repeats = share - _dots(changes, steps) / bends
-    return steps + moves * np.where(bends > 0, repeats, 2)
+    return _across(held, steps + moves * np.where(bends > 0, repeats, 2))
 
 
 def _dots(left: Array, right: Array) -> Array:

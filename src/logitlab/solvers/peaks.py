@@ -16,7 +16,7 @@ from logitlab.arrays import Array
 from logitlab.objective.blocks import Block, add_each
 from logitlab.objective.firth import FirthObjective
 from logitlab.objective.objective import Point
-from logitlab.solvers.climb import Peak, climb, eased
+from logitlab.solvers.climb import Peak, climb, eased, pinned
 from logitlab.solvers.loop import Run, Solver
 from logitlab.solvers.newton import newton_steps
 
@@ -39,6 +39,10 @@ class Search:
     held: Array
     peaks: list[Peak]
     explored: set[int] = field(default_factory=set)
+
+    @property
+    def value(self) -> float:
+        return float(self.held @ self.peaks[0].place)
 
     def add(self, peak: Peak) -> None:
         best = self.peaks[0]
@@ -112,6 +116,7 @@ def explore(objective: FirthObjective, searches: list[Search]) -> None:
 def climb_from(objective: FirthObjective, starts: list[tuple[Search, Array]]) -> None:
     """Give each search the peak above its start."""
     held, places = np.array([(search.held, start) for search, start in starts]).swapaxes(0, 1)
+    places = pinned(places, held, np.array([search.value for search, _ in starts]))
     for (search, _), peak in zip(starts, climb(objective, places, held, _ROUGHLY), strict=True):
         search.add(peak)
 
