@@ -179,3 +179,13 @@ def test_a_row_whose_curvature_dwarfs_the_rest(layout):
     X, y, keys = two_columns("gamma_inverse")
     X[5], y[5] = 3, CODE
     assert_as_with_the_columns_apart(X, y, layout, **keys)
+
+
+@LAYOUTS
+@pytest.mark.parametrize("rows", [0, 5, slice(0, None, 25)])
+@pytest.mark.parametrize(("dtype", "scale"), [(np.float32, 1), (float, 1e-4)])
+def test_rows_of_codes_do_not_make_columns_aliased(dtype, scale, rows, layout):
+    X, y, keys = two_columns("gaussian")
+    X = (X * scale).astype(dtype)
+    X[rows] = CODE
+    assert_as_with_the_columns_apart(X, y, layout, **keys)

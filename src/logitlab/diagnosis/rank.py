@@ -28,15 +28,17 @@ def frame_for(design: Design, ridge: Array) -> Frame:
         return frame
     if design.is_wide and not ridge.any():
         return frame
-    # Columns that are apart on a few rows are independent on all. They are also well apart on all,
-    # which saves a pass, unless a far or heavy row elsewhere dwarfs what those few contribute.
-    sampled = Cholesky(_sampled_gram(design, frame))
+    # A few rows usually save a pass. They are measured on the scale of all, since what sets the
+    # columns apart on them counts for nothing beside a far or heavy row elsewhere.
+    few, stands_for = _sample(design)
+    sampled = Cholesky(frame.gram(few, few.weights) * stands_for / design.n)
     if sampled.flattest > _WELL_APART:
         return frame
-    may_repeat = not ridge.any() and sampled.least <= _WELL_APART
     gram = design.blocks.total(lambda block: frame.gram(block, block.weights)) / design.n
     if (factor := Cholesky(gram + np.diag(floor))).least > _WELL_APART:
         return frame
+    # Columns that are independent on some rows are so on all.
+    may_repeat = not (ridge.any() or sampled.least > _WELL_APART or _are_apart_nearby(frame, few))
     if may_repeat and (plain := _without_plain_repeats(design, frame, gram, factor)):
         return plain
     upper = design.blocks.total(lambda b: frame.triangle(b, b.weights), stack_triangles)
@@ -51,14 +53,20 @@ def frame_for(design: Design, ridge: Array) -> Frame:
     return Frame(design.anchor, design.unit, columns, solve_triangular(upper, np.eye(len(upper))))
 
 
-def _sampled_gram(design: Design, frame: Frame) -> Array:
-    """The Gram matrix as it would be if all rows were like a few from all over the table."""
-    every = max(design.blocks.count // (3 * frame.size + 50), 1)
-    parts, weights = design.blocks.total(
+def _sample(design: Design) -> tuple[Block, int]:
+    """A few rows from all over the table, and how many rows each stands for."""
+    every = max(design.blocks.count // (3 * int(design.informative.sum()) + 50), 1)
+    parts, by_part = design.blocks.total(
         lambda block: ([block.matrix[::every]], [block.weights[::every].copy()]), add_each
     )
-    few, weights = stacked(parts), np.concatenate(weights)
-    return frame.gram(Block(few, weights, None, 0, len(weights)), weights) * (every / design.n)
+    weights = np.concatenate(by_part)
+    return Block(stacked(parts), np.zeros_like(weights), weights, 0, len(weights)), every
+
+
+def _are_apart_nearby(frame: Frame, few: Block) -> bool:
+    """Whether the columns are apart on the nearer half of these rows, which holds no outlier."""
+    norms = np.hstack([np.vecdot(Z, Z) for Z in frame.strips(few, np.ones(len(few.y)))])
+    return Cholesky(frame.gram(few, 1.0 * (norms <= np.median(norms)))).least > _WELL_APART
 
 
 def _without_plain_repeats(
