@@ -192,11 +192,17 @@ def test_an_end_just_past_the_point_where_another_peak_takes_over():
 
 
 @pytest.mark.parametrize("seed", [9, 13, 15, 24, 28, 42, 57, 66, 108, 122])
-def test_p_is_below_five_percent_just_where_the_interval_excludes_zero(seed):
+def test_p_and_the_interval_agree_or_the_note_names_the_valley(seed):
     result = inference_of(firth(*table_with_levels(seed)))
     assert np.isfinite([result.p_value, result.ci_low, result.ci_high]).all()
     excludes_zero = (result.ci_low > 0) | (result.ci_high < 0)
-    np.testing.assert_array_equal(result.p_value < 0.05, excludes_zero)
+    is_rejected = result.p_value < 0.05
+    assert is_rejected[excludes_zero].all()
+    assert (is_rejected & ~excludes_zero).any() == ("two peaks" in result.note)
+    X, y, weights = table_with_levels(seed)
+    top = height(result.estimate[0], X, y, weights)[0]
+    for j in np.flatnonzero(is_rejected & ~excludes_zero):
+        assert 2 * (top - highest(X, y, weights, (j, 0))) > CHI_SQUARED
 
 
 def test_the_note_says_when_an_end_was_not_found(monkeypatch):

@@ -108,10 +108,12 @@ def _profile(objective: FirthObjective, theta: Array, result: Inference) -> None
     except LowerPeakError:
         result.std_error[:], result.note = np.nan, LOWER_PEAK
         return
-    result.p_value[0, frame.used], result.ci_low[0, frame.used], result.ci_high[0, frame.used] = (
-        found
-    )
+    p_values, lows, highs = found
+    for numbers, values in zip((result.p_value, result.ci_low, result.ci_high), found, strict=True):
+        numbers[0, frame.used] = values
     result.note = "profile penalised likelihood"
+    if ((p_values < 1 - LEVEL) & (lows < 0) & (highs > 0)).any():
+        result.note += "; an interval spans two peaks, between which the test rejects zero"
     if np.isnan(found).any():
         result.note += "; where a p-value or an interval's end is empty, the search did not find it"
 

@@ -47,7 +47,7 @@ class Profile:
         self._hunt([end for pair in pairs for end in pair])
         return np.array(
             [
-                (self._p_value(null, low, high), -low.bound, high.bound)
+                (self._p_value(null), -low.bound, high.bound)
                 for null, (low, high) in zip(nulls, pairs, strict=True)
             ]
         )
@@ -57,14 +57,8 @@ class Profile:
         accepted = [peak for peak in (*self.around.peaks, null) if self._root(peak) < self.goal]
         return [_End(outward, accepted, self.goal, self.top.height) for outward in (-term, term)]
 
-    def _p_value(self, null: Peak, low: "_End", high: "_End") -> float:
-        """If zero lies in a gap of the interval, the test is that of the best value beyond it."""
+    def _p_value(self, null: Peak) -> float:
         root = self._root(null)
-        if root > self.goal and low.bound > 0 and high.bound > 0:
-            far = min(low, high, key=lambda end: end.term @ self.top.place)
-            known = *self.around.peaks, far.inside
-            beyond = [peak for peak in known if far.term @ peak.place > 0]
-            root = min([self.goal, *map(self._root, beyond)])
         return math.erfc(root / math.sqrt(2)) if math.isfinite(root) else math.nan
 
     def _hunt(self, ends: list["_End"]) -> None:
