@@ -12,6 +12,8 @@ from logitlab.models.fit import FINISHED, Fit, fit_training
 from logitlab.models.given import DATA_KEYS, Given, training_from
 from logitlab.models.training import Training
 
+_PLAIN = Dataset.model_construct(source="X")
+
 
 def fit(
     X: Any,
@@ -38,7 +40,7 @@ def fit(
         raise InputError(f"{key}: this key has no effect here; it is for {where}.")
     if not isinstance(X, Training):
         given = Given(X, y, weights, positive, classes, terms)
-        X = training_from(given, validated(Dataset, meaning | {"source": "X"}), settings)
+        X = training_from(given, _dataset(meaning), settings)
     result = fit_training(X, settings, seed)
     for finding in result.findings:
         if finding.kind in ("separation", "undecided") or (
@@ -52,3 +54,7 @@ def fit(
             advice = "The perceptron still makes mistakes on the training rows."
         warn(advice, ConvergenceWarning)
     return result
+
+
+def _dataset(keys: dict[str, Any]) -> Dataset:
+    return validated(Dataset, keys | {"source": "X"}) if keys else _PLAIN
