@@ -29,6 +29,16 @@ def of_ours(results):
     return files
 
 
+def folder_of_0_1_0(project, has_work, has_times=True):
+    """With the times of a run long ago, or else with those of a copy."""
+    results = shutil.copytree(ROOT / "tests/data/results/0.1.0", project / "results/default")
+    if not has_work:
+        shutil.rmtree(results / "work")
+    for path in results.rglob("*"):
+        os.utime(path, (1e9, 1e9 - 5 * (has_times and path.name == "provenance.json")))
+    return results
+
+
 def under(folder, files):
     return sorted(name.removeprefix(folder) for name in files if name.startswith(folder))
 
@@ -71,9 +81,7 @@ def test_delete_all_output_leaves_only_logs_and_the_users_files_whatever_the_con
 @pytest.mark.parametrize("has_work", [True, False])
 def test_a_folder_of_release_0_1_0_is_taken_over(tmp_path, has_work):
     old = ROOT / "tests/data/results/0.1.0"
-    results = shutil.copytree(old, tmp_path / "results/default")
-    if not has_work:
-        shutil.rmtree(results / "work")
+    results = folder_of_0_1_0(tmp_path, has_work)
     scatter(results)
     assert main(["compare", str(old), str(results)]) == 0
     run_table(tmp_path / "fresh", *problem()[:2], {"m": {}})
@@ -84,19 +92,31 @@ def test_a_folder_of_release_0_1_0_is_taken_over(tmp_path, has_work):
     assert of_ours(results).keys() == {*expected, "logs/report.log"}
 
 
-@pytest.mark.parametrize("has_work", [True, False])
-def test_in_a_folder_of_0_1_0_lookalikes_and_retouched_files_stay(tmp_path, has_work):
-    results = shutil.copytree(ROOT / "tests/data/results/0.1.0", tmp_path / "results/default")
-    if not has_work:
-        shutil.rmtree(results / "work")
-    for path in results.rglob("*"):
-        os.utime(path, (1e9, 1e9))
+@pytest.mark.parametrize(("has_work", "has_times"), [(True, True), (True, False), (False, True)])
+def test_in_a_folder_of_0_1_0_lookalikes_and_retouched_files_stay(tmp_path, has_work, has_times):
+    results = folder_of_0_1_0(tmp_path, has_work, has_times)
     mine = ["figures/d/sweep.png", "figures/d/scores.png", "predictions/d/a.csv", "splits/d.csv"]
     for name in mine:
         (results / name).write_text("mine")
+    if has_times:  # an edit that keeps the size
+        mine.append("models/d/a/l2=1.json")
+        (results / mine[-1]).write_text((results / mine[-1]).read_text().replace("0.5", "0.3"))
     run_steps(tmp_path, {"datasets": {"e": {"source": "builtin:spector"}}, "models": {"m": {}}})
     left = contents(results, without=("logs/",))
     assert {name for name in left if "/d/" in name or "/d." in name} == set(mine)
+
+
+def test_where_nothing_tells_whose_a_file_is_it_stays(tmp_path):
+    results = folder_of_0_1_0(tmp_path, has_work=False, has_times=False)
+    run_steps(tmp_path, {"datasets": {"e": {"source": "builtin:spector"}}, "models": {"m": {}}})
+    assert (results / "figures/d/scores.png").exists()
+
+
+def test_a_retouched_figure_that_is_no_longer_drawn_stays_when_asked_for(project):
+    (mine := project / "results/default/figures/d/roc.png").write_text("retouched")
+    config = SMALL | {"figures": SMALL["figures"] | {"only": "convergence"}}
+    assert snakemake(project, mine.relative_to(project), config=config).returncode
+    assert mine.read_text() == "retouched"
 
 
 def test_what_0_1_0_wrote_for_another_config_is_not_handed_on(tmp_path):

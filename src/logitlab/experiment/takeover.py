@@ -12,10 +12,11 @@ from logitlab.files import read_json
 
 _STAMP = ".snakemake_timestamp"
 _STEPS_OF_ONE_DATASET = ("split", "fit", "score", "figures")
-_COPYING_SECONDS = 0.5  # a copy of the folder has new times, in any order
+_AT_ONCE = 0.5  # seconds
 
 
 class _Receipt(NamedTuple):
+    path: Path
     step: str
     size: int
 
@@ -37,16 +38,32 @@ def unlisted_files(manifest: Manifest) -> list[Path]:
 
 
 def _is_as_written(path: Path, root: Path, receipts: dict[Path, _Receipt]) -> bool:
-    """By its size if a receipt has that, and else by being no newer than the end of its job."""
-    if path in receipts:
-        return path.stat().st_size == receipts[path].size
+    """By its size, and by being no newer than the end of its job. If neither tells, it stays."""
+    has_times, tables = _has_times_of_a_run(root), root / "tables/verification.csv"
+    if receipt := receipts.get(path):
+        is_later = has_times and _is_later(path, receipt.path)
+        return path.stat().st_size == receipt.size and not is_later
     place = path.relative_to(root).parts[0]
     if place not in ("figures", "predictions", "models", "splits") or path.name == _STAMP:
         return True
-    if any(other.parent == path.parent for other in receipts) and place != "splits":
+    if place != "splits" and any(other.parent == path.parent for other in receipts):
         return False
-    end = path.with_name(_STAMP) if place == "figures" else root / "tables/verification.csv"
-    return end.exists() and path.stat().st_mtime <= end.stat().st_mtime + _COPYING_SECONDS
+    end = path.with_name(_STAMP) if place == "figures" else tables
+    return has_times and end.exists() and not _is_later(path, end)
+
+
+def _has_times_of_a_run(root: Path) -> bool:
+    """A run writes these seconds apart. A copy writes all at once, in any order."""
+    first, second = root / "provenance.json", root / "tables/verification.csv"
+    return (
+        first.exists()
+        and second.exists()
+        and (_is_later(first, second) or _is_later(second, first))
+    )
+
+
+def _is_later(path: Path, other: Path) -> bool:
+    return path.stat().st_mtime > other.stat().st_mtime + _AT_ONCE
 
 
 def _by_config(root: Path) -> Iterator[Path]:
@@ -100,4 +117,4 @@ def _receipts(root: Path) -> Iterator[tuple[Path, _Receipt]]:
         for name, size in receipt["files"].items():
             _, _, *inside = Path(name).parts  # results/<name>/...
             if inside[0] != "work":
-                yield root.joinpath(*inside), _Receipt(receipt["step"], size)
+                yield root.joinpath(*inside), _Receipt(path, receipt["step"], size)

@@ -69,16 +69,19 @@ def outdated_results(root: Path, may_make: Callable[[Path], bool]) -> list[Path]
     return [path.relative_to(root) for path in outdated]
 
 
-def is_foreign(root: Path, result: str) -> bool:
-    """Whether a file is there that no run of ours has listed."""
-    return (root / result).exists() and root / result not in _listed(root)
+def is_foreign(root: Path, figure: str) -> bool:
+    """Whether a file is there that is not as a run of ours wrote it."""
+    return (root / figure).exists() and root / figure not in _our_figures(root)
 
 
 @lru_cache(maxsize=16)
-def _listed(root: Path) -> set[Path]:
+def _our_figures(root: Path) -> set[Path]:
     """As they were when this run began."""
     manifest = Manifest(root)
-    return {*manifest.listed(), *unlisted_files(manifest)}
+    return {
+        *manifest.ours(lambda path: root / "figures" in path.parents),
+        *unlisted_files(manifest),
+    }
 
 
 def everything_written(root: Path) -> list[Path]:
