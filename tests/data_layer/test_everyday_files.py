@@ -89,6 +89,11 @@ def test_a_year_that_stands_first_is_not_taken_for_the_day(tmp_path):
         split(column(tmp_path, days_between(2019, 2023), date_format="%y-%m-%d"))
 
 
+def test_beside_decimal_commas_a_doubt_is_noted(tmp_path):
+    rows = "".join(f"{cell};0,{i}3;{i % 2}\n" for i, cell in enumerate(["1", "2", "1,3"] * 9))
+    assert "ticked boxes" in said(split(written(tmp_path, f"g;x;y\n{rows}")).findings, "converted")
+
+
 def test_three_ticks_settle_it_and_grades_are_decimals(tmp_path):
     assert "g[1,2,3]" in split(column(tmp_path, ["1", "2", "1,3"] * 20 + ["1,2,3"])).terms
     for cells in ("1 1,5 2 2,5 3", "1,0 1,3 1,7 2,0 2,3", "1 1,3 1,7 2 3,3"):
@@ -137,6 +142,12 @@ def test_a_survey_with_boxes_to_tick(tmp_path):
         40,
         0,
     )
+
+
+def test_the_names_are_in_the_first_of_the_header_rows(tmp_path):
+    head = "Age?,Rate us,,Buy?\nOpen-Ended Response,Price,Speed,Response\n"
+    found = split(written(tmp_path, head + "52,4,1,no\n31,2,5,yes\n" * 9), header_rows=2)
+    assert (found.target, found.account["rows_read"]) == ("Buy?", 18)
 
 
 def test_a_first_row_of_lone_words_needs_a_key(tmp_path):

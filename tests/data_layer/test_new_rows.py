@@ -138,7 +138,8 @@ def test_a_row_index_in_place_of_a_numeric_target(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "word"), [("cp1257", "Bodų"), ("cp1251", "я"), ("cp949", "남")]
+    ("encoding", "word"),
+    [("cp1257", "Bodų"), ("cp1251", "я"), ("cp949", "남"), ("cp932", "男"), ("gbk", "女")],
 )
 def test_a_few_new_rows_take_the_code_page_of_the_models_words(tmp_path, encoding, word):
     new = written(tmp_path, f"a;b\n{word};1\n".encode(encoding), "new.csv")
@@ -153,8 +154,20 @@ def test_a_declared_level_that_training_lacked_is_not_its_lookalike(tmp_path):
 
 @pytest.mark.parametrize(
     ("new", "design"),
-    [("red,5", [[1, 5]]), ("red,\nblue,", [[1, 2], [0, 2]]), ("red,5,no", [[1, 5]])],
+    [
+        ("red,5", [[1, 5]]),
+        ("red,\nblue,", [[1, 2], [0, 2]]),
+        ("red,5,no", [[1, 5]]),
+        ("red,NA\nblue,6", [[1, 2], [0, 6]]),
+        ("?,?\nblue,6", [[0, 2], [0, 6]]),
+    ],
 )
 def test_a_row_or_two_without_a_header(tmp_path, new, design):
     found = split(written(tmp_path, "red,1,yes\nblue,3,no\nred,2,no\nblue,2,yes\n"))
     assert new_design(written(tmp_path, new, "new.csv"), found).tolist() == design
+
+
+def test_a_first_row_of_declared_markers_is_data(tmp_path):
+    found = split(written(tmp_path, "a,b,y\n1,2,0\n3,4,1\n"), missing_values="refused")
+    new = written(tmp_path, "a,b\nrefused,refused\n1,2\n3,4\n", "new.csv")
+    assert new_design(new, found).tolist() == [[2, 3], [1, 2], [3, 4]]

@@ -98,17 +98,18 @@ def _are_ticked_boxes(cells: Cells) -> bool:
         return True
     # The more the rest of the file speaks for a decimal comma, the more must speak against it.
     mark, are_options = raw.decimal or raw.usual_decimal, all({*x} <= alone for x in lists)
-    are_sorted = all(a < b for a, b in lists) and words.counts.sum() >= 2 * len(texts)
+    repeats = words.counts.sum() >= 2 * len(texts)
+    are_sorted = repeats and all(a < b for a, b in lists)
     are_halves = all(x[1] == 5 for x in lists)
     is_likely = not are_halves and (are_options or (are_sorted and mark != ","))
     doubt = (
         "may be a decimal or a list of ticked boxes. For boxes, list the column under 'categorical'"
     )
-    if cells.spec.decimal == "," and is_likely:
-        cells.note("converted", f"'{cells.name}' is read as decimals, but a cell {doubt}.")
-    elif not cells.spec.decimal and (is_likely or mark == "."):
+    if not cells.spec.decimal and (is_likely or mark == "."):
         fix = "for decimals, set 'decimal' to ',' in quotes"
         raise cells.fault(matching(words.texts, ",") & words.given, f"'{{}}' {doubt}; {fix}.")
+    if cells.spec.decimal != "." and (is_likely or (alone and repeats and not are_halves)):
+        cells.note("converted", f"'{cells.name}' is read as decimals, but a cell {doubt}.")
     return False
 
 

@@ -65,10 +65,10 @@ def _encoding_of(content: bytes, expected: Sequence[str]) -> str:
     def fit(encoding: str) -> tuple[int, bool, float]:
         text = sample[: 2**18].decode(encoding, "replace")
         lead = _WESTERN_LEAD * (encoding == "cp1252") * (1 if is_accented else 0.5)
-        is_possible = not (is_accented and encoding in _OTHER)
-        return sum(word in text for word in foreign), is_possible, scores[encoding] + lead
+        is_possible = encoding in scores and not (is_accented and encoding in _OTHER)
+        return sum(word in text for word in foreign), is_possible, scores.get(encoding, 0) + lead
 
-    return max(scores, key=fit)
+    return max([*scores, *_LATIN, *_OTHER], key=fit)
 
 
 def _foreign_words(content: bytes) -> list[bytes]:

@@ -89,6 +89,10 @@ def find_layout(head: list[Row], spec: Dataset, source: Source) -> Layout:
     # Above that, rows without numbers are a header, or data in which the numbers are missing.
     above = [i for i in range(first) if grid.filled[i] > grid.usual / 2 and not comment[i]]
     gaps = [i for i in above if not grid.misplaced[i] and grid.recurring(i, grid.word[i])]
+    if source.contract:  # a whole new row is data if it has only markers, or a training level
+        is_other = (grid.misplaced > 0) | grid.value.any(axis=1) | comment
+        whole = np.flatnonzero((lengths >= width) & ~is_other).tolist()
+        gaps += [i for i in whole if not (grid.word[i].any() and levels.isdisjoint(grid.cells[i]))]
     first = min([first, *gaps])
     # A header spans the table, and is not cut off from it by an empty row as a title may be.
     rank = {
@@ -99,6 +103,7 @@ def find_layout(head: list[Row], spec: Dataset, source: Source) -> Layout:
     header = _header(grid, candidates, first, spec, name, levels)
     start = first if header is None else header + 1
     if header is not None and spec.header_rows:
+        header = max(min(header, first - spec.header_rows), 0) if first > header else header
         start = min(header + spec.header_rows, len(rows))
     while not spec.header_rows and start < first and (comment[start] or grid.is_units(start)):
         start += 1
@@ -154,7 +159,7 @@ def _holds_names(grid: _Grid, row: int, name: str) -> bool:
     cells, word, value = grid.cells[row], grid.word[row], grid.value[row]
     recurring, misplaced = grid.recurring(row, word), grid.misplaced[row]
     if not value.any():
-        return bool(misplaced or recurring <= word.sum() // 4)
+        return bool(misplaced or (word.any() and recurring <= word.sum() // 4))
     numbers = grid.point[row, value]
     steps = np.diff(numbers)
     counting = len(numbers) > 1 and (steps == 1).all() and all(map(str.isdecimal, cells[value]))

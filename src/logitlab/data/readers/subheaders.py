@@ -18,9 +18,9 @@ _LOOKED_AT = 2_000  # rows
 
 
 def skip_subheaders(raw: Raw, spec: Dataset, contract: Contract | None) -> None:
-    levels = set(spec.classes or ()).union(contract.levels if contract else ())
+    known = {*(spec.classes or ()), *spec.missing_values, *(contract.levels if contract else ())}
     for _ in range(2):
-        if raw.n_rows < 2 or not _is_subheader(raw, levels, may_ask=contract is None):
+        if raw.n_rows < 2 or not _is_subheader(raw, known, may_ask=contract is None):
             return
         assert raw.lines is not None
         message = f"{raw.line_word} {raw.lines[0]} is skipped as more of the header"
@@ -29,14 +29,14 @@ def skip_subheaders(raw: Raw, spec: Dataset, contract: Contract | None) -> None:
         raw.n_rows, raw.lines = raw.n_rows - 1, raw.lines[1:]
 
 
-def _is_subheader(raw: Raw, levels: set[str], may_ask: bool) -> bool:
+def _is_subheader(raw: Raw, known: set[str], may_ask: bool) -> bool:
     """Whether the first row has words that no answer repeats, and that read like a header's."""
     row = [str(x[0]).strip() if x[0].is_valid else "" for x in raw.columns.values()]
     lone, telling, answers = 0, 0, 0
     for cells, first, is_number in zip(raw.columns.values(), row, look_numeric(row), strict=True):
         if first.lower() in _BLANK:
             continue
-        if is_number or first in levels or not pa.types.is_string(cells.type):
+        if is_number or first in known or not pa.types.is_string(cells.type):
             answers += 1
             continue
         texts, counts = _given(cells[1:_LOOKED_AT])
