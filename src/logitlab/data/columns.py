@@ -125,3 +125,8 @@ class Features:
 
             block = Block(self.block.names, vstack([self.block.matrix, other.block.matrix], "csr"))
         return Features(self.n_rows + other.n_rows, columns, block)
+
+
+def names_by_place(count: int) -> list[str]:
+    """What columns are called where their source gives them no names."""
+    return [f"x{j + 1}" for j in range(count)]

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logitlab.arrays import Array
+from logitlab.data.texts import matching
 
 _CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -28,7 +29,7 @@ _MICROSECONDS_A_DAY = 86_400e6
 
 
 def look_like_dates(texts: pa.Array) -> Array:
-    return pc.match_substring_regex(texts, _DATE).to_numpy(zero_copy_only=False)
+    return matching(texts, _DATE)
 
 
 def order_matters(texts: pa.Array) -> bool:
@@ -36,7 +37,7 @@ def order_matters(texts: pa.Array) -> bool:
 
 
 def are_clock_times(texts: pa.Array) -> Array:
-    return pc.match_substring_regex(texts, f"(?i)^{_CLOCK}$").to_numpy(zero_copy_only=False)
+    return matching(texts, f"(?i)^{_CLOCK}$")
 
 
 def short_year(text: str) -> int | None:

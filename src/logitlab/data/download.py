@@ -29,7 +29,7 @@ def download(url: Url, sha256: str | None, store: Path, folder: Path) -> Path:
             shutil.copyfile(stored, scratch)
         else:
             _fetch_patiently(url, sha256, scratch)
-    write_text(folder / _CHECKSUM, sha256_of(path))
+    write_text(folder / _CHECKSUM, sha256 or sha256_of(path))
     if sha256:
         keep(path, store)
     return path

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from logitlab.arrays import Array, Matrix
-from logitlab.data.columns import Features
+from logitlab.data.columns import Features, names_by_place
 from logitlab.data.contract import NumberRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.interpret import Interpreter
@@ -69,10 +69,11 @@ def by_name(frame: pd.DataFrame, terms: Sequence[str]) -> pd.DataFrame:
     labels = _labels(frame)
     if labels.keys() >= set(terms):
         return frame[[labels[term] for term in terms]]
-    is_unnamed = list(terms) == [f"x{j + 1}" for j in range(len(terms))]
+    is_unnamed = list(terms) == names_by_place(len(terms))
     if not (is_unnamed or frame.columns.equals(pd.RangeIndex(len(labels)))):
+        raw = _raw(frame, set())
         for term in terms:
-            _raw(frame, set()).require(term)
+            raw.require(term)
     return frame
 
 

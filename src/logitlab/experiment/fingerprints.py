@@ -10,7 +10,10 @@ from typing import Any
 from logitlab.files import sha256_of
 
 _PACKAGE = Path(__file__).parent.parent
-_EVERYWHERE = ("arrays.py", "errors.py", "files.py", "limits.py", "experiment/schema.py")
+_EVERYWHERE = (
+    *("arrays.py", "errors.py", "files.py", "grouping.py", "limits.py"),
+    "experiment/schema.py",
+)
 _READING = ("data", "spark", "experiment/dataset.py", "urls.py")
 _FITTING = (
     *("api.py", "diagnosis", "models", "objective", "solvers", "data/store.py", "spark/blocks.py"),

@@ -34,12 +34,12 @@ def unlisted_files(manifest: Manifest) -> list[Path]:
         receipts.update(_receipts(root))
     # A failed run's own files are only in its receipts. Those of other steps may list the user's.
     paths += [x for x, receipt in receipts.items() if receipt.step in _STEPS_OF_ONE_DATASET]
-    return [x for x in dict.fromkeys(paths) if x.is_file() and _is_as_written(x, root, receipts)]
+    files, has_times = filter(Path.is_file, dict.fromkeys(paths)), _has_times_of_a_run(root)
+    return [path for path in files if _is_as_written(path, root, receipts, has_times)]
 
 
-def _is_as_written(path: Path, root: Path, receipts: dict[Path, _Receipt]) -> bool:
+def _is_as_written(path: Path, root: Path, receipts: dict[Path, _Receipt], has_times: bool) -> bool:
     """By its size, and by being no newer than the end of its job. If neither tells, it stays."""
-    has_times, tables = _has_times_of_a_run(root), root / "tables/verification.csv"
     if receipt := receipts.get(path):
         is_later = has_times and _is_later(path, receipt.path)
         return path.stat().st_size == receipt.size and not is_later
@@ -48,7 +48,7 @@ def _is_as_written(path: Path, root: Path, receipts: dict[Path, _Receipt]) -> bo
         return True
     if place != "splits" and any(other.parent == path.parent for other in receipts):
         return False
-    end = path.with_name(_STAMP) if place == "figures" else tables
+    end = path.with_name(_STAMP) if place == "figures" else root / "tables/verification.csv"
     return has_times and end.exists() and not _is_later(path, end)
 
 

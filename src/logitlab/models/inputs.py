@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.data.columns import names_by_place
 from logitlab.errors import InputError, listing
 from logitlab.experiment.schema import default_positive, find_label
 from logitlab.experiment.settings import Settings
@@ -52,7 +53,7 @@ def check_indexes(**given: Any) -> None:
 
 def term_names(given: Sequence[Any] | None, count: int) -> list[str]:
     if given is None:
-        return [f"x{j + 1}" for j in range(count)]
+        return names_by_place(count)
     names = [given] if isinstance(given, str) else [str(name) for name in given]
     if len(names) != count:
         raise InputError(f"X has {count} columns, but 'terms' names {len(names)}.")

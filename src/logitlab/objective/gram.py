@@ -78,9 +78,8 @@ class Frame:
             for strip in strips:
                 gram += strip.T @ strip
         else:
-            gram = _sparse_gram(block.matrix_from(self.anchor), weights) * np.outer(
-                self.unit, self.unit
-            )
+            X = block.matrix_from(self.anchor)
+            gram = _sparse_gram(X, weights) * np.outer(self.unit, self.unit)
         return gram[self.used][:, self.used]
 
 

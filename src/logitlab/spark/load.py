@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from logitlab.data.columns import names_by_place
 from logitlab.data.contract import Contract, FileForm, NumberRule, Rule, rule_of
 from logitlab.data.features import feature, no_features
 from logitlab.data.interpret import Interpreter
@@ -65,7 +66,7 @@ def _libsvm(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
     labels = Raw(source.name, len(counts), {"label": counts["label"]})
     labels.repeats = counts["count"].to_numpy()
     task, classes = _task(labels, spec.model_copy(update={"target": "label"}))
-    names = (f"x{j + 1}" for j in range(rows.schema[VECTOR].metadata["numFeatures"]))
+    names = names_by_place(rows.schema[VECTOR].metadata["numFeatures"])
     contract = Contract((), tuple(names), FileForm(tuple(spec.missing_values), "label"))
     return rows, Sharded(contract, {}, "label", task, classes, rows.count(), [], "")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from logitlab.files import read_json, write_json
+from logitlab.grouping import grouped
 
 Listed = dict[str, Any]  # params, seed and fold, and the paths of its split and its record
 Row = dict[str, Any]
@@ -29,10 +30,7 @@ class Entry:
 
 
 def by_dataset(folders: list[Path]) -> dict[str, list[Entry]]:
-    entries: dict[str, list[Entry]] = {}
-    for entry in map(Entry.open, folders):
-        entries.setdefault(entry.dataset, []).append(entry)
-    return entries
+    return grouped(map(Entry.open, folders), lambda entry: entry.dataset)
 
 
 def follow_up(

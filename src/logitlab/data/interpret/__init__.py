@@ -10,11 +10,12 @@ from logitlab.data import labels, numerals
 from logitlab.data.columns import Column, Kind
 from logitlab.data.contract import LevelRule, Rule
 from logitlab.data.dates import look_like_dates
-from logitlab.data.interpret.cells import FEW, Cells, among, matching
+from logitlab.data.interpret.cells import FEW, Cells
 from logitlab.data.interpret.days import read_days
 from logitlab.data.interpret.levels import read_known_levels, read_levels
 from logitlab.data.interpret.numbers import read_numbers
 from logitlab.data.raw import Raw
+from logitlab.data.texts import among, matching
 from logitlab.experiment.dataset import Dataset
 
 MANY_LEVELS = 20

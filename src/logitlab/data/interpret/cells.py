@@ -11,6 +11,7 @@ from logitlab.arrays import Array
 from logitlab.data import labels
 from logitlab.data.columns import Kind
 from logitlab.data.raw import Raw
+from logitlab.data.texts import among
 from logitlab.errors import InputError, listing
 from logitlab.experiment.dataset import Dataset
 
@@ -102,11 +103,3 @@ def _as_text(values: pa.Array) -> pa.Array:
         return pa.array(spelt, texts.type)
     is_moment = pa.types.is_timestamp(values.type)
     return pc.replace_substring_regex(texts, r"( 00:00:00)?(\.0+)?$", "") if is_moment else texts
-
-
-def among(texts: pa.Array, choices: set[str]) -> Array:
-    return pc.is_in(texts, pa.array(list(choices), texts.type)).to_numpy(zero_copy_only=False)
-
-
-def matching(texts: pa.Array, pattern: str) -> Array:
-    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)

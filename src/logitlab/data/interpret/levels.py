@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from logitlab.arrays import Array
 from logitlab.data import labels, numerals
 from logitlab.data.columns import Column
-from logitlab.data.interpret.cells import Cells, among
+from logitlab.data.interpret.cells import Cells
+from logitlab.data.texts import among
 from logitlab.errors import listing
 
 

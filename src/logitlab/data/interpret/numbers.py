@@ -8,7 +8,8 @@ from logitlab.arrays import Array
 from logitlab.data import labels, numerals
 from logitlab.data.columns import Column, Mark, Notation
 from logitlab.data.contract import NumberRule
-from logitlab.data.interpret.cells import Cells, among, matching
+from logitlab.data.interpret.cells import Cells
+from logitlab.data.texts import among, matching
 
 _SET_DECIMAL = "Set 'decimal' to the decimal mark, in quotes."
 

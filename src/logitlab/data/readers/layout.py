@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from logitlab.arrays import Array
-from logitlab.data.columns import Mark
+from logitlab.data.columns import Mark, names_by_place
 from logitlab.data.dates import look_like_dates
 from logitlab.data.labels import ALWAYS_MISSING, USUAL_MARKERS, is_number
 from logitlab.data.numerals import as_ticked_boxes, evident_mark, parse_numbers
@@ -118,7 +118,7 @@ def find_layout(head: list[Row], spec: Dataset, source: Source) -> Layout:
 
 def _shown_mark(grid: _Grid, start: int, header: int | None, spec: Dataset) -> Mark | None:
     """The decimal mark of the measurements. Codes such as 3.10 or 1,3 have no say in it."""
-    names = [f"x{j + 1}" for j in range(grid.cells.shape[1])]
+    names = names_by_place(grid.cells.shape[1])
     codes = {name.casefold() for name in (*spec.categorical, *spec.reference_levels, *spec.drop)}
     is_given = grid.value | grid.word
     columns = [

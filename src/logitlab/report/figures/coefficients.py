@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.checks.verdict import CLOSE, VERIFIED
+from logitlab.grouping import grouped
 from logitlab.report.figures.look import (
     GUIDE,
     dots,
@@ -17,7 +18,7 @@ from logitlab.report.figures.look import (
     short,
 )
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.stored import Row, grouped
+from logitlab.report.figures.stored import Row
 from logitlab.report.figures.study import Study, Variant, strongest, term_name
 
 _MOST_TERMS, _MOST_FITS, _MOST_POINTS = 24, 3, 300

@@ -79,9 +79,7 @@ class Plane:
                 axis.set_ticks(range(len(levels)), [short(level, 12) for level in levels])
 
     def design(self, *coordinates: Array) -> Matrix:
-        if (
-            self.split.encoder.contract.sparse_columns
-        ):  # from a sparse file, whose columns are the terms
+        if self.split.encoder.contract.sparse_columns:  # these columns are the terms
             return np.column_stack(coordinates)
         columns = {
             rule.name: Column(rule.name, "level", np.rint(x).astype(np.int32), levels)

@@ -9,9 +9,9 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from logitlab.arrays import Array
 from logitlab.errors import listing
+from logitlab.grouping import grouped
 from logitlab.report.figures.look import GUIDE, label_at_right, line, mark, name_rows, nested, short
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.stored import grouped
 from logitlab.report.figures.study import Study, Variant, parts_of
 
 _MOST_ROWS, _MOST_CLASSES = 24, 20

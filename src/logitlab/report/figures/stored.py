@@ -2,30 +2,19 @@
 
 import csv
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from logitlab.grouping import grouped
 from logitlab.report.tables.columns import FIT
 from logitlab.report.text import from_spreadsheet
 
 Row = dict[str, Any]
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 _TEXT = {
     *(*FIT, "part", "positive", "class", "term", "terms", "note", "message", "verdict"),
     *("verdicts", "target", "sha256", "against", "against_params", "solver"),
 }
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    """In the order of first appearance."""
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
 
 
 class StoredTable:

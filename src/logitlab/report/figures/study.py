@@ -16,7 +16,8 @@ from logitlab.data.store import Split, open_split
 from logitlab.experiment.settings import Settings
 from logitlab.experiment.sweep import LOWER_IS_BETTER
 from logitlab.files import read_json
-from logitlab.report.figures.stored import Item, Row, StoredTable, grouped
+from logitlab.grouping import Item, grouped
+from logitlab.report.figures.stored import Row, StoredTable
 from logitlab.report.text import exact
 
 SOUND = ("verified", "close")

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from logitlab.errors import listing
-from logitlab.report.figures.stored import grouped
+from logitlab.grouping import grouped
 from logitlab.report.figures.study import SOUND, Result, Study, Variant, parts_of
 from logitlab.report.tables.digest import by_cause
 from logitlab.report.text import rounded

@@ -7,6 +7,7 @@ from itertools import count
 from statistics import fmean
 
 from logitlab.errors import listing
+from logitlab.grouping import grouped
 from logitlab.report.tables.columns import FIT
 from logitlab.report.tables.formats import Rounded
 from logitlab.report.tables.rows import Row, Tables
@@ -76,30 +77,21 @@ def by_cause(findings: list[Row]) -> list[list[Row]]:
 
 def _verdict_notes(checks: list[Row]) -> list[str]:
     """For each model and verdict that needs attention, the first fit's message."""
-    groups: dict[tuple, list[Row]] = defaultdict(list)
-    for row in checks:
-        if row["verdict"] not in ("verified", "close"):
-            groups[row["dataset"], row["model"], row["verdict"]].append(row)
+    doubtful = (row for row in checks if row["verdict"] not in ("verified", "close"))
+    groups = grouped(doubtful, lambda row: (row["dataset"], row["model"], row["verdict"]))
     return _notes((rows[0], len(rows) - 1) for rows in groups.values())
 
 
 def _finding_notes(findings: list[Row]) -> list[str]:
     """Each cause once for each model. The first of every kind leads, in case the list is cut."""
     firsts = [
-        row
+        of_model[0]
         for rows in by_cause([r for r in findings if r["kind"] not in _SAID_BY_VERDICTS])
-        for row in _first_by_model(rows)
+        for of_model in grouped(rows, lambda row: row.get("model", "")).values()
     ]
     counts: dict[tuple, Iterator[int]] = defaultdict(count)
     firsts.sort(key=lambda row: next(counts[row["dataset"], row["kind"]]))
     return _notes((row, 0) for row in firsts)
-
-
-def _first_by_model(rows: list[Row]) -> list[Row]:
-    firsts: dict[str, Row] = {}
-    for row in rows:
-        firsts.setdefault(row.get("model", ""), row)
-    return list(firsts.values())
 
 
 def _notes(rows: Iterable[tuple[Row, int]]) -> list[str]:
