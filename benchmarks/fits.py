@@ -5,10 +5,10 @@ import json
 import logitlab
 from benchmarks.peers import peers_for
 from benchmarks.timing import GAP, Result, best_time, peer_time, timed
-from logitlab.checks.judge import judge
-from logitlab.checks.verdict import worst_of
-from logitlab.models.training import Training
-from logitlab.steps.records import piece_record
+from logitlab.kinds.training import Training
+from logitlab.pipeline.recording import piece_record
+from logitlab.verify.judge import judge
+from logitlab.verify.verdict import worst_of
 
 
 def against_peers(name, problem):

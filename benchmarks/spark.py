@@ -12,11 +12,11 @@ from pyspark.ml.feature import VectorAssembler
 import logitlab
 from benchmarks.problems import columns, logistic
 from benchmarks.timing import GAP, TOLERANCES, Result, best_time, timed
-from logitlab.experiment.dataset import Dataset
+from logitlab.config.dataset import Dataset
+from logitlab.pipeline.prepared import rows_for
 from logitlab.spark.load import write_shards
 from logitlab.spark.session import session
 from logitlab.spark.split import write_splits
-from logitlab.steps.splits import rows_for
 
 
 def against_pyspark_ml(name):

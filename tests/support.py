@@ -14,15 +14,15 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from logitlab.experiment.config import experiment_from
-from logitlab.experiment.markers import BEGUN, COMPUTED
-from logitlab.experiment.plan import Plan
-from logitlab.experiment.schema import as_list
-from logitlab.experiment.wildcards import name_of, slug
-from logitlab.experiment.workspace import Outline
+from logitlab.config.experiment import experiment_from
+from logitlab.config.schema import as_list
+from logitlab.pipeline import prepared
+from logitlab.pipeline.markers import BEGUN, COMPUTED
+from logitlab.pipeline.plan import Plan
+from logitlab.pipeline.steps.__main__ import run_step
+from logitlab.pipeline.wildcards import name_of, slug
+from logitlab.pipeline.workspace import Outline
 from logitlab.report.tables.columns import TABLE_FILES
-from logitlab.steps import splits
-from logitlab.steps.__main__ import run_step
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -151,7 +151,7 @@ class Steps:
 def run_steps(folder, config):
     """The workflow's own jobs up to the verdict, in this process, which saves its start-up time."""
     folder.mkdir(parents=True, exist_ok=True)
-    splits.rows_for.cache_clear()
+    prepared.rows_for.cache_clear()
     with contextlib.chdir(folder):
         steps = Steps(config)
         steps.call("begin", [], {}, results=steps.root, begun=steps.root / BEGUN)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from logitlab.checks.verdict import STOP_ADVICE
+from logitlab.config.dataset import Dataset
+from logitlab.config.schema import validated
+from logitlab.config.settings import Settings
 from logitlab.errors import ConvergenceWarning, InputError, NoEstimateWarning, warn
-from logitlab.experiment.dataset import Dataset
-from logitlab.experiment.schema import validated
-from logitlab.experiment.settings import Settings
+from logitlab.kinds.training import Training
 from logitlab.models.fit import FINISHED, Fit, fit_training
 from logitlab.models.given import DATA_KEYS, Given, training_from
-from logitlab.models.training import Training
+from logitlab.verify.verdict import STOP_ADVICE
 
 _PLAIN = Dataset.model_construct(source="X")
 

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeAlias
 
-from numpy.typing import NDArray
+import numpy as np
 
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = np.ndarray
 Matrix: TypeAlias = Any  # a two-dimensional array or a SciPy CSR matrix

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, StepFailed, problem, run_steps, run_table
 
 from logitlab.cli import main
-from logitlab.experiment.reading import read_config
+from logitlab.config.reading import read_config
 from logitlab.spark import session
 
 X, y, _ = problem()

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.encoder import Encoder
 from logitlab.data.load import load_table
 from logitlab.data.new_rows import read_new_rows
 from logitlab.data.prepare import make_splits
-from logitlab.experiment.dataset import Dataset
 
 SHARED = Path(__file__).parents[3] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")

@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 import pytest
 from data_layer.support import said, split, written
 
+from logitlab.config.dataset import Dataset
+from logitlab.config.reading import read_config
+from logitlab.config.schema import validated
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
-from logitlab.experiment.reading import read_config
-from logitlab.experiment.schema import validated
 
 LOOKALIKES = [("hid", "hId"), ("0042", "042"), ("3.1", "3.10"), ("250", "250.0"), ("1e2", "100")]
 LENGTHS = [12, 300]  # short files and long ones take different readers

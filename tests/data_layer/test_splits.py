@@ -15,6 +15,7 @@ from data_layer.support import (
     written,
 )
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.load import load_table
 from logitlab.data.prepare import write_splits
 from logitlab.data.spark_random import spark_uniforms
@@ -22,7 +23,6 @@ from logitlab.data.splits import Splitter
 from logitlab.data.store import open_split
 from logitlab.data.table import Table
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 
 METHODS = [
     {"method": "stratified"},

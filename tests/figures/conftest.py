@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 from support import Steps, run_steps
 
-from logitlab.experiment.style import FigureStyle
+from logitlab.config.style import FigureStyle
+from logitlab.pipeline.entries import Entry
 from logitlab.report.figures.look import use_style
 from logitlab.report.figures.render import sketch
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.figures.study import Study
-from logitlab.steps.fits import Entry
 
 WHOLE = {"split": {"test": 0}}
 CONFIG = {

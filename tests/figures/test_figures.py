@@ -5,9 +5,9 @@ import pytest
 from matplotlib.font_manager import fontManager
 from support import Results, StepFailed
 
+from logitlab.config.experiment import experiment_from
+from logitlab.config.style import FIGURES
 from logitlab.errors import InputError
-from logitlab.experiment.config import experiment_from
-from logitlab.experiment.style import FIGURES
 from logitlab.models.saved import load
 
 # For each figure, a dataset that gets it and one that does not.

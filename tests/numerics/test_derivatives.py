@@ -8,7 +8,7 @@ from scipy import sparse
 from support import LOSSES, problem
 
 import logitlab
-from logitlab.objective import kernels, losses
+from logitlab.core.kernels import losses, passes
 
 
 def objective_near_optimum(loss, layout=np.asarray, **more):
@@ -28,7 +28,7 @@ def along(function, theta, direction, h=1e-6):
 def test_gradient_and_hessian(loss, layout):
     more = {"reference_class": 1} if loss == "softmax" else {}
     objective, theta = objective_near_optimum(loss, layout, l2=0.1, **more)
-    frame, moving = objective.frame, objective.moving
+    frame, moving = objective.whitening, objective.moving
     seen = np.random.default_rng(3).normal(size=(len(theta), frame.size)) * moving[:, None]
     direction = frame.step(seen)
 
@@ -49,7 +49,7 @@ def test_firth_gradient():
 
 def test_logistic_loss_is_exact_in_both_tails():
     scores = np.concatenate([np.linspace(-700, 700, 2001), np.linspace(-3, 3, 2001)])
-    ours = kernels.row_losses(losses.LOGIT, scores, np.ones(len(scores)))
+    ours = passes.row_losses(losses.LOGIT, scores, np.ones(len(scores)))
     np.testing.assert_allclose(ours, np.logaddexp(0, -scores), rtol=2e-15)
 
 
@@ -57,6 +57,6 @@ def test_probit_loss_is_exact_past_underflow():
     from scipy.special import log_ndtr
 
     scores = np.linspace(-200, 30, 461)
-    ours = kernels.row_losses(losses.PROBIT, scores, np.ones(len(scores)))
+    ours = passes.row_losses(losses.PROBIT, scores, np.ones(len(scores)))
     np.testing.assert_allclose(ours, -log_ndtr(scores), rtol=1e-12)
-    assert kernels.row_losses(losses.GAMMA_INVERSE, -np.ones(1), np.ones(1)) == math.inf
+    assert passes.row_losses(losses.GAMMA_INVERSE, -np.ones(1), np.ones(1)) == math.inf

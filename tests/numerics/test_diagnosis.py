@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 from support import problem, run_table
 
 import logitlab
-from logitlab.models.inference import infer
+from logitlab.inference.wald import infer
 
 pytestmark = pytest.mark.filterwarnings("ignore::logitlab.NoEstimateWarning")
 

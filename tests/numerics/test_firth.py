@@ -15,11 +15,10 @@ from scipy import sparse, stats
 from support import problem
 
 import logitlab
-from logitlab.models import profile
-from logitlab.models.inference import infer, log_likelihood
+from logitlab.inference.wald import infer, log_likelihood
+from logitlab.kinds.firth import peaks, profile
+from logitlab.kinds.firth.climb import climb
 from logitlab.models.terms import coefficient_rows
-from logitlab.solvers import peaks
-from logitlab.solvers.climb import climb
 
 CHI_SQUARED = stats.chi2.ppf(0.95, 1)
 
@@ -117,7 +116,7 @@ def test_the_reference_verifies_the_highest_peak_and_no_other(no_search, monkeyp
 
 
 def test_a_profile_point_above_the_fit_disproves_it(no_search, monkeypatch):
-    monkeypatch.setattr("logitlab.checks.judge.highest_start", lambda _, ours, __: ours)
+    monkeypatch.setattr("logitlab.verify.judge.highest_start", lambda _, ours, __: ours)
     monkeypatch.setattr(peaks, "_starts", lambda *_: [])  # only the interval's end leads there
     fit = firth(OUTLIER_X.clip(max=600), OUTLIER_Y)
     assert fit.coef < 0.1

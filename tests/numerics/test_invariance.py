@@ -6,7 +6,7 @@ from scipy import sparse
 from support import LOSSES, problem
 
 import logitlab
-from logitlab.models.inference import infer
+from logitlab.inference.wald import infer
 
 pytestmark = [pytest.mark.parametrize("seed", range(3)), pytest.mark.parametrize("loss", LOSSES)]
 

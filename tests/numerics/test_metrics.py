@@ -7,9 +7,9 @@ from statsmodels.stats.proportion import proportion_confint
 from support import problem
 
 import logitlab
-from logitlab.objective.blocks import LocalBlocks
-from logitlab.report.metrics import evaluate
-from logitlab.steps.splits import baseline_of
+from logitlab.core.blocks import LocalBlocks
+from logitlab.pipeline.prepared import baseline_of
+from logitlab.scoring.metrics import evaluate
 
 
 def scored(loss, seed=0, weighted=True, **more):

@@ -9,7 +9,7 @@ from scipy import sparse
 from support import LOSSES, problem
 
 import logitlab
-from logitlab.models.inference import infer
+from logitlab.inference.wald import infer
 
 LAYOUTS = pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 CODE = 999_999_999  # as typed for a missing value

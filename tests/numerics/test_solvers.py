@@ -6,7 +6,7 @@ from scipy import sparse, special
 from support import LOSSES, problem, run_table
 
 import logitlab
-from logitlab.objective.sketch import sketch_of
+from logitlab.core.subsample import subsample_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::logitlab.ConvergenceWarning")
 
@@ -128,7 +128,7 @@ def test_sampled_route_agrees_with_newton_on_awkward_rows(loss):
     X[:, 1] = rng.standard_t(1.5, len(y))
     order = np.argsort(y, kind="stable")
     quick, exact = (logitlab.fit(X[order], y[order], **keys, solver=s) for s in ("auto", "newton"))
-    assert sketch_of(quick.pieces[0].objective) and quick.stop_reason == "converged"
+    assert subsample_of(quick.pieces[0].objective) and quick.stop_reason == "converged"
     np.testing.assert_allclose(quick.coef, exact.coef, atol=1e-5)
 
 

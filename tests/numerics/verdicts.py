@@ -2,10 +2,10 @@
 
 import json
 
-from logitlab.checks.judge import judge
+from logitlab.kinds.training import Training
 from logitlab.models.terms import coefficient_rows
-from logitlab.models.training import Training
-from logitlab.steps.records import piece_record
+from logitlab.pipeline.recording import piece_record
+from logitlab.verify.judge import judge
 
 
 def verdict_of(fit):

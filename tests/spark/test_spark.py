@@ -11,7 +11,7 @@ from sklearn.datasets import dump_svmlight_file
 from support import problem, run_steps
 
 import logitlab
-from logitlab.steps.splits import rows_for
+from logitlab.pipeline.prepared import rows_for
 
 pytest.importorskip("pyspark")
 

@@ -10,8 +10,8 @@ from support import ROOT
 
 from logitlab import InputError
 from logitlab.commands.schema import schema_text
-from logitlab.experiment.config import experiment_from
-from logitlab.experiment.reading import read_experiment
+from logitlab.config.experiment import experiment_from
+from logitlab.config.reading import read_experiment
 
 DATASET = "datasets: {d: {source: 'builtin:iris'}}\n"
 SHIPPED = [ROOT / "config.yaml", *sorted(ROOT.glob("examples/*.yaml"))]

@@ -10,13 +10,14 @@ from snakemake.iocontainers import Wildcards
 
 from logitlab.cli import main
 from logitlab.commands import schema
-from logitlab.experiment.config import experiment_from
-from logitlab.experiment.needs import Needs
+from logitlab.config.experiment import experiment_from
+from logitlab.pipeline.needs import Needs
 
 STEP = """
 import json, os, signal, sys, time
 from pathlib import Path
-from logitlab.steps import __main__, cache, verdict
+from logitlab.pipeline import cache
+from logitlab.pipeline.steps import __main__, verdict
 
 cache._WORTH_SHARING, job = 0, os.getpid()
 

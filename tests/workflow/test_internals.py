@@ -5,13 +5,13 @@ import json
 from support import ROOT, snakemake
 
 INNER = """
-from logitlab.experiment.internals import Internals
+from logitlab.pipeline.internals import Internals
 inner = Internals(workflow)
 """
 OUTER = """
 import json, logging
 from pathlib import Path
-from logitlab.experiment.internals import Internals
+from logitlab.pipeline.internals import Internals
 
 module lab:
     snakefile: "inner.smk"

@@ -7,7 +7,7 @@ import pytest
 from support import ROOT, SMALL, contents, jobs_in, problem, run_steps, run_table, snakemake
 
 from logitlab.cli import main
-from logitlab.experiment.reading import read_experiment
+from logitlab.config.reading import read_experiment
 
 MINE = [
     *("notes.txt", "tables/mine.csv", "splits/train.csv", "predictions/d/kept.csv"),

@@ -23,7 +23,7 @@ from support import (
     write_table,
 )
 
-from logitlab.steps.fits import Entry
+from logitlab.pipeline.entries import Entry
 
 
 def test_a_run_shows_a_line_for_each_job_that_has_work_and_then_the_summary(finished):

@@ -13,7 +13,7 @@ import yaml
 from support import ROOT, SMALL, Results, contents, jobs_in, run_steps, snakemake
 
 from logitlab.cli import main
-from logitlab.experiment.fingerprints import LIBRARIES
+from logitlab.pipeline.fingerprints import LIBRARIES
 
 WRITING = {"begin", "provenance", "write_tables", "verdict", "draw_figures", "write_report"}
 FITTING = WRITING | {"fit", "score", "check"}
@@ -51,7 +51,7 @@ def computed(project, model):
 
 def test_moving_touching_and_commenting_rerun_nothing(project, source):
     (project / "d.csv").touch()
-    (source / "logitlab/solvers/newton.py").touch()
+    (source / "logitlab/core/solvers/newton.py").touch()
     append(project / "config.yaml")
     assert due(project, copies=True) == set()
 
@@ -82,7 +82,8 @@ def test_a_file_asked_for_by_name_is_not_stale_when_records_are_lost(project, lo
 
 
 @pytest.mark.parametrize(
-    ("edited", "rules"), [("solvers/newton.py", FITTING), ("report/figures/__init__.py", WRITING)]
+    ("edited", "rules"),
+    [("core/solvers/newton.py", FITTING), ("report/figures/__init__.py", WRITING)],
 )
 def test_editing_code_reruns_what_uses_it(project, source, edited, rules):
     append(source / "logitlab" / edited)

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from support import StepFailed, problem, run_steps, run_table
 
+from logitlab.core.solvers import registry
+from logitlab.core.solvers.loop import Solver
 from logitlab.report.tables.columns import COLUMNS
 from logitlab.report.tables.digest import run_digest
 from logitlab.report.tables.rows import Tables
-from logitlab.solvers import registry
-from logitlab.solvers.loop import Solver
 
 X, y, _ = problem()
 

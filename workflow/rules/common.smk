@@ -2,16 +2,16 @@ import json
 from pathlib import Path
 
 from logitlab.errors import InputError, listing
-from logitlab.experiment.fingerprints import code_of
-from logitlab.experiment.internals import Internals
-from logitlab.experiment.launch import plain_exit, plan_for, step
-from logitlab.experiment.markers import BEGUN, COMPUTED
-from logitlab.experiment.needs import Needs
-from logitlab.experiment.sources import File
-from logitlab.experiment.style import FIGURES
-from logitlab.experiment.terminal import LinePerJob, print_summary
-from logitlab.experiment.wildcards import names_in, one_of, slug
-from logitlab.experiment.workspace import (
+from logitlab.pipeline.fingerprints import code_of
+from logitlab.pipeline.internals import Internals
+from logitlab.pipeline.launch import plain_exit, plan_for, step
+from logitlab.pipeline.markers import BEGUN, COMPUTED
+from logitlab.pipeline.needs import Needs
+from logitlab.pipeline.sources import File
+from logitlab.config.style import FIGURES
+from logitlab.pipeline.terminal import LinePerJob, print_summary
+from logitlab.pipeline.wildcards import names_in, one_of, slug
+from logitlab.pipeline.workspace import (
     Outline,
     doubtful_outputs,
     everything_written,

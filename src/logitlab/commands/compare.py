@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from logitlab.errors import InputError, listing
-from logitlab.experiment.markers import has_unfinished_run
 from logitlab.files import read_json
+from logitlab.pipeline.markers import has_unfinished_run
 from logitlab.report.tables.columns import ANSWERS
 from logitlab.report.tables.formats import read_table
 from logitlab.report.text import one_line

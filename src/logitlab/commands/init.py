@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from logitlab.commands.schema import schema_text
+from logitlab.config.dataset import Dataset
+from logitlab.config.experiment import folder_name
 from logitlab.errors import InputError, listing
-from logitlab.experiment.config import folder_name
-from logitlab.experiment.dataset import Dataset
 from logitlab.files import write_text
 from logitlab.paths import snakefile
 from logitlab.report.text import one_line

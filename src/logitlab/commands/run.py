@@ -5,7 +5,7 @@ import sys
 from itertools import takewhile
 from pathlib import Path
 
-from logitlab.experiment.reading import read_config
+from logitlab.config.reading import read_config
 from logitlab.paths import cache_folder, snakefile
 
 _USUAL_PLACES = ("Snakefile", "snakefile", "workflow/Snakefile", "workflow/snakefile")

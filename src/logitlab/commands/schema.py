@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from logitlab.experiment.config import Config
-from logitlab.experiment.settings import Settings
-from logitlab.experiment.sweep import Scope
+from logitlab.config.experiment import Config
+from logitlab.config.settings import Settings
+from logitlab.config.sweep import Scope
 
 
 def main() -> None:

@@ -60,7 +60,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Block:
+class SparseColumns:
     """Numeric columns that are mostly zero, as one CSR matrix without missing values."""
 
     names: list[str]
@@ -83,7 +83,7 @@ class Block:
             return np.zeros(self.matrix.shape[0])
         return self._by_column[:, [self._position[name]]].toarray().ravel()
 
-    def select(self, names: list[str]) -> "Block":
+    def select(self, names: list[str]) -> "SparseColumns":
         """These columns in this order, with zeros for the ones that are not stored."""
         from scipy.sparse import csr_array
 
@@ -93,14 +93,14 @@ class Block:
         padded = csr_array(
             (stored.data, stored.indices, stored.indptr), shape=(stored.shape[0], width + 1)
         )
-        return Block(names, padded[:, [self._position.get(name, width) for name in names]])
+        return SparseColumns(names, padded[:, [self._position.get(name, width) for name in names]])
 
 
 @dataclass(frozen=True)
 class Features:
     n_rows: int
     columns: dict[str, Column]
-    block: Block | None = None
+    block: SparseColumns | None = None
 
     def incomplete(self, names: Iterable[str]) -> Array:
         """Whether each row lacks a value in one of these columns."""
@@ -114,7 +114,7 @@ class Features:
         if len(rows) == self.n_rows:
             return self
         columns = {name: column.take(rows) for name, column in self.columns.items()}
-        block = self.block and Block(self.block.names, self.block.matrix[rows])
+        block = self.block and SparseColumns(self.block.names, self.block.matrix[rows])
         return Features(len(rows), columns, block)
 
     def followed_by(self, other: "Features") -> "Features":
@@ -123,7 +123,9 @@ class Features:
         if self.block and other.block:
             from scipy.sparse import vstack
 
-            block = Block(self.block.names, vstack([self.block.matrix, other.block.matrix], "csr"))
+            block = SparseColumns(
+                self.block.names, vstack([self.block.matrix, other.block.matrix], "csr")
+            )
         return Features(self.n_rows + other.n_rows, columns, block)
 
 

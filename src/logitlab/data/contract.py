@@ -8,10 +8,10 @@ from typing import Literal, Self
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.config.schema import find_label
 from logitlab.data import labels
 from logitlab.data.columns import Column, Features, Notation
 from logitlab.errors import Finding, listing
-from logitlab.experiment.schema import find_label
 
 UNSEEN = -2  # the code of a level that no training row has
 

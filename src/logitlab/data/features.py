@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from logitlab.config.schema import as_list
 from logitlab.data.columns import Column, Features
 from logitlab.data.interpret import MANY_LEVELS, Interpreter
 from logitlab.data.labels import USUAL_MARKERS
@@ -11,7 +12,6 @@ from logitlab.data.polynomial import check_term_count
 from logitlab.data.raw import Raw
 from logitlab.data.roles import feature_names
 from logitlab.errors import InputError, listing
-from logitlab.experiment.schema import as_list
 
 SMALL_DESIGN = 100_000  # cells, up to which sparse storage saves nothing worth having
 _TOTAL = re.compile(r"(?i)(grand |sub-?)?total:?|合计|总计|小计")

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from logitlab.arrays import Array, Matrix
+from logitlab.config.dataset import Dataset
 from logitlab.data.columns import Features, names_by_place
 from logitlab.data.contract import NumberRule
 from logitlab.data.encoder import Encoder
@@ -16,7 +17,6 @@ from logitlab.data.raw import Raw, refuse_duplicates
 from logitlab.data.roles import spelt_as_in
 from logitlab.data.stored_types import typed_raw
 from logitlab.errors import DataWarning, Finding, InputError, warn
-from logitlab.experiment.dataset import Dataset
 
 
 def frame_features(frame: pd.DataFrame, spec: Dataset) -> tuple[Features, Dataset]:

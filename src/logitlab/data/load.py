@@ -1,5 +1,6 @@
 """From a dataset's config to a Table, with every row accounted for."""
 
+from logitlab.config.dataset import Dataset
 from logitlab.data import readers
 from logitlab.data.contract import Contract, FileForm, rule_of
 from logitlab.data.features import choose_features
@@ -12,7 +13,6 @@ from logitlab.data.target import encode_target, read_target
 from logitlab.data.usable import Usable, usable_rows
 from logitlab.data.weights import weight_type_of
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 
 
 def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Table:

@@ -7,15 +7,15 @@ from typing import Any
 
 import pyarrow as pa
 
+from logitlab.config.dataset import Dataset
+from logitlab.config.schema import validated
 from logitlab.data import labels, readers
-from logitlab.data.columns import Block, Features
+from logitlab.data.columns import Features, SparseColumns
 from logitlab.data.contract import Contract, NumberRule
 from logitlab.data.interpret import Interpreter
 from logitlab.data.raw import Raw
 from logitlab.data.roles import spellings
 from logitlab.errors import Finding, InputError, listing
-from logitlab.experiment.dataset import Dataset
-from logitlab.experiment.schema import validated
 
 
 def read_new_rows(
@@ -101,7 +101,7 @@ def _misplaced(raw: Raw, problem: str) -> InputError:
     )
 
 
-def _block(cells: Interpreter, names: list[str]) -> Block:
+def _block(cells: Interpreter, names: list[str]) -> SparseColumns:
     from scipy.sparse import csr_array, hstack
 
     stored = cells.raw.block
@@ -116,4 +116,4 @@ def _block(cells: Interpreter, names: list[str]) -> Block:
             problem = "the value is missing, and this model of sparse data has none to put there."
             raise cells.raw.fault(name, int(column.missing.argmax()), problem)
         parts.append(csr_array(column.values[:, None]))
-    return Block(inside + outside, hstack(parts, "csr")).select(names)
+    return SparseColumns(inside + outside, hstack(parts, "csr")).select(names)

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.config.dataset import Dataset, SplitRule
+from logitlab.config.schema import as_list, find_label
 from logitlab.data.columns import Features
 from logitlab.data.contract import NEW_FILE, SAME_FILE, Contract
 from logitlab.data.encoder import Encoder
@@ -15,8 +17,6 @@ from logitlab.data.store import Part, Split, save_split
 from logitlab.data.table import Table
 from logitlab.data.weights import check_total, scaled
 from logitlab.errors import Finding, InputError, listing
-from logitlab.experiment.dataset import Dataset, SplitRule
-from logitlab.experiment.schema import as_list, find_label
 from logitlab.files import atomic
 
 RARE_CLASS_ROWS = 5

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from logitlab.arrays import Array
-from logitlab.data.columns import Block, Mark
+from logitlab.data.columns import Mark, SparseColumns
 from logitlab.errors import Finding, InputError, listing, suggestion
 
 
@@ -15,7 +15,7 @@ class Raw:
     name: str  # the file, as messages call it
     n_rows: int
     columns: dict[str, pa.ChunkedArray]  # text, or the type that the file itself gives
-    block: Block | None = None  # further numeric columns, stored sparsely
+    block: SparseColumns | None = None  # further numeric columns, stored sparsely
     weights: Array | None = None
     lines: Array | None = None  # where each row stands in the file, counted from 1
     line_word: str = "line"

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.raw import Raw
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 
 
 def with_roles(raw: Raw, spec: Dataset) -> Dataset:

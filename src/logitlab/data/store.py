@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.config.dataset import WeightType
 from logitlab.data.encoder import Encoder
 from logitlab.errors import Finding, InputError, listing
-from logitlab.experiment.dataset import WeightType
 from logitlab.files import read_json, write_json
 
 _CSR = ("data", "indices", "indptr")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.data.columns import Block, Column, Features, Notation
+from logitlab.config.dataset import WeightType
+from logitlab.data.columns import Column, Features, Notation, SparseColumns
 from logitlab.data.contract import FileForm
 from logitlab.errors import Finding
-from logitlab.experiment.dataset import WeightType
 from logitlab.files import read_json, write_json
 
 _ARRAYS = ("y", "rows", "weights", "split_key")
@@ -76,7 +76,9 @@ def _features(about: dict[str, Any], arrays: dict[str, Array]) -> Features:
     if names := about["block"]:
         from scipy.sparse import csr_array
 
-        block = Block(names, csr_array(tuple(arrays[key] for key in _CSR), (n_rows, len(names))))
+        block = SparseColumns(
+            names, csr_array(tuple(arrays[key] for key in _CSR), (n_rows, len(names)))
+        )
     return Features(n_rows, {column.name: column for column in columns}, block)
 
 

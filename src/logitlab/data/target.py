@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from logitlab.arrays import Array
+from logitlab.config.dataset import Dataset
+from logitlab.config.schema import default_positive, find_label, spells
 from logitlab.data import labels
 from logitlab.data.columns import Column
 from logitlab.data.contract import Rule
@@ -14,8 +16,6 @@ from logitlab.data.interpret.cells import Cells
 from logitlab.data.interpret.levels import read_known_levels, read_labels, read_levels
 from logitlab.data.raw import Raw
 from logitlab.errors import InputError, listing
-from logitlab.experiment.dataset import Dataset
-from logitlab.experiment.schema import default_positive, find_label, spells
 from logitlab.limits import MAX_CLASSES
 
 MOST_NUMBERED_CLASSES = 20

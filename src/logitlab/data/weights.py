@@ -1,8 +1,8 @@
 """What row weights mean: counts of repeated rows, or sampling weights, which have no scale."""
 
 from logitlab.arrays import Array
+from logitlab.config.dataset import WeightType
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import WeightType
 
 
 def weight_type_of(weights: Array | None, declared: WeightType | None) -> WeightType | None:

@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.diagnosis.culprits import Factor
-from logitlab.diagnosis.explain import wide_finding
+from logitlab.config.settings import Settings
+from logitlab.core.blocks import LocalBlocks, serial_blas
+from logitlab.core.diagnosis.culprits import Factor
+from logitlab.core.diagnosis.explain import wide_finding
+from logitlab.core.problem import Point, Problem
+from logitlab.core.trace import Trace
 from logitlab.errors import Finding, InputError, listing
-from logitlab.experiment.settings import Settings
+from logitlab.kinds.base import Estimate, objective_for, train
+from logitlab.kinds.local import MOST_COLUMNS, Neighbourhood, dense
+from logitlab.kinds.training import Training
 from logitlab.limits import MAX_HESSIAN_SIDE
-from logitlab.models.local import MOST_COLUMNS, Neighbourhood, dense
 from logitlab.models.model import Model, in_original_units
 from logitlab.models.saved import save_model
-from logitlab.models.train import Piece, objective_for, train
-from logitlab.models.training import Training
-from logitlab.objective.blocks import LocalBlocks, serial_blas
-from logitlab.objective.objective import Objective, Point
-from logitlab.solvers.trace import Trace
 
 FINISHED = ("converged", "solved")
 
@@ -30,7 +30,7 @@ FINISHED = ("converged", "solved")
 @dataclass(repr=False)
 class Fit:
     model: Model
-    pieces: list[Piece]
+    pieces: list[Estimate]
     findings: list[Finding]
     factors: list[Factor]
     obstacle: str  # why the rows give no standard errors, if that is so
@@ -141,7 +141,7 @@ def fit_training(training: Training, settings: Settings, seed: int) -> Fit:
             objective, theta = pieces[0].objective, np.vstack([p.solution.theta for p in pieces])
             last = pieces[0].solution.last  # without an estimate, perhaps of a penalised objective
             witness = last if pieces[0].existence.exists else objective.at(last.theta)
-    anchor = objective.frame.anchor
+    anchor = objective.whitening.anchor
     model = Model(
         settings, training.terms, training.classes, anchor, theta, training.encoder, local
     )
@@ -155,7 +155,7 @@ def fit_training(training: Training, settings: Settings, seed: int) -> Fit:
     return Fit(model, pieces, list(distinct.values()), training.factors, training.obstacle, witness)
 
 
-def _neighbourhood(objective: Objective, settings: Settings) -> Neighbourhood:
+def _neighbourhood(objective: Problem, settings: Settings) -> Neighbourhood:
     design, blocks = objective.design, objective.blocks
     assert isinstance(blocks, LocalBlocks), "local regression needs the rows at hand"
     if blocks.width > MOST_COLUMNS:
@@ -164,13 +164,13 @@ def _neighbourhood(objective: Objective, settings: Settings) -> Neighbourhood:
     scale = design.scale if settings.standardize else np.ones(blocks.width)
     X, y, weights = (np.array(part, float) for part in (dense(blocks.X), blocks.y, weights))
     l2 = settings.penalty(design.n)
-    return Neighbourhood(X, y, weights, scale, objective.frame.columns, settings.tau, l2)
+    return Neighbourhood(X, y, weights, scale, objective.whitening.columns, settings.tau, l2)
 
 
-def _column_findings(objective: Objective, terms: list[str]) -> list[Finding]:
+def _column_findings(objective: Problem, terms: list[str]) -> list[Finding]:
     if objective.design.is_wide:
         return [wide_finding(objective.design)]
-    left_out, varies = ~objective.frame.columns[1:], objective.design.informative[1:]
+    left_out, varies = ~objective.whitening.columns[1:], objective.design.informative[1:]
     reasons = {
         "constant in the training rows": left_out & ~varies,
         "a combination of earlier terms": left_out & varies,
@@ -185,9 +185,9 @@ def _column_findings(objective: Objective, terms: list[str]) -> list[Finding]:
     )
 
 
-def _unexamined(objective: Objective) -> list[Finding]:
+def _unexamined(objective: Problem) -> list[Finding]:
     if (
-        objective.frame.size <= MAX_HESSIAN_SIDE
+        objective.whitening.size <= MAX_HESSIAN_SIDE
         or objective.is_penalised
         or objective.design.is_wide
     ):

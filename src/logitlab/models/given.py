@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.config.dataset import Dataset
+from logitlab.config.settings import Settings
+from logitlab.core.blocks import LocalBlocks
+from logitlab.core.families import FAMILIES
 from logitlab.data.contract import Contract, FileForm
 from logitlab.data.encoder import Encoder
 from logitlab.data.weights import check_total, scaled, weight_type_of
 from logitlab.errors import DataWarning, InputError, warn
-from logitlab.experiment.dataset import Dataset
-from logitlab.experiment.settings import Settings
+from logitlab.kinds.training import Training
 from logitlab.models import inputs
-from logitlab.models.training import Training
-from logitlab.objective.blocks import LocalBlocks
-from logitlab.objective.families import FAMILIES
 
 _COLUMN_KEYS = (
     *("categorical", "reference_levels", "missing_values"),

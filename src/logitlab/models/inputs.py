@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.config.schema import default_positive, find_label
+from logitlab.config.settings import Settings
 from logitlab.data.columns import names_by_place
 from logitlab.errors import InputError, listing
-from logitlab.experiment.schema import default_positive, find_label
-from logitlab.experiment.settings import Settings
 from logitlab.limits import MAX_CLASSES
 
 

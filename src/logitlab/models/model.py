@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.config.settings import Settings
+from logitlab.core.families import FAMILIES
+from logitlab.core.kernels import passes
+from logitlab.core.kernels.layouts import as_rows, measured_from
 from logitlab.data.encoder import Encoder
 from logitlab.data.labels import value_of
 from logitlab.errors import InputError, listing
-from logitlab.experiment.settings import Settings
+from logitlab.kinds.local import Neighbourhood
 from logitlab.models.inputs import as_frame, as_matrix, rows_with
-from logitlab.models.local import Neighbourhood
-from logitlab.objective import kernels
-from logitlab.objective.families import FAMILIES
-from logitlab.objective.layouts import as_rows, measured_from
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Model:
                 theta = np.hstack([theta, (self.encoder.averages @ theta[:, 1:].T).T])
                 anchor = np.pad(anchor, (0, X.shape[1] - len(anchor)))
             rows = as_rows(X if isinstance(X, np.ndarray) else measured_from(X, anchor))
-            scores = kernels.scores(rows, anchor, 0, X.shape[0], np.ascontiguousarray(theta)).T
+            scores = passes.scores(rows, anchor, 0, X.shape[0], np.ascontiguousarray(theta)).T
         if not np.isfinite(scores).all():  # the scores of a diverged fit may just overflow
             is_faulty = np.isnan(scores).any(axis=1) | rows_with(np.isinf, X)
             if is_faulty.any():
@@ -110,16 +110,16 @@ class Model:
 
     def log_probabilities(self, scores: Array) -> Array:
         if scores.shape[1] == 1:
-            return -np.column_stack([self.surprise(scores, label) for label in (0.0, 1.0)])
+            return -np.column_stack([self.row_losses(scores, label) for label in (0.0, 1.0)])
         if self.settings.kind == "one_vs_rest":  # each class's own probability, then normalised
             scores = -np.logaddexp(0, -scores)
         scores = scores - scores.max(axis=1, keepdims=True)
         return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
 
-    def surprise(self, scores: Array, y: Array | float) -> Array:
+    def row_losses(self, scores: Array, y: Array | float) -> Array:
         """Each row's loss under a single vector."""
         code = FAMILIES[self.settings.loss_name].code
-        return kernels.row_losses(code, scores[:, 0].copy(), y + np.zeros(len(scores)))
+        return passes.row_losses(code, scores[:, 0].copy(), y + np.zeros(len(scores)))
 
 
 def in_original_units(theta: Array, anchor: Array) -> Array:

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import ValidationError
 
 from logitlab.arrays import Array
+from logitlab.config.schema import validated
+from logitlab.config.settings import Settings
 from logitlab.data.encoder import Encoder
 from logitlab.errors import InputError
-from logitlab.experiment.schema import validated
-from logitlab.experiment.settings import Settings
 from logitlab.files import read_json, write_json
-from logitlab.models.local import Neighbourhood
+from logitlab.kinds.local import Neighbourhood
 from logitlab.models.migrations import MIGRATIONS
 from logitlab.models.model import Model
 

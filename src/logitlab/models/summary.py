@@ -5,13 +5,13 @@ import math
 import numpy as np
 from tabulate import tabulate
 
-from logitlab.checks.verdict import CLOSE
+from logitlab.core.blocks import serial_blas
+from logitlab.core.solvers.stopping import StoppingRule
+from logitlab.inference.wald import log_likelihood
+from logitlab.kinds.base import Estimate
 from logitlab.models.fit import FINISHED, Fit
-from logitlab.models.inference import log_likelihood
 from logitlab.models.terms import COLUMNS, INFERRED, coefficient_rows
-from logitlab.models.train import Piece
-from logitlab.objective.blocks import serial_blas
-from logitlab.solvers.gauge import Gauge
+from logitlab.verify.verdict import CLOSE
 
 _MOST_ROWS = 60
 
@@ -53,12 +53,15 @@ def _table(fit: Fit) -> list[str]:
     return [tabulate(cells, columns, disable_numparse=True, colalign=sides), *rest, *footer]
 
 
-def _has_arrived(fit: Fit, piece: Piece) -> bool:
+def _has_arrived(fit: Fit, piece: Estimate) -> bool:
     """Whatever the solver was asked for, errors hold as near as a verdict of `close` needs."""
     if piece.solution.stop_reason in FINISHED and (fit.model.settings.tol or 0) <= CLOSE:
         return True
     with serial_blas(), np.errstate(all="ignore"):
-        gauge, point = Gauge(piece.objective, False), piece.objective.at(piece.solution.theta)
+        gauge, point = (
+            StoppingRule(piece.objective, False),
+            piece.objective.at(piece.solution.theta),
+        )
         return gauge.rough_distance(point) <= CLOSE
 
 

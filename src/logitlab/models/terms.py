@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from logitlab.core.blocks import serial_blas
+from logitlab.inference.wald import Inference, infer
+from logitlab.kinds.base import Estimate
 from logitlab.models.fit import Fit
-from logitlab.models.inference import Inference, infer
-from logitlab.models.train import Piece
-from logitlab.objective.blocks import serial_blas
 
 INFERRED = ("std_error", "p_value", "ci_low", "ci_high")
 COLUMNS = ("class", "term", "estimate", *INFERRED, "odds_ratio", "rate_ratio", "note")
@@ -33,7 +33,7 @@ def coefficient_rows(fit: Fit) -> list[list[Row]]:
     ]
 
 
-def _vector_rows(fit: Fit, piece: Piece, inference: Inference, k: int) -> Iterator[Row]:
+def _vector_rows(fit: Fit, piece: Estimate, inference: Inference, k: int) -> Iterator[Row]:
     objective, model = piece.objective, fit.model
     if not objective.moving[k]:
         yield {"term": "", "note": "reference class"}
@@ -47,7 +47,7 @@ def _vector_rows(fit: Fit, piece: Piece, inference: Inference, k: int) -> Iterat
     for j, term in enumerate(["intercept", *model.terms]):
         if j in references:
             yield {"term": references[j], "note": "reference level"}
-        if not objective.frame.columns[j]:
+        if not objective.whitening.columns[j]:
             if j:
                 yield {"term": term, "note": "aliased: constant, or a combination of earlier terms"}
         elif math.isnan(numbers["estimate"][j]):

@@ -1,1 +1,1 @@
-"""Metrics, tables, figures and the page."""
+"""Tables, figures and the page."""

@@ -10,9 +10,9 @@ from typing import TypeVar
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.core.blocks import Block, LocalBlocks, serial_blas
 from logitlab.data.store import Part, open_split
 from logitlab.files import read_json
-from logitlab.objective.blocks import Block, LocalBlocks, serial_blas
 from logitlab.spark.session import on_executors
 
 T = TypeVar("T")

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.columns import names_by_place
 from logitlab.data.contract import Contract, FileForm, NumberRule, Rule, rule_of
 from logitlab.data.features import feature, no_features
@@ -20,7 +21,6 @@ from logitlab.data.raw import Raw
 from logitlab.data.roles import feature_names
 from logitlab.data.target import encode_target, read_target
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 from logitlab.spark.parquet import MOST_DISTINCT, Folder
 from logitlab.spark.session import session
 from logitlab.spark.sharded import KEY, VECTOR, Sharded, for_spark

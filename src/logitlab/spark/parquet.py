@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.raw import Raw
 from logitlab.data.readers.parquet import open_file, read_groups
 from logitlab.data.roles import spelt_as_in, target_among, with_roles
 from logitlab.errors import InputError, listing
-from logitlab.experiment.dataset import Dataset
 from logitlab.spark.session import on_executors
 
 MOST_DISTINCT = 50_000  # values of one column that the driver is told of

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from logitlab.arrays import Array
-from logitlab.data.columns import Block, Column, Features
+from logitlab.config.dataset import Dataset
+from logitlab.data.columns import Column, Features, SparseColumns
 from logitlab.data.interpret import Interpreter
 from logitlab.data.interpret.levels import read_known_levels
 from logitlab.data.raw import Raw
 from logitlab.data.roles import spelt_as_in
 from logitlab.data.splits import Splitter
 from logitlab.data.usable import Usable, usable_rows
-from logitlab.experiment.dataset import Dataset
 from logitlab.spark.sharded import KEY, VECTOR, Sharded, from_spark
 
 
@@ -63,11 +63,11 @@ class Shard:
         labels = read_known_levels(cells.cells(name), classes)
         return Column(name, "level", labels.codes_among(classes), classes)
 
-    def _block(self, table: pa.Table) -> Block:
+    def _block(self, table: pa.Table) -> SparseColumns:
         from scipy.sparse import csr_array
 
         vectors, names = table[VECTOR].combine_chunks(), list(self.about.contract.sparse_columns)
         indices, values = vectors.field("indices"), vectors.field("values")
         stored = values.flatten(), indices.flatten(), indices.offsets
         matrix = csr_array(tuple(np.array(part) for part in stored), (len(vectors), len(names)))
-        return Block(names, matrix)
+        return SparseColumns(names, matrix)

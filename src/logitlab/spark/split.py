@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from logitlab.config.dataset import Dataset, SplitRule
+from logitlab.config.schema import as_list
 from logitlab.data.contract import SAME_FILE, Contract, LevelRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.store import Part, Split, open_split, save_split
 from logitlab.errors import Finding
-from logitlab.experiment.dataset import Dataset, SplitRule
-from logitlab.experiment.fingerprints import digest
-from logitlab.experiment.schema import as_list
-from logitlab.files import read_json, write_json, write_text
+from logitlab.files import digest, read_json, write_json, write_text
 from logitlab.spark.session import on_executors
 from logitlab.spark.shard import Shard
 from logitlab.spark.sharded import Sharded

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from logitlab.config.dataset import Dataset
 from logitlab.data import labels, numerals
 from logitlab.data.columns import Column, Kind
 from logitlab.data.contract import LevelRule, Rule
@@ -16,7 +17,6 @@ from logitlab.data.interpret.levels import read_known_levels, read_levels
 from logitlab.data.interpret.numbers import read_numbers
 from logitlab.data.raw import Raw
 from logitlab.data.texts import among, matching
-from logitlab.experiment.dataset import Dataset
 
 MANY_LEVELS = 20
 

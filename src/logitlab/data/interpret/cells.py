@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logitlab.arrays import Array
+from logitlab.config.dataset import Dataset
 from logitlab.data import labels
 from logitlab.data.columns import Kind
 from logitlab.data.raw import Raw
 from logitlab.data.texts import among
 from logitlab.errors import InputError, listing
-from logitlab.experiment.dataset import Dataset
 
 FEW = 10  # distinct values that can pass for codes rather than measurements
 

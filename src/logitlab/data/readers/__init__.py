@@ -4,12 +4,12 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.contract import Contract
 from logitlab.data.raw import Raw
 from logitlab.data.readers.source import Source
 from logitlab.data.readers.subheaders import skip_subheaders
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 
 SUFFIXES = {
     "table": (".csv", ".tsv", ".tab", ".psv"),

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from logitlab.data.columns import Block
+from logitlab.config.dataset import Dataset
+from logitlab.data.columns import SparseColumns
 from logitlab.data.numerals import parse_numbers
 from logitlab.data.raw import Raw, refuse_duplicates
 from logitlab.data.readers.source import Source
 from logitlab.errors import InputError, suggestion
-from logitlab.experiment.dataset import Dataset
 from logitlab.limits import MAX_DESIGN_CELLS
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
@@ -75,7 +75,7 @@ def read(source: Source, spec: Dataset) -> Raw:
         rows, values = (np.concatenate(part) for part in zip(*thin.values(), strict=True))
         starts = np.cumsum([0, *(len(given) for given, _ in thin.values())])
         matrix = csc_array((values, rows.astype(int), starts), shape=(raw.n_rows, len(thin)))
-        raw.block = Block(list(thin), matrix.tocsr())
+        raw.block = SparseColumns(list(thin), matrix.tocsr())
     return raw
 
 

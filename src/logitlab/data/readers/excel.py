@@ -6,13 +6,13 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.labels import canonical
 from logitlab.data.raw import Raw
 from logitlab.data.readers.body import fill_from_rows
 from logitlab.data.readers.layout import HEAD_ROWS, Row, find_layout
 from logitlab.data.readers.source import Source
 from logitlab.errors import InputError, listing, suggestion
-from logitlab.experiment.dataset import Dataset
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 

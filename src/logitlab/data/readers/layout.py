@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from logitlab.arrays import Array
+from logitlab.config.dataset import Dataset
 from logitlab.data.columns import Mark, names_by_place
 from logitlab.data.dates import look_like_dates
 from logitlab.data.labels import ALWAYS_MISSING, USUAL_MARKERS, is_number
 from logitlab.data.numerals import as_ticked_boxes, evident_mark, parse_numbers
 from logitlab.data.readers.source import Source
 from logitlab.errors import InputError, listing
-from logitlab.experiment.dataset import Dataset
 
 Row = list[str]
 HEAD_ROWS = 200  # enough to see past any title, and to tell what each column holds

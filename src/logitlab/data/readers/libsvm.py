@@ -10,11 +10,11 @@ from scipy.sparse import csr_array
 from sklearn.datasets import load_svmlight_file
 
 from logitlab.arrays import Array, Matrix
-from logitlab.data.columns import Block
+from logitlab.config.dataset import Dataset
+from logitlab.data.columns import SparseColumns
 from logitlab.data.raw import Raw
 from logitlab.data.readers.source import Source
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 from logitlab.limits import MAX_LIBSVM_INDEX
 
 
@@ -45,7 +45,7 @@ def read(source: Source, spec: Dataset) -> Raw:
     indices = (np.cumsum(occurs, dtype=np.int32) - 1)[matrix.indices]
     packed = csr_array((matrix.data, indices, matrix.indptr), shape=(len(label), len(used)))
     packed.eliminate_zeros()
-    raw.block = Block([f"x{index}" for index in used], packed, open_ended=True)
+    raw.block = SparseColumns([f"x{index}" for index in used], packed, open_ended=True)
     if unused := int((~occurs[1:]).sum()):
         raw.note("left_out", [], f"{unused} indices never occur, so they get no term.")
     return raw

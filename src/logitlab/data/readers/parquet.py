@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.raw import Raw
 from logitlab.data.readers.source import Source
 from logitlab.data.stored_types import typed_raw
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 from logitlab.limits import MAX_DESIGN_CELLS
 
 

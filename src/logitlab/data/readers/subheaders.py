@@ -5,12 +5,12 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.contract import Contract
 from logitlab.data.labels import ALWAYS_MISSING, USUAL_MARKERS
 from logitlab.data.numerals import look_numeric
 from logitlab.data.raw import Raw
 from logitlab.errors import InputError, listing
-from logitlab.experiment.dataset import Dataset
 
 _OF_A_SURVEY = re.compile(r"^(Open-Ended )?Response$|ImportId|.\?")
 _BLANK = {*ALWAYS_MISSING, *USUAL_MARKERS}

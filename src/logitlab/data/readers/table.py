@@ -11,13 +11,13 @@ import pyarrow as pa
 from clevercsv import Detector
 from pyarrow import csv as arrow
 
+from logitlab.config.dataset import Dataset
 from logitlab.data.contract import NumberRule
 from logitlab.data.raw import Raw
 from logitlab.data.readers.body import fill, fill_from_rows, note_skipped
 from logitlab.data.readers.layout import HEAD_ROWS, Layout, Row, find_layout
 from logitlab.data.readers.source import Source
 from logitlab.errors import InputError
-from logitlab.experiment.dataset import Dataset
 
 _BARE_WORD = re.compile(rb"\s*(?!(NA|NaN|Inf|TRUE|FALSE)$)[A-Za-z\x80-\xff]")
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
-from logitlab.checks.verdict import CLOSE, VERIFIED
 from logitlab.grouping import grouped
 from logitlab.report.figures.look import (
     GUIDE,
@@ -20,6 +19,7 @@ from logitlab.report.figures.look import (
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.figures.stored import Row
 from logitlab.report.figures.study import Study, Variant, strongest, term_name
+from logitlab.verify.verdict import CLOSE, VERIFIED
 
 _MOST_TERMS, _MOST_FITS, _MOST_POINTS = 24, 3, 300
 _RATIOS = {"odds_ratio": "Odds ratio", "rate_ratio": "Rate ratio"}

@@ -13,8 +13,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.font_manager import font_family_aliases, fontManager
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from logitlab.config.style import FigureStyle
 from logitlab.errors import InputError, suggestion
-from logitlab.experiment.style import FigureStyle
 from logitlab.report.figures.study import Variant
 from logitlab.report.text import one_line
 

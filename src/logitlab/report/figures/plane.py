@@ -11,7 +11,7 @@ from logitlab.arrays import Array, Matrix
 from logitlab.data.columns import Column, Features
 from logitlab.data.contract import LevelRule, NumberRule, Rule
 from logitlab.data.store import Split
-from logitlab.models.local import dense
+from logitlab.kinds.local import dense
 from logitlab.models.model import Model
 from logitlab.models.saved import model_from_json
 from logitlab.report.figures.look import short
@@ -122,7 +122,7 @@ class Plane:
             X = np.column_stack([np.ones(len(y)), X])
         if classes and not self.model.classes:
             y = self.split.label_values()[y.astype(int)]
-        losses = (self.model.surprise((X @ row)[:, None], y) for row in coefficients)
+        losses = (self.model.row_losses((X @ row)[:, None], y) for row in coefficients)
         return np.array([np.average(loss, weights=train.weights) for loss in losses])
 
     @cached_property

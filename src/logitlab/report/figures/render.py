@@ -11,7 +11,7 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from logitlab.experiment.style import FIGURES, FigureStyle
+from logitlab.config.style import FIGURES, FigureStyle
 from logitlab.report.figures.look import use_style
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.figures.study import Study

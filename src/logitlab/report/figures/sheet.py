@@ -11,7 +11,7 @@ from matplotlib.axis import Axis, XAxis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from logitlab.experiment.style import FigureStyle
+from logitlab.config.style import FigureStyle
 from logitlab.report.figures.look import short
 
 _NO_DATE: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.config.settings import Settings
+from logitlab.config.sweep import LOWER_IS_BETTER
 from logitlab.data.store import Split, open_split
-from logitlab.experiment.settings import Settings
-from logitlab.experiment.sweep import LOWER_IS_BETTER
 from logitlab.files import read_json
 from logitlab.grouping import Item, grouped
 from logitlab.report.figures.stored import Row, StoredTable

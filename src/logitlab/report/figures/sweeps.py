@@ -7,7 +7,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from logitlab.arrays import Array
-from logitlab.experiment.sweep import LOWER_IS_BETTER
+from logitlab.config.sweep import LOWER_IS_BETTER
 from logitlab.report.figures.look import (
     DASHES,
     GUIDE,

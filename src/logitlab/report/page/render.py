@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from logitlab.experiment.style import FIGURES
+from logitlab.config.style import FIGURES
 from logitlab.report.figures.study import Study
 from logitlab.report.page import findings, tables
 

@@ -5,7 +5,7 @@ import statistics
 from collections import Counter, defaultdict
 from itertools import combinations
 
-from logitlab.experiment.sweep import LABEL_METRICS, LOWER_IS_BETTER, VALUE_METRICS
+from logitlab.config.sweep import LABEL_METRICS, LOWER_IS_BETTER, VALUE_METRICS
 from logitlab.report.tables.rows import Row, Tables
 
 _MOST_FOR_ALL_PAIRS = 12  # settings; more are each compared with the best

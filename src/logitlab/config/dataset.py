@@ -1,0 +1,124 @@
+"""The keys of a dataset entry."""
+
+import codecs
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from logitlab.config.schema import Section, Sweep, Text, Texts
+from logitlab.limits import MAX_CLASSES, MAX_POLYNOMIAL_DEGREE
+
+Task = Literal["binary", "multiclass", "regression"]
+WeightType = Literal["frequency", "sampling"]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Degree = Annotated[int, Field(ge=1, le=MAX_POLYNOMIAL_DEGREE)]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
+
+
+class SplitRule(Section):
+    """How rows are divided into a training part and a test part."""
+
+    test: Sweep[Share] = Field(0.4, description="Share of rows held out; 0 fits all rows.")
+    folds: int | None = Field(
+        None, ge=2, le=10_000, description="Cross-validation folds, in place of one split."
+    )
+    method: Literal["stratified", "random", "group", "time", "hash", "spark1"] | None = Field(
+        None, description="By default stratified for labels and random for numbers."
+    )
+    column: Text | None = Field(None, description="The group, time or id column.")
+    partition_rows: list[Annotated[int, Field(ge=0)]] | None = Field(
+        None, description="Rows in each Spark partition, for spark1. By default one partition."
+    )
+
+    @model_validator(mode="after")
+    def _keys_suit_method(self) -> Self:
+        by_column = self.method in ("group", "time", "hash")
+        if by_column and self.column is None:
+            raise ValueError(f"method '{self.method}' needs a 'column'.")
+        if self.column is not None and not by_column:
+            raise ValueError("'column' needs a 'method' of group, time or hash.")
+        if self.partition_rows is not None and self.method != "spark1":
+            raise ValueError("'partition_rows' needs 'method: spark1'.")
+        if self.folds and "test" in self.model_fields_set:
+            raise ValueError("give 'test' or 'folds', not both.")
+        if self.folds and self.method == "spark1":
+            raise ValueError("method 'spark1' makes one split; leave out 'folds'.")
+        return self
+
+
+class Dataset(Section):
+    """Where a table comes from, and how its columns become a target and a design."""
+
+    source: Text = Field(description="A path, an http(s) URL, or builtin:NAME.")
+    sha256: Sha256 | None = Field(None, description="The source's hash; checked when given.")
+    test_source: Text | None = Field(None, description="A second file as the test part.")
+    test_sha256: Sha256 | None = Field(None, description="The test source's hash.")
+    format: Literal["table", "excel", "parquet", "libsvm", "arff"] | None = Field(
+        None, description="By default from the file's name, or from its first data line."
+    )
+    sheet: Text | None = Field(None, description="The sheet of a workbook.")
+    encoding: str | None = Field(None, description="Overrules the detected text encoding.")
+    delimiter: str | None = Field(None, description="Overrules the detected delimiter.")
+    decimal: Literal[".", ","] | None = Field(None, description="Overrules the decimal mark.")
+    day_first: bool | None = Field(None, description="Whether 01/02/2024 is the 1st of February.")
+    first_year: int | None = Field(
+        None, ge=1000, le=9900, description="Two-digit years lie in the 100 years from this one."
+    )
+    header: bool | None = Field(None, description="Whether the first row holds column names.")
+    header_rows: int | None = Field(
+        None, ge=1, le=100, description="How many rows the header has; the first holds the names."
+    )
+    target: Text | None = Field(None, description="The column to predict; by default the last.")
+    task: Task | None = Field(None, description="By default inferred from the target.")
+    positive: Text | None = Field(None, description="The label that counts as a positive.")
+    classes: Texts | None = Field(
+        None, max_length=MAX_CLASSES, description="All labels, also ones that never occur."
+    )
+    features: Texts | None = Field(None, description="Columns to use; by default all others.")
+    drop: Texts = Field([], description="Columns to leave out.")
+    categorical: Texts = Field([], description="Columns to treat as levels.")
+    reference_levels: dict[Text, Text] = Field({}, description="The baseline level, by column.")
+    weight: Text | None = Field(None, description="A column of row weights.")
+    weight_type: WeightType | None = Field(
+        None, description="By default frequency if all weights are whole numbers, else sampling."
+    )
+    missing: Literal["impute", "drop", "error"] = Field(
+        "impute", description="What to do with a row that lacks a feature."
+    )
+    missing_values: Texts = Field([], description="Further markers of a missing value.")
+    polynomial: Sweep[Degree] = Field(1, description="Products of numeric columns to this degree.")
+    split: SplitRule | None = Field(None, description="By default the top-level split.")
+    engine: Literal["local", "spark"] = Field("local", description="Where the rows are held.")
+    master: str = Field("local[*]", description="The Spark master URL, for engine: spark.")
+
+    def params(self, degree: int, share: float) -> str:
+        """The swept values of one split, such as "polynomial=2 test=0.3"."""
+        swept = {
+            "polynomial": (self.polynomial, degree),
+            "test": (self.split and self.split.test, share),
+        }
+        return " ".join(
+            f"{k}={v:.15g}" for k, (given, v) in swept.items() if isinstance(given, list)
+        )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            return codecs.lookup(name).name.removesuffix("-sig")
+        except LookupError:
+            raise ValueError(f"unknown encoding '{name}'. Try utf-8, cp1252 or gb18030.") from None
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str) -> str:
+        delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(given, given)
+        if len(delimiter.encode()) != 1 or delimiter in '"\r\n':
+            raise ValueError(f"expected one character, 'tab' or 'space', not {given!r}.")
+        return delimiter
+
+    @model_validator(mode="after")
+    def _one_test_part(self) -> Self:
+        if self.test_source and self.split:
+            raise ValueError("give 'test_source' or 'split', not both.")
+        return self

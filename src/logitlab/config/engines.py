@@ -1,0 +1,36 @@
+"""What `engine: spark` cannot do, refused when the config is read."""
+
+from logitlab.config.dataset import Dataset
+from logitlab.config.sweep import ModelEntry
+from logitlab.errors import InputError
+
+_LOCAL_KEYS = (
+    *("sha256", "test_source", "test_sha256", "sheet", "encoding", "delimiter", "decimal"),
+    *("header", "header_rows", "day_first", "first_year"),
+)
+
+
+def check_engine(name: str, spec: Dataset, models: dict[str, ModelEntry]) -> None:
+    given = spec.model_dump(exclude_defaults=True)
+    if spec.engine == "local":
+        if "master" in given:
+            raise InputError(f"datasets.{name}.master: this key needs 'engine: spark'.")
+        return
+    faults = [f"the key '{key}'" for key in _LOCAL_KEYS if key in given]
+    if "://" in spec.source or spec.source.startswith("builtin:"):
+        faults.append("a source that is not a path")
+    is_text = spec.source.lower().endswith((".csv", ".tsv", ".xlsx", ".xls", ".arff"))
+    if spec.format not in ("parquet", "libsvm") and (spec.format or is_text):
+        faults.append("formats other than Parquet and LIBSVM")
+    if spec.split and (spec.split.folds or spec.split.method not in (None, "random", "hash")):
+        faults.append("folds, or splits other than random and hash")
+    for fault in faults:
+        raise InputError(f"datasets.{name}: 'engine: spark' does not take {fault}.")
+    for model, entry in models.items():
+        for settings in (point.settings for point in entry.points_for(name, spec.task)):
+            by_row = settings.is_perceptron or settings.solver == "sgd"
+            if by_row or settings.kind in ("firth", "local") or entry.scope.select:
+                raise InputError(
+                    f"models.{model}: 'engine: spark' (dataset {name}) runs no sgd, perceptron, "
+                    "firth, local or select. Give this model a 'datasets' list without it."
+                )

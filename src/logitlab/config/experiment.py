@@ -1,0 +1,148 @@
+"""An experiment: the config, validated whole before any job starts."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from logitlab.config.dataset import Dataset, SplitRule
+from logitlab.config.engines import check_engine
+from logitlab.config.schema import Section, Sweep, Text, as_list, validated
+from logitlab.config.style import FigureStyle
+from logitlab.config.sweep import ModelEntry, model_entry
+from logitlab.errors import InputError, suggestion
+from logitlab.limits import MAX_FITS
+from logitlab.urls import shown
+
+SOURCE_KEYS = {"source": "sha256", "test_source": "test_sha256"}  # each with the key of its hash
+DEFAULT_MODELS: dict[str, Any] = {
+    "gd": {"solver": "gd"},
+    "sgd": {"solver": "sgd"},
+    "newton": {"solver": "newton"},
+    "lbfgs": {"solver": "lbfgs"},
+    "perceptron": {"kind": "perceptron"},
+    "ovr": {"kind": "one_vs_rest"},
+    "softmax": {"kind": "softmax"},
+    "linear": {"kind": "linear"},
+    "lms": {"kind": "linear", "solver": "gd"},
+}
+
+
+def _safe(name: str) -> str:
+    """Names become folders under results/, so they hold nothing that a path gives meaning to."""
+    if not re.fullmatch(r"\w[\w .,+=()-]*", name) or len(name.encode()) > 100:
+        raise ValueError(
+            f"'{name}' cannot name a folder. Start with a letter or digit, go on with letters, "
+            "digits, spaces and _ . , + = ( ) -, and stay within 100 bytes."
+        )
+    return name
+
+
+def folder_name(text: str) -> str:
+    """The nearest name to `text` that is allowed."""
+    return re.sub(r"^\W|[^\w .,+=()-]", "_", text).encode()[:100].decode(errors="ignore") or "data"
+
+
+Name = Annotated[Text, AfterValidator(_safe)]
+
+
+class Config(Section):
+    """A logitlab experiment."""
+
+    name: Name = Field("default", description="Results go to results/<name>/.")
+    seed: Sweep[Annotated[int, Field(ge=0, lt=2**63)]] = Field(
+        11, description="Seeds the splits and the shuffling."
+    )
+    split: SplitRule = Field(
+        default_factory=SplitRule.model_construct, description="For datasets that give none."
+    )
+    datasets: dict[Name, Dataset] = Field(min_length=1, description="The tables, by name.")
+    models: dict[Name, dict[str, Any] | None] = Field(
+        DEFAULT_MODELS, min_length=1, description="What to fit, by name. A list is a sweep."
+    )
+    figures: FigureStyle = Field(default_factory=FigureStyle.model_construct)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    seeds: list[int]
+    datasets: dict[str, Dataset]  # each with its split, unless it has a test file
+    models: dict[str, ModelEntry]
+    figures: FigureStyle
+
+    def models_for(self, dataset: str, task: str | None = None) -> list[str]:
+        """Those that suit the dataset's task; until that is known, those that may."""
+        task = task or self.datasets[dataset].task
+        return [name for name, entry in self.models.items() if entry.points_for(dataset, task)]
+
+    def split_count(self, dataset: str) -> int:
+        spec = self.datasets[dataset]
+        splits = (spec.split.folds or len(as_list(spec.split.test))) if spec.split else 1
+        return len(self.seeds) * len(as_list(spec.polynomial)) * splits
+
+    def fit_count(self, dataset: str, model: str) -> int:
+        points = self.models[model].points_for(dataset, self.datasets[dataset].task)
+        return self.split_count(dataset) * len(points)
+
+    def resolved(self) -> dict[str, Any]:
+        """A config that gives this experiment wherever it is run, once any secrets are put back."""
+        return {
+            "seed": self.seeds if len(self.seeds) > 1 else self.seeds[0],
+            "datasets": {name: dataset_keys(spec) for name, spec in self.datasets.items()},
+            "models": {name: entry.resolved() for name, entry in self.models.items()},
+            "figures": self.figures.model_dump(),
+        }
+
+
+def dataset_keys(spec: Dataset) -> dict[str, Any]:
+    """The keys as they may be written down: without the secrets of an address."""
+    keys = spec.model_dump(exclude_defaults=True)
+    keys |= {key: shown(keys[key]) for key in SOURCE_KEYS if key in keys}
+    if spec.split:
+        keys["split"] = spec.split.model_dump(exclude_none=True)
+        if spec.split.folds:
+            del keys["split"]["test"]
+    return keys
+
+
+def experiment_from(given: Mapping[str, Any]) -> Experiment:
+    config = validated(Config, given)
+    if config.name.casefold() == "published":
+        raise InputError("name: 'published' is kept for the committed results. Choose another.")
+    for section, names in (("datasets", config.datasets), ("models", config.models)):
+        if len({name.casefold() for name in names}) < len(names):
+            raise InputError(f"{section}: two names differ only in case, so would share a folder.")
+    datasets = {
+        name: spec
+        if spec.split or spec.test_source
+        else spec.model_copy(update={"split": config.split})
+        for name, spec in config.datasets.items()
+    }
+    entries = config.models
+    if "models" not in config.model_fields_set:
+        entries = _default_models(datasets)
+    models = {name: model_entry(name, keys or {}) for name, keys in entries.items()}
+    for name, entry in models.items():
+        for unknown in [d for d in entry.scope.datasets or [] if d not in datasets]:
+            raise InputError(
+                f"models.{name}.datasets: there is no dataset '{unknown}'. "
+                + suggestion(unknown, datasets)
+            )
+    seeds = list(dict.fromkeys(as_list(config.seed)))
+    experiment = Experiment(config.name, seeds, datasets, models, config.figures)
+    for name, spec in datasets.items():
+        check_engine(name, spec, {m: models[m] for m in experiment.models_for(name)})
+    if (fits := sum(experiment.fit_count(d, m) for d in datasets for m in models)) > MAX_FITS:
+        raise InputError(f"The grids make {fits:,} fits in all; the limit is {MAX_FITS:,}.")
+    return experiment
+
+
+def _default_models(datasets: dict[str, Dataset]) -> dict[str, Any]:
+    """Spark cannot update row by row, so beside a Spark dataset those variants are left out."""
+    has_spark = any(spec.engine == "spark" for spec in datasets.values())
+    return {
+        n: m for n, m in DEFAULT_MODELS.items() if not (has_spark and n in ("sgd", "perceptron"))
+    }

@@ -1,0 +1,166 @@
+"""The Hessian at a point, ready to solve with: factorised, or known only by its products."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from logitlab.arrays import Array
+from logitlab.core.design import EPSILON, Scaling
+from logitlab.core.problem import Problem
+
+
+class Cholesky:
+    """A positive semidefinite matrix, factorised after scaling its diagonal to one."""
+
+    def __init__(self, matrix: Array) -> None:
+        diagonal = matrix.diagonal()
+        self.gain = np.maximum(diagonal, 1e-280) ** -0.5
+        scaled = matrix * self.gain * self.gain[:, None]
+        self.upper, failed = lapack.dpotrf(scaled)
+        self.is_exact = not failed
+        jitter = len(matrix) * EPSILON
+        while failed and jitter < 10:  # singular to rounding: take the nearest matrix that is not
+            self.upper, failed = lapack.dpotrf(scaled + jitter * np.eye(len(matrix)))
+            jitter *= 100
+
+    @cached_property
+    def least(self) -> float:
+        """About the smallest eigenvalue of the scaled matrix, erring low."""
+        return float(lapack.dpocon(self.upper, 1.0)[0]) if self.is_exact else 0.0
+
+    @property
+    def flattest(self) -> float:
+        """The same for the matrix as it was given."""
+        return self.least / float(self.gain.max()) ** 2
+
+    def solve(self, vector: Array) -> Array:
+        return self.gain * lapack.dpotrs(self.upper, self.gain * vector)[0]
+
+    def inverse_root(self) -> Array:
+        """F with Fᵀ·F = the inverse."""
+        return lapack.dtrtri(self.upper)[0].T * self.gain
+
+
+class Factored:
+    """A Hessian that has been formed."""
+
+    def __init__(self, objective: Problem, hessian: Array, slack: float = 1.0) -> None:
+        self.objective, self.slack = objective, slack
+        self.factor = Cholesky(hessian)
+
+    def precondition(self, gradient: Array) -> Array:
+        """H⁻¹·gradient."""
+        whitening, moving = self.objective.whitening, self.objective.moving
+        seen = whitening.gradient(gradient)
+        if len(seen) == 1:
+            return whitening.step(self.factor.solve(seen[0])[None])
+        step = np.zeros_like(seen)
+        step[moving] = self.factor.solve(seen[moving].ravel()).reshape(-1, whitening.size)
+        return whitening.step(step)
+
+    def solve(self, gradient: Array, accuracy: float) -> Array:
+        return self.precondition(gradient)
+
+    def squared_length(self, gradient: Array, enough: float) -> float:
+        """gᵀ·H⁻¹·g."""
+        return float(np.vdot(gradient, self.precondition(gradient)))
+
+    @property
+    def reach(self) -> float:
+        """The most that a score moves in a Newton step of one standard error.
+
+        That is √(zᵀ·H⁻¹·z), and ‖z‖² ≤ columns/weight.
+        """
+        objective, factor = self.objective, self.factor
+        if factor.least < 1e-10:
+            return math.inf
+        return math.sqrt(objective.whitening.size / objective.design.lightest / factor.flattest)
+
+    def proves_finite(self, distance: float) -> bool:
+        """Whether a Newton step of this many standard errors is too short for an infinite estimate.
+
+        By Stiemke's lemma the estimate is finite if the step moves every score by less than one.
+        """
+        safe_step = self.objective.family.safe_step
+        return safe_step is not None and distance * self.reach * self.slack < safe_step
+
+
+def factored(objective: Problem, theta: Array, expected: bool = False) -> Factored:
+    """The Hessian at theta, in a whitening that keeps its digits.
+
+    Whitening mixes the columns to suit all rows alike. If a far outlier set that mix and then
+    loses its curvature, what the other rows say is left in the last digits: so whiten anew.
+    The same befalls plain columns if one row's curvature dwarfs the rest. Steps bear that, but
+    standard errors, which take the `expected` Hessian, do not.
+    """
+    first = Factored(objective, objective.hessian(theta, expected=expected))
+    if first.factor.least > _TOO_FLAT or (objective.whitening.whitener is None and not expected):
+        return first
+    refitted = objective.whitened_by(lambda block: objective.curvatures(block, theta).sum(axis=0))
+    return Factored(refitted, refitted.hessian(theta, expected=expected), slack=math.inf)
+
+
+class Implicit:
+    """A Hessian too large to form. Systems are solved by preconditioned conjugate gradients."""
+
+    def __init__(self, objective: Problem, theta: Array, scaling: Scaling | None = None) -> None:
+        self.objective, self.theta = objective, theta
+        self.scaling = scaling or objective.diagonal(theta)
+
+    def precondition(self, gradient: Array) -> Array:
+        """A cheap stand-in for H⁻¹·gradient."""
+        step = self.scaling.ascent(gradient)
+        return step - step.mean(axis=0) if self.objective.is_symmetric else step
+
+    def solve(self, gradient: Array, accuracy: float) -> Array:
+        """H⁻¹·gradient, until the residual has shrunk by the factor `accuracy`."""
+        for step, _, shrunk in self._iterates(gradient):  # noqa: B007
+            if shrunk <= accuracy:
+                break
+        return step
+
+    def squared_length(self, gradient: Array, enough: float) -> float:
+        """gᵀ·H⁻¹·g, exactly enough to tell whether it is below `enough`."""
+        for step, residual, shrunk in self._iterates(gradient):
+            length = float(np.vdot(gradient, step))  # rises towards the answer
+            if length + self._most_that_remains(residual) <= enough:
+                break
+            if shrunk <= (0.3 if length > enough else 1e-3):
+                break
+        return length
+
+    def proves_finite(self, distance: float) -> bool:
+        return False
+
+    def _most_that_remains(self, residual: Array) -> float:
+        """rᵀ·H⁻¹·r at most, since a penalty puts a floor under the curvature."""
+        if not self.objective.is_penalised:
+            return math.inf
+        slopes = residual[:, 1:] - residual[:, :1] * self.scaling.shift
+        levels = residual[:, 0] * self.scaling.level
+        return float((slopes**2 / self.objective.ridge[1:]).sum() + levels @ levels)
+
+    def _iterates(self, gradient: Array) -> Iterator[tuple[Array, Array, float]]:
+        """Each conjugate-gradient iterate, its residual, and that residual's relative size."""
+        step, residual = np.zeros_like(gradient), gradient
+        direction = self.precondition(residual)
+        size = first = float(np.vdot(residual, direction))
+        yield step, residual, 1.0
+        for _ in range(_MOST_PRODUCTS):
+            product = self.objective.hessian_times(self.theta, direction)
+            bend = float(np.vdot(direction, product))
+            if not (bend > 0 and size > 0):
+                return
+            step, residual = step + size / bend * direction, residual - size / bend * product
+            eased = self.precondition(residual)
+            size, before = max(float(np.vdot(residual, eased)), 0.0), size
+            direction = eased + size / before * direction
+            yield step, residual, math.sqrt(size / first)
+
+
+_MOST_PRODUCTS = 2_000
+_TOO_FLAT = 1e-9  # a least eigenvalue that leaves the inverse seven digits
+Curvature = Factored | Implicit

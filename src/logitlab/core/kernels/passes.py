@@ -1,0 +1,156 @@
+"""The compiled passes over a block of rows. Each works in strips that stay in cache.
+
+`theta` has a row per score: its value at the anchor, then its slopes. An empty `weights` means
+that every row counts once.
+"""
+
+import numpy as np
+
+from logitlab.arrays import Array
+from logitlab.core.kernels.compiled import helper, kernel
+from logitlab.core.kernels.layouts import (
+    Rows,
+    accumulate,
+    add_moments,
+    entry,
+    fetch,
+    multiply,
+    row_dot,
+    span,
+)
+from logitlab.core.kernels.losses import LOGIT, SOFTMAX, point_loss, strip_loss
+
+
+@helper
+def _linearised(code: int, changes: Array, curvatures: Array, weights: Array, count: int) -> None:
+    """Turn changes of the scores into the changes of the weighted slopes that they cause."""
+    for i in range(count):
+        mean = 0.0
+        if code == SOFTMAX:
+            for k in range(len(changes)):
+                mean += curvatures[k, i] * changes[k, i]
+        for k in range(len(changes)):
+            changes[k, i] = weights[i] * curvatures[k, i] * (changes[k, i] - mean)
+
+
+@kernel
+def loss_and_gradient(
+    rows: Rows,
+    anchor: Array,
+    y: Array,
+    weights: Array,
+    start: int,
+    stop: int,
+    strip: int,
+    code: int,
+    theta: Array,
+    known: Array,
+    by_blas: bool,
+) -> tuple[float, Array]:
+    """The summed loss and its gradient; or, given `known` curvatures, the Hessian times theta."""
+    vectors, width = theta.shape[0], theta.shape[1] - 1
+    slopes, curvatures = np.zeros((vectors, strip)), np.empty((vectors + 2, strip))
+    ones, loss, gradient = np.ones(strip), 0.0, np.zeros_like(theta)
+    copy = np.zeros((strip if by_blas else 0, width + 1))
+    for first in range(start, stop, strip):
+        count = min(strip, stop - first)
+        counts = weights[first : first + count].copy() if len(weights) else ones
+        if by_blas:  # many vectors on dense rows: two matrix products
+            for i in range(count):
+                _copy_row(rows, anchor, first + i, copy[i])
+            np.dot(theta, copy.T, slopes)
+            slopes[:, count:] = 0.0
+        else:
+            for k in range(vectors):
+                slopes[k, :] = theta[k, 0]
+                multiply(rows, anchor, first, theta[k, 1:], slopes[k, :count])
+        if known.size:
+            _linearised(code, slopes, known[:, first - start :], counts, count)
+        else:
+            loss += strip_loss(code, slopes, curvatures, y[first:], counts, count)
+        if by_blas:
+            gradient += np.dot(slopes, copy)
+        else:
+            for k in range(vectors):
+                gradient[k, 0] += slopes[k, :count].sum()
+                accumulate(rows, anchor, first, slopes[k, :count], gradient[k, 1:])
+    return loss, gradient
+
+
+@helper
+def _copy_row(rows: Rows, anchor: Array, i: int, out: Array) -> None:
+    out[0] = 1.0
+    slopes = out[1:]
+    first, last = span(rows, i)
+    for place in range(first, last):
+        j, x = entry(rows, anchor, i, place)
+        slopes[j] = x
+
+
+@kernel
+def scores(rows: Rows, anchor: Array, start: int, stop: int, theta: Array) -> Array:
+    """Scores, one row per vector. A row's score does not depend on the rows around it."""
+    out = np.empty((len(theta), stop - start))
+    for i in range(stop - start):
+        for k in range(len(theta)):
+            out[k, i] = theta[k, 0] + row_dot(rows, anchor, start + i, theta[k, 1:])
+    return out
+
+
+@kernel
+def derivatives(code: int, scores: Array, y: Array) -> tuple[Array, Array]:
+    """Each row's slope and curvature (softmax: probability), unweighted."""
+    vectors, count = scores.shape
+    slopes, curvatures = scores.copy(), np.empty((vectors + 2, count))
+    strip_loss(code, slopes, curvatures, y, np.ones(count), count)
+    return slopes, curvatures[:vectors]
+
+
+@kernel
+def gather(rows: Rows, anchor: Array, start: int, factors: Array, unit: Array, out: Array) -> None:
+    """Fill `out` with the rows [1, x − anchor], scaled by row and by column."""
+    scales = unit[1:]
+    for i in range(len(factors)):
+        factor, row = factors[i], out[i, 1:]
+        out[i, 0] = factor
+        first, last = span(rows, start + i)
+        if last - first < len(row):
+            row[:] = 0.0
+        for place in range(first, last):
+            j, x = entry(rows, anchor, start + i, place)
+            row[j] = factor * x * scales[j]
+
+
+@kernel
+def moments(rows: Rows, start: int, weights: Array, pivot: Array) -> Array:
+    """Σ weight·(x − pivot)^k for k = 0, 1, 2, by column, over the stored values."""
+    out, zeros = np.zeros((3, len(pivot))), np.zeros(len(pivot))
+    for first in range(0, len(weights), 1024):
+        add_moments(rows, zeros, start + first, weights[first : first + 1024], pivot, out)
+    return out
+
+
+@kernel
+def squared_norms(rows: Rows, anchor: Array, start: int, stop: int, unit: Array) -> Array:
+    out, scales = np.empty(stop - start), unit[1:]
+    for i in range(stop - start):
+        fetch(rows, start + i + 8)
+        total = 0.0
+        first, last = span(rows, start + i)
+        for place in range(first, last):
+            j, x = entry(rows, anchor, start + i, place)
+            total += (x * scales[j]) ** 2
+        out[i] = total
+    return out
+
+
+@kernel
+def row_losses(code: int, scores: Array, y: Array) -> Array:
+    out = np.empty(len(y))
+    if code == LOGIT:  # a constant code lets this copy of the loop vectorise
+        for i in range(len(y)):
+            out[i] = point_loss(LOGIT, scores[i], y[i])[0]
+    else:
+        for i in range(len(y)):
+            out[i] = point_loss(code, scores[i], y[i])[0]
+    return out

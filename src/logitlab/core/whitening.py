@@ -1,0 +1,95 @@
+"""Weighted cross-products of the design, and its QR factor, a strip of rows at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logitlab.arrays import Array, Matrix
+from logitlab.core.blocks import Block
+from logitlab.core.kernels import passes
+
+STRIP_VALUES = 65_536
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """The columns in use, scaled to mean square one, and whitened if they are nearly dependent."""
+
+    anchor: Array
+    unit: Array
+    columns: Array  # a mask over [intercept, slopes]
+    whitener: Array | None = None  # R⁻¹ of those columns' QR factorisation
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.columns.sum())
+
+    @cached_property
+    def used(self) -> Array | slice:
+        return slice(None) if self.size == len(self.columns) else np.flatnonzero(self.columns)
+
+    def gradient(self, gradient: Array) -> Array:
+        """Gradients or rows of the design, one per row, as seen in this whitening."""
+        scaled = (gradient * self.unit)[:, self.used]
+        return scaled if self.whitener is None else scaled @ self.whitener
+
+    def step(self, step: Array) -> Array:
+        """Steps in this whitening, one per row, as changes of theta."""
+        out = np.zeros((len(step), len(self.unit)))
+        out[:, self.used] = step if self.whitener is None else step @ self.whitener.T
+        return out * self.unit
+
+    def strips(self, block: Block, factors: Array) -> Iterator[Array]:
+        """The block's rows in this whitening, each times its factor. The buffer is reused."""
+        for strip in self._whole_strips(block, factors, float):
+            yield (
+                strip[:, self.used]
+                if self.whitener is None
+                else strip[:, self.used] @ self.whitener
+            )
+
+    def _whole_strips(self, block: Block, factors: Array, dtype: type) -> Iterator[Array]:
+        height = max(STRIP_VALUES // len(self.unit), min(2 * len(self.unit), 1024))
+        buffer: Array = np.empty((min(height, len(factors)), len(self.unit)), dtype)
+        rows = block.rows_from(self.anchor)
+        for first in range(0, len(factors), height):
+            some = factors[first : first + height]
+            passes.gather(rows, self.anchor, block.start + first, some, self.unit, buffer)
+            yield buffer[: len(some)]
+
+    def triangle(self, block: Block, weights: Array) -> Array:
+        """R with Rᵀ·R = Σ weight·z·zᵀ, which keeps twice the digits of that sum."""
+        upper = np.empty((0, self.size))
+        for strip in self.strips(block, np.sqrt(weights)):
+            upper = stack_triangles(upper, strip)
+        return upper
+
+    def gram(self, block: Block, weights: Array, dtype: type = float) -> Array:
+        """Σ weight·z·zᵀ over the block's rows z."""
+        if self.whitener is not None:
+            strips = self.strips(block, np.sqrt(weights))
+            return sum(strip.T @ strip for strip in strips)  # type: ignore[return-value]
+        if isinstance(block.X, np.ndarray):
+            # Picking columns from the product is cheaper than from every strip.
+            strips = self._whole_strips(block, np.sqrt(weights), dtype)
+            gram = np.zeros((len(self.unit),) * 2)
+            for strip in strips:
+                gram += strip.T @ strip
+        else:
+            X = block.matrix_from(self.anchor)
+            gram = _sparse_gram(X, weights) * np.outer(self.unit, self.unit)
+        return gram[self.used][:, self.used]
+
+
+def _sparse_gram(X: Matrix, weights: Array) -> Array:
+    X = X.astype(float)
+    sums = X.T @ weights
+    products = (X.T @ X.multiply(weights[:, None]).tocsr()).toarray()
+    return np.block([[weights.sum(), sums], [sums[:, None], products]])
+
+
+def stack_triangles(*parts: Array) -> Array:
+    """The R of stacked matrices. Applied to R factors in turn, it gives the R of all rows."""
+    return np.asarray(np.linalg.qr(np.concatenate(parts, axis=-2), mode="r"))

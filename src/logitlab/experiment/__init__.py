@@ -1,1 +1,0 @@
-"""The typed config and the plan of jobs. Imports no NumPy, so Snakemake starts quickly."""

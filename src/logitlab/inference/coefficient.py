@@ -1,0 +1,36 @@
+"""One row of a coefficient table."""
+
+import math
+from dataclasses import dataclass, replace
+
+_LARGEST_LOG = 700.0
+
+
+@dataclass(frozen=True, slots=True)
+class Coefficient:
+    """NaN stands where a number would not be valid, and `note` says why."""
+
+    label: str  # of its class, where each class has a vector
+    term: str
+    note: str = ""
+    place: tuple[int, int] | None = None  # its vector and column in the problem, if it is estimated
+    estimate: float = math.nan
+    std_error: float = math.nan
+    p_value: float = math.nan
+    ci_low: float = math.nan
+    ci_high: float = math.nan
+    scale: float = math.nan  # the term's standard deviation in the training rows; NaN: intercept
+
+    @property
+    def ratios(self) -> tuple[float, float, float]:
+        """exp of the estimate and of its interval's ends."""
+        logs = self.estimate, self.ci_low, self.ci_high
+        ratio, low, high = (math.exp(x) if abs(x) < _LARGEST_LOG else math.nan for x in logs)
+        return ratio, low, high
+
+    def short_of_optimum(self) -> "Coefficient":
+        """Standard errors belong to the optimum, so a fit that is not there has none."""
+        if math.isnan(self.std_error):
+            return self
+        note, nan = "no standard errors: the fit has not converged", math.nan
+        return replace(self, note=note, std_error=nan, p_value=nan, ci_low=nan, ci_high=nan)

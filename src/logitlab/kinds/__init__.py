@@ -1,0 +1,1 @@
+"""What each `kind` fits, predicts, infers and is checked by."""

@@ -1,0 +1,208 @@
+"""The search for the highest peak of Firth's objective.
+
+A row adds ½·log(1 + its information × the variance of its score without it) to the objective: a
+bump around the score zero. The bump bends upwards by at most 1/8, and the other rows bend downwards
+by 1/variance. So it takes a *loose* row, whose score the others leave open, to make two peaks: one
+with that row near the boundary, and one with it far away. The search moves each loose row to either
+and climbs from there, and also from the plain likelihood's maximum, which no bump holds.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from logitlab.arrays import Array
+from logitlab.core.blocks import Block, add_each
+from logitlab.core.problem import Point
+from logitlab.core.solvers.loop import Run, Solver
+from logitlab.core.solvers.newton import newton_steps
+from logitlab.kinds.firth.climb import Peak, climb, eased, pinned
+from logitlab.kinds.firth.problem import FirthProblem
+
+_LOOSE = 3.0  # that variance; one row alone needs 8, but several can act together
+_NEAR, _FAR = 3.0, 10.0  # margins: a row's score, signed towards its own label
+_SCANNED = np.array([-10.0, 0, _NEAR, 8, 15, 30, 60, 120, 300, 1e4])  # where a loose row is moved
+_TRIED = np.array([_NEAR, 60])  # those that are climbed from even where the scan shows no peak
+_SWAPS = 2
+_MOST_TRIED = 16  # rows
+_AFFORDABLE = 6e5  # rows tried × the work of one survey
+_DEPTH, _BREADTH = 6.0, 8  # lower peaks are searched from too: how far below, and how many
+_MOST_ROUNDS = 20
+_ROUGHLY, _EXACTLY = 1e-3, 1e-8  # standard errors
+
+
+@dataclass(eq=False)
+class Search:
+    """The distinct peaks found so far, highest first, among places with the same held·place."""
+
+    held: Array
+    peaks: list[Peak]
+    explored: set[int] = field(default_factory=set)
+
+    @property
+    def value(self) -> float:
+        return float(self.held @ self.peaks[0].place)
+
+    def add(self, peak: Peak) -> None:
+        best = self.peaks[0]
+        drift = abs(self.held @ (peak.place - best.place))  # by rounding, on the way from far off
+        is_valid = np.isfinite(peak.height) and drift <= 1e-5 * np.linalg.norm(
+            self.held @ best.root
+        )
+        if is_valid and not any(known.is_like(peak) for known in self.peaks):
+            self.peaks = sorted([*self.peaks, peak], key=lambda each: -each.height)
+
+    def leading(self) -> list[Peak]:
+        floor = self.peaks[0].height - _DEPTH
+        return [peak for peak in self.peaks[:_BREADTH] if peak.height > floor]
+
+
+def on_highest_peak(solver: Solver, objective: FirthProblem) -> Solver:
+    """The same solver, but if it arrives on a lower peak, its next point is the highest."""
+    summit: Array | None = None
+    latest: Point | None = None
+
+    def has_arrived(run: Run, point: Point, tol: float) -> bool:
+        nonlocal summit, latest
+        # Where the information has vanished, steps are too long for any line search to shorten.
+        is_stuck, latest = point is latest, point
+        is_on_a_peak = solver.has_arrived(run, point, tol)
+        if summit is None and (is_on_a_peak or is_stuck):
+            summit = _summit(objective, point.theta, tol, solver.polishes or is_stuck)
+            return is_on_a_peak and summit is None
+        return is_on_a_peak
+
+    def points(run: Run) -> Iterator[Point]:
+        for point in solver.points(run):
+            yield point
+            if summit is not None:
+                yield (point := objective.at(summit))
+                yield from newton_steps(run, point)
+
+    return replace(solver, points=points, has_arrived=has_arrived)
+
+
+def _summit(objective: FirthProblem, theta: Array, tol: float, polishes: bool) -> Array | None:
+    """The highest peak, unless theta is on it."""
+    place, free = objective.place_of(theta), np.zeros(objective.size)
+    if not len(_loose_rows(objective, climb(objective, place, free, np.inf)[0], free)):
+        return None
+    (here,) = climb(objective, place, free, _EXACTLY)
+    if (highest := peaks_around(objective, here).peaks[0]).is_above(here):
+        (here,) = climb(objective, highest.place[None], free, _EXACTLY)
+    elif not polishes or here.distance(place[0]) < tol:  # a flat peak is farther than it seems
+        return None
+    return objective.scaled.step(here.place[None])
+
+
+def peaks_around(objective: FirthProblem, first: Peak) -> Search:
+    search = Search(np.zeros(objective.size), [first])
+    explore(objective, [search])
+    return search
+
+
+def explore(objective: FirthProblem, searches: list[Search]) -> None:
+    """Add the peaks that can be reached from those known. All searches climb together."""
+    for rounds in range(_MOST_ROUNDS):
+        starts = [(search, start) for search in searches for start in _starts(objective, search)]
+        if not starts:
+            return
+        if not rounds:
+            starts += _plain_maxima(objective, list(dict(starts)))
+        climb_from(objective, starts)
+
+
+def climb_from(objective: FirthProblem, starts: list[tuple[Search, Array]]) -> None:
+    """Give each search the peak above its start."""
+    held, places = np.array([(search.held, start) for search, start in starts]).swapaxes(0, 1)
+    places = pinned(places, held, np.array([search.value for search, _ in starts]))
+    for (search, _), peak in zip(starts, climb(objective, places, held, _ROUGHLY), strict=True):
+        search.add(peak)
+
+
+def rows_to_try(objective: FirthProblem) -> int:
+    """How many loose rows can be climbed from blindly. On a large table only the scan decides."""
+    work = objective.blocks.count * (100 + objective.size**2)
+    return min(int(_AFFORDABLE / work), _MOST_TRIED)
+
+
+def _plain_maxima(objective: FirthProblem, searches: list[Search]) -> list[tuple[Search, Array]]:
+    held, places = np.array([(s.held, s.peaks[0].place) for s in searches]).swapaxes(0, 1)
+    maxima = climb(replace(objective, strength=0), places, held, _ROUGHLY)
+    return [(search, peak.place) for search, peak in zip(searches, maxima, strict=True)]
+
+
+def _starts(objective: FirthProblem, search: Search) -> list[Array]:
+    fresh = [peak for peak in search.leading() if id(peak) not in search.explored]
+    search.explored.update(map(id, fresh))
+    return [start for peak in fresh for start in _starts_near(objective, peak, search.held)]
+
+
+def _starts_near(objective: FirthProblem, peak: Peak, held: Array) -> Array:
+    if not len(loose := _loose_rows(objective, peak, held)):
+        return loose
+    # Each direction raises one row's margin by one, at the least cost to the others.
+    directions = eased(peak.root, held, loose)
+    directions /= np.vecdot(directions, loose)[:, None]
+    now, swaps = (loose @ peak.place)[:, None], _swaps(objective, peak.place, directions)
+    lengths = np.sort(np.hstack([0 * now, _SCANNED - now, swaps]), axis=1)
+    heights = _scan(objective, peak.place, directions, lengths)
+    rises = np.diff(heights, prepend=-np.inf, append=-np.inf)
+    is_start = (rises[:, :-1] > 0) & (rises[:, 1:] < 0)
+    blind = np.hstack([_TRIED - now, swaps])[: rows_to_try(objective)]
+    is_start[: len(blind)] |= (lengths[: len(blind), :, None] == blind[:, None]).any(axis=2)
+    rows, columns = np.nonzero(is_start & (np.abs(lengths) > 1))
+    return peak.place + lengths[rows, columns, None] * directions[rows]
+
+
+def _loose_rows(objective: FirthProblem, peak: Peak, held: Array) -> Array:
+    """Distinct and signed. First come those that reach the boundary cheaply, with a high bump."""
+
+    def of_block(block: Block) -> list[Array]:
+        found = []
+        for rows in objective.rows_of(block):
+            variances = np.vecdot(eased(peak.root, held, rows.Z), rows.Z)
+            scores = rows.Z @ peak.place
+            variances /= np.maximum(1 - variances * rows.likelihood(scores)[1], 1e-12)
+            costs, is_loose = scores**2 / variances - np.log(variances) / 4, variances > _LOOSE
+            found.append(np.column_stack([costs[is_loose], rows.signed[is_loose]]))
+        return found
+
+    found = np.unique(np.vstack(objective.blocks.total(of_block)), axis=0)
+    return found[: objective.size + _MOST_TRIED, 1:]
+
+
+def _swaps(objective: FirthProblem, place: Array, directions: Array) -> Array:
+    """How far along each direction the first few far rows come near the boundary, or else zero."""
+
+    def nearest(*lengths: Array) -> Array:
+        return np.sort(np.hstack(lengths), axis=1)[:, :_SWAPS]
+
+    def of_block(block: Block) -> Array:
+        lengths = np.full((len(directions), _SWAPS), np.inf)
+        for rows in objective.rows_of(block):
+            far = rows.signed[rows.signed @ place > _FAR]
+            falls = -directions @ far.T
+            falls[falls < 1e-9 * np.abs(directions) @ np.abs(far.T)] = 0  # rising, or only rounding
+            lengths = nearest(lengths, (far @ place - _NEAR) / falls)
+        return lengths
+
+    return np.nan_to_num(objective.blocks.total(of_block, nearest), posinf=0, neginf=0)
+
+
+def _scan(objective: FirthProblem, place: Array, directions: Array, lengths: Array) -> Array:
+    """Heights along each direction, with only the information in that direction in the penalty."""
+
+    def of_block(block: Block) -> tuple[Array, Array]:
+        likelihoods, totals = np.zeros((2, *lengths.shape))
+        for rows in objective.rows_of(block):
+            scores, moves = rows.Z @ place, directions @ rows.Z.T
+            for k, length in enumerate(lengths.T):
+                likelihood, information = rows.likelihood(scores + length[:, None] * moves)
+                likelihoods[:, k] += likelihood
+                totals[:, k] += np.vecdot(information, moves**2)
+        return likelihoods, totals
+
+    likelihoods, totals = objective.blocks.total(of_block, add_each)
+    return likelihoods + np.log(totals) / 2

@@ -1,1 +1,0 @@
-"""What is minimised: losses, and the compiled pass that sums them over the rows."""

@@ -1,0 +1,12 @@
+"""The names of saved models. They follow from the config, so that each can be declared."""
+
+from urllib.parse import quote
+
+from logitlab.files import digest
+
+
+def model_file(setting: str, seed: int | None, fold: int | None) -> str:
+    """model.json, or in a sweep a name such as l2=0.1,seed=3.json. An only seed is None."""
+    counts = (f"{key}={n}" for key, n in (("seed", seed), ("fold", fold)) if n is not None)
+    name = quote(",".join([*setting.split(), *counts]), safe="=,+") or "model"
+    return f"{name if len(name) < 200 else digest(name)}.json"

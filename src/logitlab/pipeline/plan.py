@@ -1,0 +1,124 @@
+"""What each job is told. It gets only its slice of the config, so only that reruns it."""
+
+import json
+from collections import defaultdict
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from logitlab.config.experiment import Experiment, dataset_keys
+from logitlab.config.schema import as_list
+from logitlab.config.sweep import task_of
+from logitlab.files import digest
+from logitlab.pipeline.fingerprints import (
+    LIBRARIES,
+    all_code,
+    content_of,
+    listing_of,
+    version_of,
+)
+from logitlab.pipeline.model_files import model_file
+from logitlab.pipeline.sources import Download, sources_of
+
+Arguments = dict[str, Any]  # those of a step's `run` that are not files
+
+
+class Plan:
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.sources = {name: sources_of(experiment, name) for name in experiment.datasets}
+        every = [source for sources in self.sources.values() for source in sources.values()]
+        fetched = [source for source in every if isinstance(source, Download)]
+        self.downloads = {d.url.key: d for d in sorted(fetched, key=lambda d: bool(d.sha256))}
+
+    def fingerprint(self) -> str:
+        """Of all that any result depends on, but for the content of the sources."""
+        # The config's order counts, and so do the parts of an address that it does not show.
+        return digest([json.dumps(self.provenance()), list(self.downloads)])
+
+    def content(self, dataset: str, paths: list[Path]) -> list[str]:
+        of = listing_of if self.experiment.datasets[dataset].engine == "spark" else content_of
+        return list(map(of, paths))
+
+    def download(self, key: str) -> Arguments:
+        return {"key": key, "sha256": self.downloads[key].sha256}
+
+    def load(self, dataset: str) -> Arguments:
+        spec = self.experiment.datasets[dataset]
+        keys = {key: value for key, value in dataset_keys(spec).items() if key != "split"}
+        if spec.split and spec.split.column:  # that column is read in its own way
+            keys["split"] = {"method": spec.split.method, "column": spec.split.column}
+        return {"dataset": dataset, "keys": keys}
+
+    def split(self, dataset: str) -> Arguments:
+        keys = dataset_keys(self.experiment.datasets[dataset])
+        return {"dataset": dataset, "keys": keys, "seeds": self.experiment.seeds}
+
+    def fit(self, dataset: str, model: str) -> Arguments:
+        entry = self.experiment.models[model]
+        keys = entry.resolved()
+        if dataset in (entry.scope.datasets or ()):  # the others are no concern of this job
+            keys["datasets"] = [dataset]
+        return {"dataset": dataset, "model": model, "keys": keys}
+
+    def provenance(self) -> Arguments:
+        uses_spark = any(spec.engine == "spark" for spec in self.experiment.datasets.values())
+        names = [name for name in LIBRARIES if uses_spark or name != "pyspark"]
+        return {
+            "config": self.experiment.resolved(),
+            "code": {"version": version_of("logitlab"), "fingerprint": all_code()},
+            "libraries": {name: version_of(name) for name in names},
+        }
+
+    def tables(self) -> Arguments:
+        return {"models": list(self.experiment.models)}
+
+    def figures(self, dataset: str) -> Arguments:
+        return {"dataset": dataset, "style": self.experiment.figures.model_dump()} | self.tables()
+
+    def report(self) -> Arguments:
+        return {"metric": self.experiment.figures.metric} | self.tables()
+
+    def model_files(self, dataset: str, model: str, task: str) -> tuple[str, ...]:
+        """The names of an entry's saved models, if the dataset turns out to have this task."""
+        spec, entry = self.experiment.datasets[dataset], self.experiment.models[model]
+        points = entry.points_for(dataset, task)
+        swept = [""] * bool(points) if entry.scope.select else [point.params for point in points]
+        shares = as_list(spec.split.test) if spec.split else [0.0]
+        splits = [spec.params(*pair) for pair in product(as_list(spec.polynomial), shares)]
+        seeds = self.experiment.seeds if len(self.experiment.seeds) > 1 else [None]
+        folds = range(spec.split.folds) if spec.split and spec.split.folds else [None]
+        grid = product(splits, swept, seeds, folds)
+        return tuple(dict.fromkeys(model_file(f"{a} {b}", seed, fold) for a, b, seed, fold in grid))
+
+    @cached_property
+    def entries_by_model_files(self) -> dict[tuple[str, ...], list[str]]:
+        """Each list of names that occurs, with the "dataset/model" folders that hold it."""
+        entries = defaultdict(list)
+        for dataset in self.experiment.datasets:
+            for model in self.experiment.models_for(dataset):
+                tasks = {task_of(point.settings) for point in self.experiment.models[model].points}
+                lists = {self.model_files(dataset, model, task) for task in tasks}
+                for names in sorted(filter(None, lists)):
+                    entries[names].append(f"{dataset}/{model}")
+        return entries
+
+    def may_make(self, result: Path) -> bool:
+        """Whether an earlier result, as a path from results/<name>/, still has a rule."""
+        datasets = self.experiment.datasets
+        match result.parts:
+            case "splits", _:
+                return result.stem in datasets
+            case "predictions", dataset, _:
+                return dataset in datasets and result.stem in self.experiment.models
+            case "figures", dataset, _:
+                return dataset in datasets and result.suffix[1:] in self.experiment.figures.formats
+            case "models", dataset, model, name:
+                return (f"{dataset}/{model}", name) in self._all_model_files
+        return True
+
+    @cached_property
+    def _all_model_files(self) -> set[tuple[str, str]]:
+        pairs = (product(entries, names) for names, entries in self.entries_by_model_files.items())
+        return set().union(*pairs)

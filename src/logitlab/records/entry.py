@@ -1,0 +1,50 @@
+"""What the fit step leaves for the steps that follow it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from logitlab.grouping import grouped
+from logitlab.records.fit import FitRecord
+from logitlab.records.selection import Selection, Swept
+from logitlab.records.storage import read_record, write_record
+
+
+@dataclass(frozen=True)
+class ListedFit:
+    """Where one fit stands in its experiment."""
+
+    params: str  # the swept values of its split and its model, as the tables show them
+    swept: Swept  # the same, typed
+    # Equal for the fits that repeat one another on other seeds and folds. It differs from `params`
+    # under `select`, and under `l1: auto`, whose values each split has for itself: "l1=auto-017".
+    setting: str
+    seed: int
+    fold: int | None
+    split: Path
+    record: Path
+    key: str  # a hash of all that the fit and its scores depend on
+    selection: Selection | None = None  # if cross-validation chose it
+    is_final: bool = False  # a refit on all rows: the model to use, and no part of any comparison
+
+    def open(self) -> FitRecord:
+        return read_record(self.record, FitRecord)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One model entry, fitted on one dataset."""
+
+    dataset: str
+    model: str
+    fits: list[ListedFit]
+
+    def save(self, folder: Path) -> None:
+        write_record(folder / "entry", self)
+
+    @staticmethod
+    def open(folder: Path) -> "Entry":
+        return read_record(folder / "entry", Entry)
+
+
+def by_dataset(folders: list[Path]) -> dict[str, list[Entry]]:
+    return grouped(map(Entry.open, folders), lambda entry: entry.dataset)

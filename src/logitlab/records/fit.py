@@ -1,0 +1,74 @@
+"""One fit, and its check."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from logitlab.config.settings import Settings
+from logitlab.core.trace import Trace
+from logitlab.errors import Finding
+from logitlab.inference.coefficient import Coefficient
+from logitlab.kinds.parameters import Parameters
+from logitlab.verify.outcome import Outcome
+from logitlab.verify.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a reader of the results must know of a model, so that none asks for its kind by name."""
+
+    objective: str  # equal for the fits of one objective on the same rows, whatever their solvers
+    solver: str  # empty where the kind has no choice of solver, and its weights estimate nothing
+    ratio: str | None  # the column that exp(coefficient) goes in, such as odds_ratio
+    rival: str  # what each class's vector is against, such as "the rest"; empty for one vector
+    counts_mistakes: bool  # its objective is the share of the training rows that it gets wrong
+    is_plain: bool  # its objective is the mean loss of one score, and nothing else
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    settings: Settings
+    traits: Traits
+    classes: list[str]
+    parameters: Parameters
+    n: float
+    stop_reason: str
+    iterations: int
+    trace: Trace  # summed over the problems, with its path in original units
+    findings: list[Finding]
+    outcomes: list[Outcome]  # by problem, as are the coefficients; one-vs-rest has one per class
+    coefficients: list[list[Coefficient]]
+    nonzero: int | None  # slopes; None for a model without coefficients
+    log_likelihood: float = math.nan
+    aic: float = math.nan
+    bic: float = math.nan
+
+
+@dataclass(frozen=True)
+class Check:
+    overall: Verdict
+    by_problem: list[Verdict]
+
+
+class CheckedCoefficient(NamedTuple):
+    coefficient: Coefficient
+    reference_estimate: float
+    verdict: str
+
+
+def checked_coefficients(fit: FitRecord, check: Check) -> Iterator[CheckedCoefficient]:
+    """Each with the reference's estimate, and with errors only if its problem is at the optimum."""
+    for rows, outcome, verdict in zip(
+        fit.coefficients, fit.outcomes, check.by_problem, strict=False
+    ):
+        is_there = verdict.verdict in ("verified", "close", "no_estimate") or (
+            verdict.verdict == "unchecked" and outcome.stop_reason in ("converged", "solved")
+        )
+        for row in rows:
+            theirs = math.nan
+            if verdict.estimates is not None and row.place:
+                theirs = verdict.estimates[row.place[0]][row.place[1]]
+            yield CheckedCoefficient(
+                row if is_there else row.short_of_optimum(), theirs, verdict.verdict
+            )

@@ -1,0 +1,99 @@
+"""Newton's step on a Likelihood: with the Hessian formed, or else by conjugate gradients."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from logitlab.arrays import Array
+from logitlab.core.blocks import Block, add_each
+from logitlab.verify.likelihood import Likelihood
+
+_CURVATURES: WeakKeyDictionary[Block, tuple[Array, Array]] = WeakKeyDictionary()
+
+
+class NoAnswer(Exception):
+    """The reference cannot say where the optimum is; the message says why."""
+
+
+@dataclass(frozen=True)
+class Step:
+    change: Array
+    errors: Array | None  # of the coefficients in original units, at dispersion one
+
+
+def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int = 1) -> Step:
+    hessian = likelihood.hessian(theta, every)
+    sizes = np.sqrt(hessian.diagonal())
+    if not (np.isfinite(hessian).all() and (sizes > 0).all()):
+        raise NoAnswer("its Hessian is not finite and positive")
+    values, vectors = np.linalg.eigh(hessian / sizes / sizes[:, None])
+    if values[0] < 1e-15 * values[-1]:
+        raise NoAnswer("its Hessian is singular to rounding")
+    root = (vectors / sizes[:, None] / np.sqrt(values)).reshape(
+        int(likelihood.moving.sum()), -1, len(sizes)
+    )
+    root = likelihood.axes @ root  # by vector and coefficient, a row whose square is its variance
+    change, errors = np.zeros_like(theta), np.full(theta.shape, np.inf)
+    change[likelihood.moving] = root @ np.tensordot(score[likelihood.moving], root, 2)
+    root[:, 0] -= likelihood.columns.origin @ root[:, 1:]
+    errors[likelihood.moving] = np.linalg.norm(root, axis=2)
+    return Step(change, np.where(likelihood.free, errors, np.inf))
+
+
+def iterated_step(likelihood: Likelihood, theta: Array, score: Array) -> Step:
+    columns, is_softmax = likelihood.columns, likelihood.loss == "softmax"
+
+    def curvatures(block: Block) -> Array:
+        return _remembered_curvatures(likelihood, block, theta)
+
+    def times(flat: Array) -> Array:
+        vector = flat.reshape(theta.shape) * likelihood.free
+
+        def of_block(block: Block) -> Array:
+            moves = columns.scores(block, vector)
+            if is_softmax:
+                moves -= (curvatures(block) * moves).sum(axis=1, keepdims=True)
+            return columns.summed(block, block.weights[:, None] * curvatures(block) * moves)
+
+        return (
+            (likelihood.blocks.total(of_block) + likelihood.ridge * vector) * likelihood.free
+        ).ravel()
+
+    def moments(block: Block) -> tuple[Array, Array]:
+        own = block.weights[:, None] * curvatures(block) * (1 - is_softmax * curvatures(block))
+        squares = block.matrix_from(columns.origin) ** 2
+        return columns.summed(block, own), (squares.T @ own).T
+
+    # Precondition by the diagonal of the Hessian of the centred columns.
+    sums, squares = likelihood.blocks.total(moments, add_each)
+    means = sums[:, 1:] / sums[:, :1] * likelihood.used[0]
+    spread = np.hstack([sums[:, :1], np.abs(squares - means * sums[:, 1:])]) + likelihood.ridge
+    ease = np.where(likelihood.free & (spread > 0), 1 / spread, 0)
+
+    def eased(flat: Array) -> Array:
+        vector = flat.reshape(theta.shape).copy()
+        vector[:, 1:] -= vector[:, :1] * means
+        vector *= ease
+        vector[:, 0] -= (vector[:, 1:] * means).sum(axis=1)
+        return (vector - likelihood.is_symmetric * vector.mean(axis=0)).ravel()
+
+    shape, unit = (theta.size, theta.size), np.sqrt(ease).ravel()
+    inverse_unit = np.where(unit > 0, 1 / unit, 0)
+    change, failed = cg(
+        LinearOperator(shape, lambda v: unit * times(unit * v), dtype=float),
+        unit * (score - likelihood.is_symmetric * score.mean(axis=0)).ravel(),
+        M=LinearOperator(shape, lambda v: inverse_unit * eased(inverse_unit * v), dtype=float),
+        rtol=3e-3,
+        maxiter=3_000,
+    )
+    if failed:
+        raise NoAnswer("conjugate gradients did not solve its Newton step")
+    return Step((unit * change).reshape(theta.shape), None)
+
+
+def _remembered_curvatures(likelihood: Likelihood, block: Block, theta: Array) -> Array:
+    if _CURVATURES.get(block, [None])[0] is not theta:
+        _CURVATURES[block] = theta, likelihood.curvatures(block, theta)
+    return _CURVATURES[block][1]

@@ -1,0 +1,76 @@
+"""The verdict on a fit. The first that applies wins, and one-vs-rest takes its worst class."""
+
+import math
+from dataclasses import dataclass
+
+from logitlab.config.settings import Settings
+
+VERIFIED, CLOSE = 1e-4, 0.1  # in standard errors
+WORST_FIRST = ("mismatch", "no_estimate", "not_converged", "unchecked", "close", "verified")
+
+STOP_ADVICE = {
+    "converged": "The solver stopped at the given 'tol': lower it.",
+    "max_iter": "The solver reached 'max_iter' first: raise it, or use 'solver: auto'.",
+    "stalled": "The solver stalled: lower any 'learning_rate', or use 'solver: auto'.",
+    "diverged": "The solver diverged: lower 'learning_rate'.",
+    "ill_conditioned": "Ill-conditioned columns ruin the normal equations: use 'solver: qr'.",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str
+    message: str = ""
+    reference: str = ""
+    distance: float = math.nan
+    passes_to_close: float = math.nan  # after which the solver was first within CLOSE
+    optimum: float = math.nan  # the objective at the reference's coefficients
+    estimates: list[list[float]] | None = None  # those coefficients, in original units
+
+
+def by_distance(distance: float, stop_reason: str, settings: Settings) -> tuple[str, str]:
+    """The verdict and message for a fit whose reference has answered."""
+    if distance <= VERIFIED:
+        return "verified", ""
+    far = f"{distance:.2g} standard errors from the optimum"
+    if distance <= CLOSE:
+        advice = f" {STOP_ADVICE[stop_reason]}" if stop_reason == "ill_conditioned" else ""
+        return "close", f"{far}: too little to matter statistically.{advice}"
+    if stop_reason == "solved" or (stop_reason == "converged" and settings.tol is None):
+        return "mismatch", f"The solver claimed convergence {far}. That is a bug: please report it."
+    return "not_converged", f"{far}. {STOP_ADVICE[stop_reason]}"
+
+
+def of_perceptron(mistakes: float, is_separable: bool) -> Verdict:
+    if not mistakes:
+        return Verdict("verified", "", "training mistakes")
+    outlook = (
+        "The training rows can be separated, so more epochs ('max_iter') would end them."
+        if is_separable
+        else "No line separates the training rows, so no perceptron can end them."
+    )
+    return Verdict(
+        "not_converged", f"{mistakes:g} training mistakes. {outlook}", "training mistakes"
+    )
+
+
+def worst_of(verdicts: list[Verdict], labels: list[str]) -> Verdict:
+    """One verdict for the classes of a one-vs-rest fit."""
+    if len(verdicts) == 1:
+        return verdicts[0]
+    worst = min((v.verdict for v in verdicts), key=WORST_FIRST.index)
+    messages = [
+        v.message if worst == "no_estimate" else f"{label}: {v.message}"
+        for label, v in zip(labels, verdicts, strict=True)
+        if v.verdict == worst and v.message
+    ]
+    rest = [f"{len(messages) - 2} more classes alike."] if len(messages) > 2 else []
+    distances = [v.distance for v in verdicts]
+    return Verdict(
+        worst,
+        " ".join(messages[:2] + rest),
+        next((v.reference for v in verdicts if v.reference), ""),
+        math.nan if any(map(math.isnan, distances)) else max(distances),
+        sum(v.passes_to_close for v in verdicts),
+        sum(v.optimum for v in verdicts),
+    )
