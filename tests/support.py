@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from logitlab.catalogue.tables import table_files
 from logitlab.config.experiment import experiment_from
 from logitlab.config.schema import as_list
 from logitlab.pipeline import prepared
@@ -22,7 +23,6 @@ from logitlab.pipeline.plan import Plan
 from logitlab.pipeline.steps.__main__ import run_step
 from logitlab.pipeline.wildcards import name_of, slug
 from logitlab.pipeline.workspace import Outline
-from logitlab.report.tables.columns import TABLE_FILES
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -64,7 +64,7 @@ class Steps:
         self.plan = Plan(experiment_from(config))
         self.datasets = list(self.plan.experiment.datasets)
         self.root = Path("results", self.plan.experiment.name)
-        self.tables = [self.root / "tables" / name for name in TABLE_FILES]
+        self.tables = [self.root / "tables" / name for name in table_files()]
 
     def call(self, step, names, arguments, **files):
         log = self.root.joinpath("logs", *map(slug, names), f"{step}.log")
@@ -86,6 +86,12 @@ class Steps:
             found += [work / "fits" / slug(model) for model in models]
         return found
 
+    def records(self, *datasets):
+        """The files that the store is opened from."""
+        folders = [self.root / "work/datasets" / name for name in datasets or self.datasets]
+        files = {key: [f / f"{key}.msgpack" for f in folders] for key in ("scores", "checks")}
+        return {"fits": self.fits(*datasets)} | files
+
     def compute(self, dataset):
         work, cache, plan = (
             self.root / "work/datasets" / dataset,
@@ -103,11 +109,11 @@ class Steps:
             self.call(
                 "fit", names, plan.fit(*names), splits=splits, cache=cache / "fit", fits=folder
             )
-        made = {"scores": work / "scores.json", "predictions": work / "predictions"}
+        made = {"scores": work / "scores.msgpack", "predictions": work / "predictions"}
         self.call(
             "score", [dataset], about, splits=splits, fits=fits, cache=cache / "score", **made
         )
-        made = {"checks": work / "checks.json"}
+        made = {"checks": work / "checks.msgpack"}
         self.call("check", [dataset], about, fits=fits, cache=cache / "check", **made)
 
     def write_results(self):
@@ -118,13 +124,8 @@ class Steps:
         self.call(
             "provenance", [], self.plan.provenance(), computed=root / COMPUTED, **given, **made
         )
-        given = {
-            "fits": fits,
-            "scores": self.work("scores.json"),
-            "checks": self.work("checks.json"),
-        }
         made = {"tables": self.tables, "summary": root / "summary.txt"}
-        self.call("tables", [], self.plan.tables(), **given, **made)
+        self.call("tables", [], self.plan.report(), **self.records(), **made)
         (root / "splits").mkdir(exist_ok=True)
         for dataset, rows, predicted in zip(self.datasets, parts, predictions, strict=True):
             shutil.copyfile(rows, root / f"splits/{dataset}.csv")
@@ -134,16 +135,17 @@ class Steps:
                 saved = root.joinpath("models", *names)
                 about = {"dataset": dataset, "model": names[1]}
                 self.call("models", names, about, results=root, fits=folder, folder=saved)
-        self.call("verdict", [], {}, table=root / "tables/verification.csv")
+        given = {"fits": fits, "checks": self.work("checks.msgpack")}
+        self.call("verdict", [], {}, table=root / "tables/verification.csv", **given)
 
     def draw(self, dataset):
         work = self.root / "work/datasets" / dataset
-        given = {"results": self.root, "tables": self.tables, "fits": self.fits(dataset)}
+        given = {"results": self.root} | self.records(dataset)
         made = {"drawn": work / "drawn", "previews": work / "figures"}
         return self.call("figures", [dataset], self.plan.figures(dataset), **given, **made)
 
     def write_report(self):
-        given = {"tables": self.tables, "fits": self.fits(), "previews": self.work("figures")}
+        given = self.records() | {"previews": self.work("figures")}
         given |= {"provenance": self.root / "provenance.json"}
         self.call("report", [], self.plan.report(), report=self.root / "report.html", **given)
 
@@ -151,7 +153,7 @@ class Steps:
 def run_steps(folder, config):
     """The workflow's own jobs up to the verdict, in this process, which saves its start-up time."""
     folder.mkdir(parents=True, exist_ok=True)
-    prepared.rows_for.cache_clear()
+    prepared._rows_for.cache_clear()
     with contextlib.chdir(folder):
         steps = Steps(config)
         steps.call("begin", [], {}, results=steps.root, begun=steps.root / BEGUN)

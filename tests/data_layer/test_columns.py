@@ -1,5 +1,6 @@
 """Targets, features, missing values, and the encoder on new rows."""
 
+from dataclasses import astuple
 from fractions import Fraction
 
 import numpy as np
@@ -41,7 +42,6 @@ def with_feature(folder, cells, name="data.csv"):
 def test_task_and_classes(tmp_path, cells, keys, task, classes):
     found = split(with_target(tmp_path, cells), **keys)
     assert (found.task, found.classes) == (task, classes)
-    assert found.account["positive"] == (classes[1] if task == "binary" else None)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_the_default_target_is_the_last_column_without_another_role(tmp_path):
 def test_every_row_is_accounted_for(tmp_path):
     path = written(tmp_path, "a,w,y\n1,1,0\n,2,1\n4,2,1\n5,0,0\n6,1,\n")
     found = split(path, weight="w")
-    assert list(found.account.values())[:5] == [5, 2, 3, 0, 1]
+    assert astuple(found.account)[:5] == (5, 3, 3, 0, 1) and found.account.rows_dropped == 2
     assert found.train.X.ravel().tolist() == [1, 3, 4]  # the weighted mean
     assert split(path, weight="w", missing="drop").train.rows.tolist() == [0, 2]
 

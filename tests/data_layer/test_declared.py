@@ -105,7 +105,7 @@ def test_int96_dates_reach_past_2262(tmp_path):
     cells = pa.array([datetime(2024, 1, 1), datetime(9999, 12, 31)] * 2, pa.timestamp("us"))
     path = parquet(tmp_path, cells, use_deprecated_int96_timestamps=True, store_schema=False)
     assert split(path).train.X[:2, 0].tolist() == [19_723, 2_932_896]
-    assert split(path, missing_values="9999-12-31").account["cells_imputed"] == 2
+    assert split(path, missing_values="9999-12-31").account.cells_imputed == 2
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])

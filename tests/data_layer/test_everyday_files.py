@@ -106,7 +106,7 @@ def test_r_quotes_all_text_but_a_missing_one(tmp_path, sep, n):
     cells = ['"NA"', '"EU"', "NA", f'"EU{sep}NA{sep}Asia"', '"EU"'] * (n // 5)
     rows = "".join(f'"{i}"{sep}{cell}{sep}{i % 2}\n' for i, cell in enumerate(cells))
     found = split(written(tmp_path, f'""{sep}"g"{sep}"y"\n{rows}'), missing="drop")
-    assert found.account["rows_dropped"] == n // 5
+    assert found.account.rows_dropped == n // 5
     assert found.encoder.contract.rules[0].levels == ("EU", f"EU{sep}NA{sep}Asia", "NA")
 
 
@@ -137,7 +137,7 @@ def test_a_survey_with_boxes_to_tick(tmp_path):
     head = "ID,Gender?,Fruit?,,Buy?\n,Response,Apple,Pear,Response\n"
     rows = "7,Male,Apple,,Yes\n9,Female,,Pear,No\n" * 20
     found = split(written(tmp_path, head + rows))
-    assert (found.classes, found.account["rows_read"], found.imputed_share) == (
+    assert (found.classes, found.account.rows_read, found.imputed_share) == (
         ["No", "Yes"],
         40,
         0,
@@ -147,21 +147,21 @@ def test_a_survey_with_boxes_to_tick(tmp_path):
 def test_the_names_are_in_the_first_of_the_header_rows(tmp_path):
     head = "Age?,Rate us,,Buy?\nOpen-Ended Response,Price,Speed,Response\n"
     found = split(written(tmp_path, head + "52,4,1,no\n31,2,5,yes\n" * 9), header_rows=2)
-    assert (found.target, found.account["rows_read"]) == ("Buy?", 18)
+    assert (found.target, found.account.rows_read) == ("Buy?", 18)
 
 
 def test_a_first_row_of_lone_words_needs_a_key(tmp_path):
     path = written(tmp_path, "job,city,y\npilot,Oslo,maybe\n" + "cook,Bern,yes\nvet,Rome,no\n" * 9)
     with pytest.raises(InputError, match="Set 'header_rows'"):
         split(path)
-    assert [split(path, header_rows=k).account["rows_read"] for k in (1, 2)] == [19, 18]
+    assert [split(path, header_rows=k).account.rows_read for k in (1, 2)] == [19, 18]
 
 
 def test_a_first_row_with_one_rare_level_or_an_id_is_data(tmp_path):
     frame = loans()[["city", "defaulted"]].assign(name=lambda f: "n" + f.index.astype(str))
     frame.loc[0, "city"] = "Bern"
     for columns in (["city", "defaulted"], ["name", "city", "defaulted"]):
-        assert split(written(tmp_path, frame[columns])).account["rows_read"] == 40
+        assert split(written(tmp_path, frame[columns])).account.rows_read == 40
 
 
 @pytest.mark.parametrize("n", LENGTHS)

@@ -45,7 +45,7 @@ def test_two_data_sheets_need_a_choice(tmp_path):
         split(path)
     with pytest.raises(InputError, match="Did you mean"):
         split(path, sheet="2025")
-    assert split(path, sheet=2023).account["rows_read"] == 30
+    assert split(path, sheet=2023).account.rows_read == 30
 
 
 def test_parquet_equals_csv_whatever_its_index(tmp_path):
@@ -153,7 +153,7 @@ def test_public_files_account_for_their_rows():
         }
         account = split(keys.pop("source"), **keys).account
         for expected in (check for check in case["expect"] if check["table"] == "data"):
-            assert account[expected["column"]] == expected["near"], case["name"]
+            assert getattr(account, expected["column"]) == expected["near"], case["name"]
 
 
 def test_a_cell_merged_downwards_holds_for_each_row(tmp_path):

@@ -16,6 +16,7 @@ from data_layer.support import (
 )
 
 from logitlab.config.dataset import Dataset
+from logitlab.data.about import About
 from logitlab.data.load import load_table
 from logitlab.data.prepare import write_splits
 from logitlab.data.spark_random import spark_uniforms
@@ -113,6 +114,9 @@ def test_the_grid_on_disk(tmp_path):
     saved = [open_split(tmp_path / str(number)) for number in range(4)]
     points = [(f"polynomial={degree} test=0.25", seed) for degree in (1, 2) for seed in (3, 4)]
     assert [(found.params, found.seed) for found in saved] == points
+    about = About.of(tmp_path / "3")
+    assert about.swept == {"polynomial": 2, "test": 0.25} and about.positive == "yes"
+    assert (about.account, about.terms) == (saved[3].account, saved[3].terms)
     assert_same(saved[3], split(path, seed=4, polynomial=2, split={"test": 0.25}))
     index = pd.read_csv(tmp_path / "index.csv").groupby(["params", "seed", "part"]).row
     for found in saved:

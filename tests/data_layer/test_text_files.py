@@ -100,7 +100,7 @@ def test_ordinary_ways_of_saving_change_nothing(tmp_path, way, n):
     frame = loans(n)
     found = split(written(tmp_path, SAVED_AS[way](frame), "saved.csv"))
     assert_same(found, split(written(tmp_path, frame)))
-    assert found.account["rows_read"] == n
+    assert found.account.rows_read == n
 
 
 REFUSED = {
@@ -179,7 +179,7 @@ def test_what_is_ambiguous_asks_for_a_key(tmp_path, content, keys, key, first):
 )
 def test_headers_are_told_from_data(tmp_path, content, terms, rows):
     found = split(written(tmp_path, content, "data.txt"))
-    assert (found.terms, found.account["rows_read"]) == (terms, rows)
+    assert (found.terms, found.account.rows_read) == (terms, rows)
 
 
 def test_a_totals_row_is_reported_and_is_no_class(tmp_path):

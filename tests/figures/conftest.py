@@ -6,19 +6,22 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from figures.lassos import as_lassos
 from support import Steps, run_steps
 
 from logitlab.config.style import FigureStyle
-from logitlab.pipeline.entries import Entry
 from logitlab.report.figures.look import use_style
 from logitlab.report.figures.render import sketch
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.study import Study
+from logitlab.report.store.study import open_studies
 
 WHOLE = {"split": {"test": 0}}
+PENALTIES = np.geomspace(3, 0.003, 22).round(5).tolist()
 CONFIG = {
     "datasets": {
         "odd": {"source": "odd.csv", "positive": "<b>$5$"},
+        "signs": {"source": "signs.csv"},
+        "lasso": {"source": "builtin:breast_cancer", "split": {"folds": 3}},
         "codes": {"source": "codes.csv", "task": "multiclass"},
         "swept": {"source": "builtin:synthetic_ring", "split": {"folds": 3}},
         "dose": {"source": "builtin:synthetic_dose"} | WHOLE,
@@ -27,13 +30,15 @@ CONFIG = {
         "houses": {"source": "builtin:synthetic_houses"},
     },
     "models": {
-        "newton": {"solver": "newton", "datasets": ["odd", "dose", "ring"]},
+        "newton": {"solver": "newton", "datasets": ["odd", "dose", "ring", "signs"]},
         "gd": {"solver": "gd", "datasets": ["odd", "dose"]},
         "slope": {"solver": "newton", "intercept": False, "datasets": ["dose"]},
         "perceptron": {"kind": "perceptron", "datasets": ["exams"]},
         "softmax": {"kind": "softmax", "datasets": ["codes"]},
         "grid": {"solver": "gd", "l2": [0.01, 0.1, 1], "learning_rate": [0.3, 0.5, 1, 1000]}
         | {"max_iter": 200, "datasets": ["swept"]},
+        "path": {"l2": PENALTIES, "datasets": ["lasso"]},
+        "picked": {"l2": PENALTIES, "select": "log_loss", "datasets": ["lasso"]},
         "lms": {"kind": "linear", "solver": "gd", "learning_rate": [0.5, 9]}
         | {"datasets": ["houses"]},
     },
@@ -49,9 +54,7 @@ class Experiment:
         use_style(style := FigureStyle())
         sheet = Sheet(style, dataset)
         with contextlib.chdir(self.folder), np.errstate(all="ignore"):
-            entries = map(Entry.open, Steps(CONFIG).fits(dataset))
-            fitted = {entry.model: entry.fits for entry in entries}
-            study = Study(self.results / "tables", dataset, list(CONFIG["models"]), fitted)
+            (study,) = open_studies(**Steps(CONFIG).records(dataset), models=[*CONFIG["models"]])
             if caption := sketch(study, sheet, name):
                 sheet.finish()
         return sheet.figure, caption
@@ -82,5 +85,9 @@ def experiment(tmp_path_factory):
     )
     code = np.array(["01", "02", "x"])[np.digitize(x + rng.normal(size=120), [-0.5, 0.5])]
     pd.DataFrame({"x": x, "code": code}).to_csv(folder / "codes.csv", index=False)
+    sign = np.where(label == "_no", "'-ve", "+ve")
+    pd.DataFrame({"x": x, "sign": sign}).to_csv(folder / "signs.csv", index=False)
     run_steps(folder, CONFIG)
+    with contextlib.chdir(folder):
+        as_lassos(Steps(CONFIG), "lasso")
     return Experiment(folder)

@@ -24,6 +24,8 @@ CASES = {
     "agreement": ("houses", "exams"),
     "sweep": ("houses", "odd"),
     "heat_map": ("swept", "houses"),
+    "selection": ("lasso", "swept"),
+    "l1_path": ("lasso", "swept"),
     "l2_path": ("swept", "houses"),
     "convergence": ("houses", "exams"),
     "convergence_time": ("dose", "exams"),
@@ -74,6 +76,13 @@ def test_labels_that_look_like_numbers_keep_their_own_counts(experiment):
     counts = Results(experiment.results).numbers("confusion", "count", dataset="codes", part="test")
     assert [tick.get_text() for tick in axes.get_xticklabels()] == ["01", "02", "x"]
     assert [float(text.get_text()) for text in axes.texts] == counts.tolist()
+
+
+def test_a_label_that_looks_escaped_for_a_spreadsheet_keeps_its_row(experiment):
+    axes = experiment.draw("signs", "confusion")[0].axes[0]
+    counts = Results(experiment.results).numbers("confusion", "count", dataset="signs", part="test")
+    assert "'-ve" in [tick.get_text() for tick in axes.get_yticklabels()]
+    assert [float(text.get_text()) for text in axes.texts] == counts.tolist() and counts.all()
 
 
 def test_a_polynomial_boundary_lies_where_the_model_is_undecided(experiment):

@@ -1,5 +1,7 @@
 """Metrics against scikit-learn, and intervals against their definitions."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from sklearn import metrics as sk
@@ -7,9 +9,10 @@ from statsmodels.stats.proportion import proportion_confint
 from support import problem
 
 import logitlab
+from logitlab.catalogue.metrics import metrics_for
 from logitlab.core.blocks import LocalBlocks
-from logitlab.pipeline.prepared import baseline_of
-from logitlab.scoring.metrics import evaluate
+from logitlab.scoring import ranking
+from logitlab.scoring.evaluate import baseline_of, evaluate, metric_value
 
 
 def scored(loss, seed=0, weighted=True, **more):
@@ -52,10 +55,10 @@ def test_label_metrics(loss, more, seed):
         "auc": sk.roc_auc_score(
             y, chances[:, 1] if loss == "logit" else chances, multi_class="ovr", **weighted
         ),
-        "baseline_accuracy": np.bincount(y, weights).max() / weights.sum(),
     }
-    assert {name: report["metrics"][name] for name in expected} == pytest.approx(expected)
-    counts = [row["count"] for row in report["confusion"]]
+    assert {name: report.metrics[name].value for name in expected} == pytest.approx(expected)
+    assert report.metrics["accuracy"].baseline == np.bincount(y, weights).max() / weights.sum()
+    counts = [cell.count for cell in report.confusion]
     assert counts == sk.confusion_matrix(y, said, **weighted).ravel().tolist()
 
 
@@ -63,22 +66,48 @@ def test_value_metrics():
     X, y, weights, fit, report = scored("gaussian")
     theirs = {"mse": sk.mean_squared_error, "mae": sk.mean_absolute_error, "r2": sk.r2_score}
     for name, metric in theirs.items():
-        assert report["metrics"][name] == pytest.approx(
+        assert report.metrics[name].value == pytest.approx(
             metric(y, fit.predict(X), sample_weight=weights)
         )
 
 
 def test_intervals_are_wilsons_and_delongs():
     X, y, _, fit, report = scored("logit", weighted=False)
-    ours, scores = report["metrics"], fit.model.scores(X)[:, 0]
-    wilson = proportion_confint(ours["accuracy"] * len(y), len(y), method="wilson")
-    assert (ours["accuracy_low"], ours["accuracy_high"]) == pytest.approx(wilson)
+    accuracy, auc, scores = report.of("accuracy"), report.of("auc"), fit.model.scores(X)[:, 0]
+    wilson = proportion_confint(accuracy.value * len(y), len(y), method="wilson")
+    assert (accuracy.low, accuracy.high) == pytest.approx(wilson)
     wins = (np.sign(scores[y == 1][:, None] - scores[y == 0]) + 1) / 2
     error = np.sqrt(sum(wins.mean(axis=a).var(ddof=1) / wins.shape[1 - a] for a in (0, 1)))
-    width = np.diff([np.log(end / (1 - end)) for end in (ours["auc_low"], ours["auc_high"])])
-    assert width == pytest.approx(2 * 1.959964 * error / (ours["auc"] * (1 - ours["auc"])))
+    width = np.diff([np.log(end / (1 - end)) for end in (auc.low, auc.high)])
+    assert width == pytest.approx(2 * 1.959964 * error / (auc.value * (1 - auc.value)))
 
 
 def test_precision_without_a_positive_prediction_is_undefined():
-    ours = scored("logit", threshold=0.999999)[-1]["metrics"]
-    assert np.isnan(ours["precision"]) and ours["recall"] == 0
+    ours = scored("logit", threshold=0.999999)[-1].metrics
+    assert np.isnan(ours["precision"].value) and ours["recall"].value == 0
+
+
+@pytest.mark.parametrize("loss", ["logit", "softmax", "gaussian"])
+def test_one_metric_alone_has_the_value_that_it_has_among_all(loss):
+    X, y, weights, fit, report = scored(loss)
+    blocks = LocalBlocks(X, 1.0 * y, weights)
+    for name in metrics_for(report.target):
+        alone = metric_value(name, fit.model, fit.classes, blocks)
+        assert alone == pytest.approx(report.metrics[name].value, rel=1e-12)
+
+
+def test_log_loss_alone_ranks_nothing(monkeypatch):
+    X, y, _, fit, _ = scored("logit")
+    monkeypatch.setattr(ranking, "Ranked", None)
+    arguments = fit.model, fit.classes, LocalBlocks(X, 1.0 * y)
+    assert metric_value("log_loss", *arguments) > 0
+    with pytest.raises(TypeError):
+        metric_value("auc", *arguments)
+
+
+@pytest.mark.parametrize("loss", ["logit", "softmax", "gaussian"])
+def test_the_scores_do_not_depend_on_the_blocks(loss, monkeypatch):
+    whole = scored(loss)[-1]
+    monkeypatch.setattr("logitlab.core.blocks._VALUES_PER_BLOCK", 1)
+    for name, score in scored(loss)[-1].metrics.items():
+        assert astuple(score) == pytest.approx(astuple(whole.metrics[name]), nan_ok=True)

@@ -23,7 +23,8 @@ from support import (
     write_table,
 )
 
-from logitlab.pipeline.entries import Entry
+from logitlab.pipeline.model_files import model_file
+from logitlab.records.entry import Entry
 
 
 def test_a_run_shows_a_line_for_each_job_that_has_work_and_then_the_summary(finished):
@@ -108,7 +109,10 @@ def test_declared_model_files_are_those_that_are_saved(tmp_path, monkeypatch):
         steps = Steps(config)
         declared = steps.plan.entries_by_model_files
         for dataset, model in product(datasets, models):
-            saved = tuple(fit["file"] for fit in entry(steps, dataset, model).fits)
+            fits = entry(steps, dataset, model).fits
+            saved = tuple(
+                model_file(f.setting, None if seed == 3 else f.seed, f.fold) for f in fits
+            )
             assert f"{dataset}/{model}" in declared[saved]
             assert contents(results.folder / "models" / dataset / model).keys() == set(saved)
 

@@ -125,7 +125,7 @@ def test_what_was_truncated_or_edited_is_made_again_and_reaches_nothing(project)
     edited = results / "models/d/b, (c)/model.json"
     edited.write_text(edited.read_text().replace('"theta": [[', '"theta": [[1e-9, '))
     cached = [path for path in results.glob("work/cache/*/d/**/*") if path.is_file()]
-    record = results / "work/datasets/d/fits/a/fits.json"
+    record = results / "work/datasets/d/fits/a/entry"
     for path in (results / "tables/precision.md", record, *cached):
         path.write_bytes(path.read_bytes()[:70])
     run = snakemake(project)

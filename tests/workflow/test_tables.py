@@ -3,19 +3,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from support import StepFailed, problem, run_steps, run_table
 
-from logitlab.core.solvers import registry
-from logitlab.core.solvers.loop import Solver
-from logitlab.report.tables.columns import COLUMNS
-from logitlab.report.tables.digest import run_digest
-from logitlab.report.tables.rows import Tables
+from logitlab.data.about import About, Account
+from logitlab.errors import Finding
+from logitlab.report.digest import finding_notes
+from logitlab.report.store.diagnostics import Diagnostic
 
 X, y, _ = problem()
-
-
-def test_every_declared_table_has_columns():
-    assert set(COLUMNS) == set(COLUMNS)
 
 
 def test_users_text_stays_text(tmp_path):
@@ -113,17 +107,17 @@ def test_without_models_each_task_gets_its_variants_and_all_hold(tmp_path):
 
 def test_the_summary_gives_every_finding_once_and_counts_what_it_cuts():
     def summary(columns):
-        tables = Tables(list)
+        found, account = [], Account(9, 9, 9, 0, 0, "")
         for seed, (terms, place) in product(
             [1, 2], [*((c, c) for c in columns), ("", "d"), ("", "t")]
         ):
-            split = {"dataset": "d", "params": "", "seed": seed, "fold": None}
+            split = About("", {}, seed, None, "regression", "y", [], [], account, [], "", None)
             kind = "constant" if terms else "encoding"
             message = f"{kind} in {place}, seed {seed}."
-            tables["diagnostics"].append(split | {"kind": kind, "terms": terms, "message": message})
-        return [line.removeprefix("- d: ") for line in run_digest(tables, []).splitlines()[1:]]
+            found.append(Diagnostic("d", split, "", Finding(kind, [terms], message)))
+        return [line.removeprefix("d: ") for line in finding_notes(found)]
 
     places = ["constant in a", "constant in b", "encoding in d", "encoding in t"]
     assert sorted(summary("ab")) == [f"{place}, seed 1." for place in places]
     long = summary([f"x{j}" for j in range(40)])
-    assert "encoding in t, seed 1." in long and long[-1] == "- 22 more are in diagnostics.csv."
+    assert "encoding in t, seed 1." in long and long[-1] == "22 more are in diagnostics.csv."

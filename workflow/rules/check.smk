@@ -7,7 +7,7 @@ rule score:
         fits=dataset_fits,
         cache=WORK / "cache/score",
     output:
-        scores=DATASET / "scores.json",
+        scores=DATASET / "scores.msgpack",
         predictions=directory(DATASET / "predictions"),
     log:
         LOGS / "{dataset}/score.log",
@@ -31,7 +31,7 @@ rule check:
         fits=dataset_fits,
         cache=WORK / "cache/check",
     output:
-        DATASET / "checks.json",
+        DATASET / "checks.msgpack",
     log:
         LOGS / "{dataset}/check.log",
     threads: needs.threads(most=HALF_THE_CORES)

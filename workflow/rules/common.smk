@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+from logitlab.catalogue.tables import table_files
 from logitlab.errors import InputError, listing
 from logitlab.pipeline.fingerprints import code_of
 from logitlab.pipeline.internals import Internals
@@ -18,7 +19,6 @@ from logitlab.pipeline.workspace import (
     is_foreign,
     outdated_results,
 )
-from logitlab.report.tables.columns import TABLE_FILES
 
 internals = Internals(workflow)
 plan = plan_for(config, internals)
@@ -30,6 +30,7 @@ WORK = RESULTS / "work"
 DATASET = WORK / "datasets/{dataset}"
 LOGS = RESULTS / "logs"
 DATASETS = [slug(name) for name in experiment.datasets]
+TABLE_FILES = table_files()
 
 # A module puts its prefix before inputs and outputs. Any other path must have it already.
 PREFIX = internals.prefix

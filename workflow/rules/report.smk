@@ -1,13 +1,11 @@
-CSV_TABLES = [RESULTS / "tables" / file for file in TABLE_FILES if file.endswith(".csv")]
-
-
 checkpoint draw_figures:
     """A checkpoint, since the fits decide which figures apply."""
     input:
         computed=rules.provenance.output.computed,
-        tables=CSV_TABLES,
         splits=rules.split.output.splits,
         fits=dataset_fits,
+        scores=rules.score.output.scores,
+        checks=rules.check.output,
     output:
         drawn=directory(DATASET / "drawn"),
         previews=report(
@@ -30,8 +28,8 @@ checkpoint draw_figures:
         root=ROOT,
     shell:
         step(
-            "figures --results {params.root:q} --tables {input.tables:q} --fits {input.fits:q}"
-            " --drawn {output.drawn:q} --previews {output.previews:q}"
+            "figures --results {params.root:q} --fits {input.fits:q} --scores {input.scores:q}"
+            " --checks {input.checks:q} --drawn {output.drawn:q} --previews {output.previews:q}"
         )
 
 
@@ -54,8 +52,9 @@ rule place_figure:
 
 rule write_report:
     input:
-        tables=CSV_TABLES,
         fits=all_fits,
+        scores=per_dataset(rules.score.output.scores),
+        checks=per_dataset(rules.check.output),
         previews=per_dataset(DATASET / "figures"),
         provenance=rules.provenance.output.provenance,
     output:
@@ -72,6 +71,6 @@ rule write_report:
         json=told(plan.report),
     shell:
         step(
-            "report --tables {input.tables:q} --fits {input.fits:q} --previews {input.previews:q}"
-            " --provenance {input.provenance:q} --report {output:q}"
+            "report --fits {input.fits:q} --scores {input.scores:q} --checks {input.checks:q}"
+            " --previews {input.previews:q} --provenance {input.provenance:q} --report {output:q}"
         )

@@ -62,7 +62,7 @@ rule write_tables:
         mem_mb=needs.memory(copies=20),
         runtime=needs.minutes(per_fit=0.01),
     params:
-        json=told(plan.tables),
+        json=told(plan.report),
     shell:
         step(
             "tables --fits {input.fits:q} --scores {input.scores:q} --checks {input.checks:q}"
@@ -71,9 +71,11 @@ rule write_tables:
 
 
 rule verdict:
-    """Fails on a mismatch."""
+    """Fails on a mismatch, once the tables are written."""
     input:
-        RESULTS / "tables/verification.csv",
+        fits=all_fits,
+        checks=per_dataset(rules.check.output),
+        table=RESULTS / "tables/verification.csv",
     output:
         touch(WORK / "verdict"),
     log:
@@ -82,7 +84,7 @@ rule verdict:
     params:
         json=told(dict),
     shell:
-        step("verdict --table {input:q}")
+        step("verdict --fits {input.fits:q} --checks {input.checks:q} --table {input.table:q}")
 
 
 rule place_split:

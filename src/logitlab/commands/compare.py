@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from logitlab.catalogue.tables import FIT, answer_keys
 from logitlab.errors import InputError, listing
 from logitlab.files import read_json
+from logitlab.grouping import grouped
 from logitlab.pipeline.markers import has_unfinished_run
-from logitlab.report.tables.columns import ANSWERS
+from logitlab.pipeline.takeover import FIRST_TABLES
 from logitlab.report.tables.formats import read_table
 from logitlab.report.text import one_line
 from logitlab.urls import without_secrets
@@ -16,16 +18,21 @@ from logitlab.urls import without_secrets
 # How a solver got there may turn on the last bit, and is no part of the answer.
 _ROUTE = {"reference", "distance", "stop_reason", "iterations", "updates", "message", "passes"}
 _ROUTE |= {"passes_to_close", "reference_estimate", "solver", "sha256", "unconverged"}
+_WORDING = {"note"}
 # Without a finite estimate, these are set by where the solver happened to stop.
 _UNSETTLED = {"log_loss", "log_likelihood", "deviance", "auc", "auc_low", "auc_high"}
 _MOST_SHOWN = 25
+_SIXTH_DIGIT = 1.1e-5  # `params` shows a computed value to six digits, and the last may turn
+
+Cells = dict[str, str]  # a row of a CSV file
 
 
 def main(first: Path, second: Path, rtol: float, atol: float) -> int:
     for folder in (first, second):
         if fault := _fault(folder):
             raise InputError(f"{folder} does not hold one finished run: {fault}.")
-    found = [line for name in ANSWERS for line in _differences(name, first, second, rtol, atol)]
+    shared = [name for name in answer_keys() if _has(first, name) and _has(second, name)]
+    found = [line for name in shared for line in _differences(name, first, second, rtol, atol)]
     for line in found[:_MOST_SHOWN]:
         print(one_line(line))
     if len(found) > _MOST_SHOWN:
@@ -36,8 +43,12 @@ def main(first: Path, second: Path, rtol: float, atol: float) -> int:
     return int(bool(found))
 
 
+def _has(folder: Path, table: str) -> bool:
+    return (folder / f"tables/{table}.csv").exists()
+
+
 def _fault(folder: Path) -> str | None:
-    if lacking := [name for name in ANSWERS if not (folder / f"tables/{name}.csv").exists()]:
+    if lacking := [x for x in answer_keys() if x in FIRST_TABLES and not _has(folder, x)]:
         return f"it has no tables/{lacking[0]}.csv"
     if has_unfinished_run(folder):
         return "its last run failed or is still going on, and its tables are from an earlier one"
@@ -52,23 +63,51 @@ def _fault(folder: Path) -> str | None:
 
 
 def _differences(name: str, first: Path, second: Path, rtol: float, atol: float) -> Iterator[str]:
-    ours, theirs = (
-        {
-            tuple(row[key] for key in ANSWERS[name]): row
-            for row in read_table(folder / f"tables/{name}.csv")
-        }
-        for folder in (first, second)
-    )
-    for key in ours | theirs:
+    tables = [read_table(folder / f"tables/{name}.csv") for folder in (first, second)]
+    _align_ratios(*tables)
+    _align_params(tables[0], tables[1], max(rtol, _SIXTH_DIGIT))
+    columns = answer_keys()[name]
+    ours, theirs = ({tuple(row[c] for c in columns): row for row in rows} for rows in tables)
+    for key, row in (ours | theirs).items():
         place = f"{name} [{', '.join(filter(None, key))}]"
         if key not in ours or key not in theirs:
-            yield f"{place}: only in {first if key in ours else second}"
+            if not _agree(row.get("estimate", ""), "0", rtol, atol):  # a large lasso lists no zeros
+                yield f"{place}: only in {first if key in ours else second}"
             continue
         a, b = ours[key], theirs[key]
-        skipped = _ROUTE | (_UNSETTLED if a.get("verdict") == "no_estimate" else set())
+        skipped = _ROUTE | _WORDING | (_UNSETTLED if a.get("verdict") == "no_estimate" else set())
         for column in (c for c in a if c in b and c not in skipped):
             if not _agree(a[column], b[column], rtol, atol):
                 yield f"{place} {column}: {a[column] or 'empty'} against {b[column] or 'empty'}"
+
+
+def _align_ratios(*tables: list[Cells]) -> None:
+    """Release 0.1.0 has gamma's `mean_ratio` under `rate_ratio`."""
+    if any(rows and "mean_ratio" not in rows[0] for rows in tables):
+        for row in (row for rows in tables for row in rows if row.get("mean_ratio")):
+            row["rate_ratio"] = row["mean_ratio"]
+
+
+def _align_params(ours: list[Cells], theirs: list[Cells], rtol: float) -> None:
+    """Give their rows our `params`, where the two differ only in the last digits of a number."""
+
+    def series(row: Cells) -> tuple:
+        return tuple(row.get(column) for column in FIT if column != "params")
+
+    def is_near(*texts: str) -> bool:
+        a, b = (text.replace("=", " ").split() for text in texts)
+        return len(a) == len(b) and all(_agree(x, y, rtol, 0) for x, y in zip(a, b, strict=True))
+
+    our_series = grouped(ours, series)
+    for key, rows in grouped(theirs, series).items():
+        by_params = grouped(rows, lambda row: row.get("params", ""))
+        known = dict.fromkeys(row.get("params", "") for row in our_series.get(key, ()))
+        unmatched = [params for params in known if params not in by_params]
+        for params in (params for params in by_params if params not in known):
+            if match := next((text for text in unmatched if is_near(text, params)), None):
+                unmatched.remove(match)
+                for row in by_params[params]:
+                    row["params"] = match
 
 
 def _agree(a: str, b: str, rtol: float, atol: float) -> bool:

@@ -91,15 +91,17 @@ class Dataset(Section):
     engine: Literal["local", "spark"] = Field("local", description="Where the rows are held.")
     master: str = Field("local[*]", description="The Spark master URL, for engine: spark.")
 
-    def params(self, degree: int, share: float) -> str:
-        """The swept values of one split, such as "polynomial=2 test=0.3"."""
-        swept = {
+    def swept(self, degree: int, share: float) -> dict[str, int | float]:
+        """Of one split's values, those that the config gives as lists."""
+        keys = {
             "polynomial": (self.polynomial, degree),
             "test": (self.split and self.split.test, share),
         }
-        return " ".join(
-            f"{k}={v:.15g}" for k, (given, v) in swept.items() if isinstance(given, list)
-        )
+        return {key: value for key, (given, value) in keys.items() if isinstance(given, list)}
+
+    def params(self, degree: int, share: float) -> str:
+        """The same as text, such as "polynomial=2 test=0.3"."""
+        return " ".join(f"{key}={value:.15g}" for key, value in self.swept(degree, share).items())
 
     @field_validator("encoding")
     @classmethod

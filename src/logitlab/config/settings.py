@@ -36,6 +36,7 @@ class Settings(Section):
         "auto", description="A textbook method, or auto: the fastest route to the same answer."
     )
     l2: float = Field(0.0, ge=0, description="Adds l2/2 times the squared slopes to the mean loss.")
+    l1: float = Field(0.0, ge=0, description="Adds l1 times the absolute slopes to the mean loss.")
     weka_ridge: float | None = Field(None, ge=0, description="Weka's -R: l2 = 2R/n.")
     standardize: bool = Field(True, description="Solver, penalty and tau see scaled columns.")
     intercept: bool = Field(True, description="Whether to fit an intercept.")

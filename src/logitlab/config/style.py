@@ -4,8 +4,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field
 
+from logitlab.config.metric_name import MetricName
 from logitlab.config.schema import Section, Text, as_list
-from logitlab.config.sweep import LABEL_METRICS, VALUE_METRICS
 
 # In the report's order: a function's name, its module in report/figures, and its title.
 FIGURES = {
@@ -21,7 +21,9 @@ FIGURES = {
     "agreement": ("coefficients", "Agreement with statsmodels"),
     "sweep": ("sweeps", "Sweep"),
     "heat_map": ("sweeps", "Sweep over two keys"),
-    "l2_path": ("sweeps", "Coefficient paths"),
+    "selection": ("selection", "Cross-validation"),
+    "l1_path": ("paths", "Lasso paths"),
+    "l2_path": ("paths", "Coefficient paths"),
     "convergence": ("progress", "Convergence"),
     "convergence_time": ("progress", "Convergence in time"),
     "learning_rates": ("progress", "Convergence by learning rate"),
@@ -47,6 +49,6 @@ class FigureStyle(Section):
     only: Annotated[list[FigureName], BeforeValidator(as_list)] | None = Field(
         None, description="The figures to draw; by default all that apply."
     )
-    metric: Literal[LABEL_METRICS + VALUE_METRICS] | None = Field(  # type: ignore[valid-type]
+    metric: MetricName | None = Field(
         None, description="What sweeps are judged by; by default accuracy or rmse."
     )

@@ -6,25 +6,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, TypeAdapter
 
+from logitlab.catalogue.metrics import metrics_for
+from logitlab.config.metric_name import MetricName
 from logitlab.config.schema import Section, Texts, as_list, validated
 from logitlab.config.settings import Settings
 from logitlab.errors import InputError, suggestion
 from logitlab.limits import MAX_FITS
-
-LABEL_METRICS = ("accuracy", "precision", "recall", "f1", "auc", "log_loss")
-VALUE_METRICS = ("mse", "rmse", "mae", "r2", "deviance")
-LOWER_IS_BETTER = ("log_loss", "mse", "rmse", "mae", "deviance")
 
 
 class Scope(Section):
     """The keys of a model entry that are not settings of a fit."""
 
     datasets: Texts | None = Field(None, description="By default all whose task suits the kind.")
-    select: Literal[LABEL_METRICS + VALUE_METRICS] | None = Field(  # type: ignore[valid-type]
+    select: MetricName | None = Field(
         None, description="Keep the grid's best point, by cross-validating this metric."
     )
 
@@ -33,6 +31,7 @@ class Scope(Section):
 class GridPoint:
     params: str  # the swept values, such as "l2=0.1 learning_rate=0.01"
     settings: Settings
+    swept: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,14 @@ def model_entry(name: str, given: Mapping[str, Any]) -> ModelEntry:
         used = {key: value for key, value in chosen.items() if key not in unused}
         settings = validated(Settings, used, where) if unused else settings
         shown = (f"{k}={_shown(k, chosen[k])}" for k in swept if k in used)
-        points.setdefault(settings, GridPoint(" ".join(shown), settings))
+        points.setdefault(
+            settings,
+            GridPoint(
+                " ".join(shown),
+                settings,
+                {k: _understood(k, chosen[k]) for k in swept if k in used},
+            ),
+        )
     _check_select(name, scope, list(points))
     return ModelEntry(dict(given), scope, list(points.values()))
 
@@ -113,10 +119,8 @@ def _shown(key: str, value: Any) -> str:
 
 def _check_select(name: str, scope: Scope, grid: list[Settings]) -> None:
     for settings in grid if scope.select else []:
-        allowed: tuple[str, ...] = (
-            VALUE_METRICS if task_of(settings) == "regression" else LABEL_METRICS
-        )
-        allowed = allowed[:-1] if settings.is_perceptron else allowed
+        is_amounts = task_of(settings) == "regression"
+        allowed = metrics_for("amounts" if is_amounts else "labels", not settings.is_perceptron)
         if scope.select not in allowed:
             raise InputError(
                 f"models.{name}.select: a {settings.kind} model has no {scope.select}. "

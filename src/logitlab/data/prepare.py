@@ -9,6 +9,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.config.dataset import Dataset, SplitRule
 from logitlab.config.schema import as_list, find_label
+from logitlab.data.about import Account
 from logitlab.data.columns import Features
 from logitlab.data.contract import NEW_FILE, SAME_FILE, Contract
 from logitlab.data.encoder import Encoder
@@ -41,11 +42,10 @@ def make_splits(table: Table, spec: Dataset, seeds: list[int]) -> Iterator[Split
     spec = spec.model_copy(update={"reference_levels": table.reference_levels})
     rule = spec.split or SplitRule.model_validate({})
     for degree, share, seed in product(as_list(spec.polynomial), as_list(rule.test), seeds):
-        params = spec.params(degree, share)
         splitter = _splitter(table, rule, seed)
         for fold, (train, test) in enumerate(_divisions(table, rule, splitter, share)):
             yield _split(
-                table, spec, splitter, degree, train, test, params, fold if rule.folds else None
+                table, spec, splitter, degree, share, train, test, fold if rule.folds else None
             )
 
 
@@ -88,9 +88,9 @@ def _split(
     spec: Dataset,
     splitter: Splitter,
     degree: int,
+    share: float,
     train: Array,
     test: Array,
-    params: str,
     fold: int | None,
 ) -> Split:
     findings = table.findings + _class_findings(table, train, test)
@@ -117,22 +117,18 @@ def _split(
     if table.weight_type == "frequency" and len(test) and not table.given_test_rows:
         message = "A weighted row goes to one part whole; the cases it stands for are not divided."
         findings.append(Finding("weighted_split", [], message))
-    account = {
-        "rows_read": table.rows_read,
-        "rows_dropped": table.rows_read - len(table.y),
-        "rows_train": len(train),
-        "rows_test": len(test),
-        "cells_imputed": imputed,
-        "task": table.task,
-        "target": table.target,
-        "positive": table.classes[1] if table.task == "binary" else None,
-        "sha256": table.sha256,
-        "test_sha256": table.test_sha256,
-        "rows_unused": len(table.y) - len(train) - len(test),  # the future of a fold in time
-        "terms": len(encoder.terms),
-    }
+    account = Account(
+        rows_read=table.rows_read,
+        rows_usable=len(table.y),
+        rows_train=len(train),
+        rows_test=len(test),
+        cells_imputed=imputed,
+        sha256=table.sha256,
+        test_sha256=table.test_sha256,
+    )
     return Split(
-        params=params,
+        params=spec.params(degree, share),
+        swept=spec.swept(degree, share),
         seed=splitter.seed,
         fold=fold,
         task=table.task,

@@ -4,12 +4,12 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import WeightType
+from logitlab.data.about import ABOUT_FILE, Account
 from logitlab.data.encoder import Encoder
 from logitlab.errors import Finding, InputError, listing
 from logitlab.files import read_json, write_json
@@ -36,6 +36,7 @@ class Part:
 @dataclass(frozen=True)
 class Split:
     params: str  # the dataset's swept values, such as "polynomial=2 test=0.3"
+    swept: dict[str, int | float]  # the same, typed
     seed: int
     fold: int | None
     task: str
@@ -46,7 +47,7 @@ class Split:
     encoder: Encoder
     weight_type: WeightType | None  # sampling weights are stored with mean 1 in each part
     imputed_share: float  # of the training rows that hold an imputed cell
-    account: dict[str, Any]  # the further columns of data.csv
+    account: Account
     findings: list[Finding]
     train: Part
     test: Part | None
@@ -72,12 +73,13 @@ class Split:
             ) from None
 
 
-def save_split(split: Split, folder: Path) -> None:
-    """Write the arrays, and split.json with the other fields and a hash of each part."""
+def save_split(split: Split, folder: Path) -> dict[str, str]:
+    """Write the arrays, and split.json with the other fields. Returns the hash of each part."""
     folder.mkdir(parents=True, exist_ok=True)
     about = {field.name: getattr(split, field.name) for field in fields(split)}
     about |= {"findings": [asdict(finding) for finding in split.findings], "test": None}
     about |= {"encoder": split.encoder.to_json(), "terms": split.terms}
+    about["account"] = asdict(split.account)
     meaning = json.dumps([about[key] for key in _MEANING]).encode()
     for name, part in split.parts.items():
         digest = hashlib.sha256(meaning)
@@ -85,14 +87,21 @@ def save_split(split: Split, folder: Path) -> None:
             np.save(folder / f"{name}.{key}.npy", array, allow_pickle=False)
             digest.update(np.ascontiguousarray(array).data)
         about[name] = digest.hexdigest()
-    write_json(folder / "split.json", about)
+    write_json(folder / ABOUT_FILE, about)
+    return {name: about[name] for name in split.parts}
+
+
+def replace_hashes(folder: Path, train: str | None, test: str | None) -> None:
+    """For a saved split whose arrays are only a sample of the rows that these hashes cover."""
+    write_json(folder / ABOUT_FILE, read_json(folder / ABOUT_FILE) | {"train": train, "test": test})
 
 
 def open_split(folder: Path) -> Split:
-    about = read_json(folder / "split.json")
+    about = read_json(folder / ABOUT_FILE)
     del about["terms"]
     about |= {name: _open_part(folder, name) if about[name] else None for name in ("train", "test")}
     about["findings"] = [Finding(**finding) for finding in about["findings"]]
+    about["account"] = Account(**about["account"])
     return Split(**about | {"encoder": Encoder.from_json(about["encoder"])})
 
 

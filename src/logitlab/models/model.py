@@ -116,6 +116,14 @@ class Model:
         scores = scores - scores.max(axis=1, keepdims=True)
         return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
 
+    def least_losses(self, y: Array) -> Array | float:
+        def x_log_x(x: Array) -> Array:
+            return x * np.log(np.where(x > 0, x, 1))
+
+        if self.settings.loss_name.startswith("poisson"):
+            return y - x_log_x(y)
+        return -x_log_x(y) - x_log_x(1 - y) if self.settings.is_binary else 0.0
+
     def row_losses(self, scores: Array, y: Array | float) -> Array:
         """Each row's loss under a single vector."""
         code = FAMILIES[self.settings.loss_name].code

@@ -1,7 +1,6 @@
 """Results kept under a hash of all that they depend on, so a grown grid fits only new points."""
 
 import hashlib
-import json
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -10,7 +9,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from logitlab.files import as_json, atomic
+from logitlab.files import atomic
+from logitlab.records.storage import packed, unpacked
 
 Task = tuple[Any, ...]  # a function, then its arguments
 
@@ -43,8 +43,8 @@ class Cache:
         checksum, _, text = (path.read_bytes() if path.exists() else b"").partition(b"\n")
         return text if checksum == _checksum(text) else b""
 
-    def __getitem__(self, key: str) -> Any:
-        return json.loads(self.text(key))
+    def read(self, key: str, kind: Any) -> Any:
+        return unpacked(self.text(key), kind)
 
 
 def _checksum(text: bytes) -> bytes:
@@ -80,6 +80,6 @@ def _use_one_thread() -> None:
 
 def _store(task: Task) -> None:
     path, function, *arguments = task
-    text = as_json(function(*arguments)).encode()
+    text = packed(function(*arguments))
     with atomic(path) as scratch:
         scratch.write_bytes(b"%b\n%b" % (_checksum(text), text))

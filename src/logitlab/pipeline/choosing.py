@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.catalogue.metrics import METRICS
 from logitlab.config.settings import Settings
-from logitlab.config.sweep import LOWER_IS_BETTER, GridPoint
+from logitlab.config.sweep import GridPoint
 from logitlab.core.blocks import LocalBlocks
 from logitlab.data.weights import scaled
 from logitlab.errors import Finding, InputError, listing
@@ -19,7 +20,8 @@ from logitlab.pipeline.cache import Cache
 from logitlab.pipeline.fingerprints import code_of
 from logitlab.pipeline.prepared import Rows, rows_for
 from logitlab.pipeline.recording import quiet_fit
-from logitlab.scoring.metrics import evaluate
+from logitlab.records import selection as stored
+from logitlab.scoring.evaluate import metric_value
 
 
 @dataclass(frozen=True)
@@ -56,22 +58,17 @@ class Choice:
             if all(trial.unconverged for trial in trials):
                 raise InputError("select: every point diverged. Lower 'learning_rate'.")
             raise InputError(f"select: the training rows are too few to cross-validate {metric}.")
-        sign = 1 if metric in LOWER_IS_BETTER else -1
+        sign = METRICS[metric].sign
         # Among equals, the first in the list.
         return cls(min(scored, key=lambda t: (t.is_unfinished, sign * t.mean)), trials, metric)
 
-    def rows(self, split: dict[str, Any]) -> list[dict[str, Any]]:
-        """For selection.csv."""
-        return [
-            {"params": f"{split['params']} {trial.point.params}".strip(), "seed": split["seed"]}
-            | {"fold": split["fold"], "metric": self.metric, "inner_folds": trial.values.size}
-            | {
-                "mean": trial.mean,
-                "sd": trial.values.std(ddof=1) if trial.values.size > 1 else None,
-            }
-            | {"unconverged": trial.unconverged, "chosen": trial is self.best}
-            for trial in self.trials
+    def selection(self) -> stored.Selection:
+        trials = [
+            stored.Trial(t.point.params, t.point.swept, t.values.tolist(), t.unconverged, math.nan)
+            for t in self.trials
         ]
+        best = [t is self.best for t in self.trials].index(True)
+        return stored.Selection(self.metric, "best", trials, best, best, self.findings())
 
     def findings(self) -> list[Finding]:
         unfinished = [trial.point.params for trial in self.trials if trial.is_unfinished]
@@ -91,18 +88,18 @@ def select(
 ) -> dict[Path, Choice]:
     def key(about: dict[str, Any], point: GridPoint) -> str:
         code = code_of("fit"), code_of("select")
-        return digest([code, about["train"], about["seed"], point.settings.model_dump()])
+        return digest([code, metric, about["train"], about["seed"], point.settings.model_dump()])
 
     cache.fill(
         {
-            key(about, point): (_cross_validate, folder, point.settings)
+            key(about, point): (_cross_validate, folder, point.settings, metric)
             for folder, about in splits.items()
             for point in points
         }
     )
     choices = {}
     for folder, about in splits.items():
-        folds = [cache[key(about, point)] for point in points]
+        folds = [cache.read(key(about, point), Any) for point in points]
         values = np.array([[fold.get(metric, math.nan) for fold in point] for point in folds])
         values = values[:, np.isfinite(values).any(axis=0)]  # a fold may define it for no point
         unconverged = [sum(fold.get("unconverged", 0) for fold in point) for point in folds]
@@ -110,12 +107,12 @@ def select(
     return choices
 
 
-def _cross_validate(folder: Path, settings: Settings) -> list[dict[str, Any]]:
+def _cross_validate(folder: Path, settings: Settings, metric: str) -> list[dict[str, Any]]:
     """Each inner fold's metrics, unless its fit diverged, and whether that is unconverged.
 
     A fold with one label to learn has neither.
     """
-    rows, scores = rows_for(folder, settings.loss_name), []
+    rows, scores = rows_for(folder, settings), []
     split, folds = rows.split, rows.split.train.inner_fold
     assert folds is not None
     for fold in np.unique(folds)[split.ordered :]:
@@ -126,7 +123,7 @@ def _cross_validate(folder: Path, settings: Settings) -> list[dict[str, Any]]:
             inner = Rows(split, rows.classes, {"train": learn})
             fit = quiet_fit(inner.training, settings, split.seed)
             if fit.stop_reason != "diverged":
-                metrics = evaluate(fit.model, rows.classes, held, inner.baseline)["metrics"]
+                metrics = {metric: metric_value(metric, fit.model, rows.classes, held)}
             metrics["unconverged"] = fit.stop_reason not in FINISHED or not fit.has_estimate
         scores.append(metrics)
     return scores

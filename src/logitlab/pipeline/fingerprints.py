@@ -17,6 +17,7 @@ _FITTING = (
     *("config/settings.py", "config/sweep.py", "spark/blocks.py", "pipeline/model_files.py"),
     *("pipeline/prepared.py", "pipeline/recording.py", "pipeline/entries.py", "pipeline/cache.py"),
 )
+_SCORING = ("scoring", "catalogue/metrics.py")
 _PARSERS = ("chardet", "clevercsv", "pandas", "pyarrow", "pyspark", "python-calamine")
 _RENDERERS = ("contourpy", "fonttools", "kiwisolver", "matplotlib", "pillow")
 
@@ -26,11 +27,14 @@ STEPS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "load": (_READING, ("numpy", "scipy", "scikit-learn", "statsmodels", "pydantic", *_PARSERS)),
     "split": (_READING, ("numpy", "scipy", *_PARSERS)),
     "fit": (_FITTING, ("numpy", "scipy", "numba", "llvmlite", "msgspec", "pydantic")),
-    "select": (("scoring", "pipeline/choosing.py"), ()),
-    "score": (("scoring", "report/predictions.py", "report/text.py"), ("pyarrow",)),
+    "select": ((*_SCORING, "pipeline/choosing.py"), ()),
+    "score": ((*_SCORING, "report/predictions.py", "report/text.py"), ("pyarrow",)),
     "check": (("verify",), ("statsmodels",)),
-    "figures": (("report/figures", "config/style.py"), _RENDERERS),
-    "report": (("report/page",), ("jinja2", "markupsafe", "pyyaml")),
+    "figures": (("report/figures", "report/store", "config/style.py"), _RENDERERS),
+    "report": (
+        ("report/page", "report/store", "report/tables"),
+        ("jinja2", "markupsafe", "pyyaml"),
+    ),
 }
 LIBRARIES = sorted({name for _, names in STEPS.values() for name in names} | {"snakemake"})
 

@@ -3,19 +3,18 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.config.settings import Settings
 from logitlab.core.blocks import Block, Blocks, LocalBlocks
 from logitlab.core.families import FAMILIES
 from logitlab.data.store import Part, Split, open_split
 from logitlab.errors import InputError
 from logitlab.kinds.training import Training
 from logitlab.models.inputs import check_numbers
-from logitlab.models.model import Model
-from logitlab.scoring.metrics import evaluate, without_intervals
+from logitlab.scoring.evaluate import baseline_of
 
 
 @dataclass
@@ -27,13 +26,6 @@ class Rows:
     @cached_property
     def baseline(self) -> Array:
         return baseline_of(self.parts["train"], self.classes)
-
-    def scores(self, model: Model, part: str) -> dict[str, Any]:
-        """The last part, which is the test part if there is one, also gets curves."""
-        blocks, is_main = self.parts[part], part == [*self.parts][-1]
-        report = evaluate(model, self.classes, blocks, self.baseline, is_main)
-        is_sampled = self.split.weight_type == "sampling"
-        return without_intervals(report, blocks.count) if is_sampled else report
 
     @cached_property
     def training(self) -> Training:
@@ -48,8 +40,12 @@ class Rows:
         return Training(blocks, split.terms, classes, split.encoder, *about)
 
 
+def rows_for(folder: Path, settings: Settings) -> Rows:
+    return _rows_for(folder, settings.loss_name)
+
+
 @lru_cache(maxsize=2)
-def rows_for(folder: Path, loss_name: str) -> Rows:
+def _rows_for(folder: Path, loss_name: str) -> Rows:
     """The split in `folder`, with labels turned into numbers if that is what the loss takes."""
     split, family = open_split(folder), FAMILIES[loss_name].name
     parts = {name: _blocks(folder, name, part) for name, part in split.parts.items()}
@@ -61,15 +57,6 @@ def rows_for(folder: Path, loss_name: str) -> Rows:
         places = split.parts[name].rows if isinstance(blocks, LocalBlocks) else None
         _check_target(blocks, f"The target '{split.target}'", family, places)
     return Rows(split, [], parts)
-
-
-def baseline_of(train: Blocks, classes: list[str]) -> Array:
-    """What needs no model: each label's share of the training rows, or their mean."""
-    if classes:
-        counts = train.total(lambda b: np.bincount(b.y.astype(int), b.weights, len(classes)))
-        return counts / counts.sum()
-    total, n = train.total(lambda b: np.array([b.weights @ b.y, b.weights.sum()]))
-    return total / n
 
 
 def _blocks(folder: Path, name: str, part: Part) -> Blocks:

@@ -14,6 +14,19 @@ _STAMP = ".snakemake_timestamp"
 _STEPS_OF_ONE_DATASET = ("split", "fit", "score", "figures")
 _AT_ONCE = 0.5  # seconds
 
+# The names that 0.1.0 knew. A file with a later one is the user's.
+_ROUNDED_TABLES = (
+    *("precision", "per_class", "regression", "coefficients", "verification", "convergence"),
+    *("data", "diagnostics", "summary", "differences", "selection", "confusion"),
+)
+FIRST_TABLES = (*_ROUNDED_TABLES, "curves", "calibration", "timing")
+_FIGURES = (
+    *("scores", "errors", "boundaries", "fitted_curves", "confusion", "roc", "precision_recall"),
+    *("calibration", "forest", "agreement", "sweep", "heat_map", "l2_path", "convergence"),
+    *("convergence_time", "learning_rates", "mistakes", "perceptron_steps", "descent_paths"),
+    "newton_steps",
+)
+
 
 class _Receipt(NamedTuple):
     path: Path
@@ -74,16 +87,13 @@ def _by_config(root: Path) -> Iterator[Path]:
 
 
 def _of_dataset(root: Path, dataset: str, formats: list[str]) -> Iterator[Path]:
-    from logitlab.config.style import FIGURES
-
     yield from (root / f"splits/{dataset}.csv", root / f"predictions/{dataset}/{_STAMP}")
     yield root / f"figures/{dataset}/{_STAMP}"
-    yield from (root / f"figures/{dataset}/{name}.{form}" for name in FIGURES for form in formats)
+    yield from (root / f"figures/{dataset}/{name}.{form}" for name in _FIGURES for form in formats)
 
 
 def _by_fits(root: Path) -> Iterator[Path]:
     from logitlab.pipeline.model_files import model_file
-    from logitlab.report.tables.columns import TABLE_FILES
     from logitlab.report.tables.formats import read_table
 
     fits = defaultdict(list)
@@ -91,7 +101,8 @@ def _by_fits(root: Path) -> Iterator[Path]:
         fits[row["dataset"], row["model"]].append(row)
     selected = {(r["dataset"], r["model"]) for r in read_table(root / "tables/selection.csv")}
     yield from (root / "report.html", root / "summary.txt")
-    yield from (root / "tables" / name for name in TABLE_FILES)
+    yield from (root / f"tables/{name}.csv" for name in FIRST_TABLES)
+    yield from (root / f"tables/{name}.{end}" for name in _ROUNDED_TABLES for end in ("md", "tex"))
     for (dataset, model), rows in fits.items():
         yield from _of_dataset(root, dataset, [])
         yield root / f"predictions/{dataset}/{model}.csv"

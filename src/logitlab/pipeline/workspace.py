@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from logitlab.files import read_json
+from logitlab.data.about import ABOUT_FILE, About
 from logitlab.pipeline.internals import Internals
 from logitlab.pipeline.manifest import Manifest
 from logitlab.pipeline.markers import BEGUN, COMPUTED
@@ -27,7 +27,7 @@ class Outline:
 
     @staticmethod
     def of(splits: Path | str) -> "Outline":
-        path = Path(splits, "0/split.json")
+        path = Path(splits, "0", ABOUT_FILE)
         return _outline(path.absolute(), path.stat().st_ctime_ns)
 
     def has_predictions(self, fits: int) -> bool:
@@ -36,9 +36,9 @@ class Outline:
 
 @lru_cache(maxsize=1024)
 def _outline(path: Path, time: int) -> Outline:
-    about = read_json(path)
-    rows = about["account"]["rows_test"] or about["account"]["rows_train"]
-    return Outline(about["target"], about["task"], rows, path.with_name("shards.json").exists())
+    about = About.of(path.parent)
+    rows = about.account.rows_test or about.account.rows_train
+    return Outline(about.target, about.task, rows, path.with_name("shards.json").exists())
 
 
 def doubtful_outputs(root: Path, snakemake: Internals) -> Iterator[Path]:

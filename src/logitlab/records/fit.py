@@ -24,6 +24,8 @@ class Traits:
     rival: str  # what each class's vector is against, such as "the rest"; empty for one vector
     counts_mistakes: bool  # its objective is the share of the training rows that it gets wrong
     is_plain: bool  # its objective is the mean loss of one score, and nothing else
+    is_textbook: bool  # its solver is a named method, whose path is worth drawing
+    follows_tangents: bool  # its solver is Newton's method
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from logitlab.report.tables.columns import ANSWERS, COLUMNS
-from logitlab.report.tables.formats import read_table
+from logitlab.catalogue.tables import answer_keys
 
 
 def publish(run: Path, destination: Path, *figures: Path) -> None:
@@ -15,16 +14,16 @@ def publish(run: Path, destination: Path, *figures: Path) -> None:
         (destination / part).mkdir(parents=True)
     for figure in figures:
         shutil.copyfile(figure, destination / "figures" / figure.name)
-    for name in ("provenance.json", *(f"tables/{table}.md" for table in ANSWERS)):
+    for name in ("provenance.json", *(f"tables/{table}.md" for table in answer_keys())):
         shutil.copyfile(run / name, destination / name)
-    for table in ANSWERS:
+    for table, key in answer_keys().items():
+        with (run / f"tables/{table}.csv").open(encoding="utf-8-sig", newline="") as file:
+            columns, *rows = csv.reader(file)
+        is_key = [column in key for column in columns]
         with (destination / f"tables/{table}.csv").open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(COLUMNS[table])
-            for row in read_table(run / f"tables/{table}.csv"):
-                writer.writerow(
-                    _rounded(cell, column in ANSWERS[table]) for column, cell in row.items()
-                )
+            writer.writerow(columns)
+            writer.writerows(map(_rounded, row, is_key) for row in rows)
 
 
 def _rounded(cell: str, is_key: bool) -> str:

@@ -26,11 +26,6 @@ def for_spreadsheet(text: str) -> str:
     return f"'{text}" if is_formula else text
 
 
-def from_spreadsheet(cell: str) -> str:
-    """The inverse of `for_spreadsheet`."""
-    return cell[1:] if cell.startswith("'") and for_spreadsheet(cell[1:]) == cell else cell
-
-
 def one_line(text: str) -> str:
     """Without line breaks, or the control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
@@ -50,12 +45,13 @@ def for_latex(text: str) -> str:
 
 def exact(value: Any) -> str:
     """A CSV cell, at full precision. What is undefined is empty."""
+    if value is None or value != value:
+        return ""
     if isinstance(value, float):
-        is_whole = value.is_integer() and abs(value) < 1e15
-        return "" if value != value else str(int(value)) if is_whole else repr(value)
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else str(value)
     if isinstance(value, str):
         return for_spreadsheet(value)
-    return "" if value is None else str(value).lower()
+    return str(value).lower()
 
 
 def rounded(value: Any, decimals: int | None = None) -> str:

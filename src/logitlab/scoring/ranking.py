@@ -1,16 +1,18 @@
 """How well scores rank positives above negatives: AUC, its interval, and the curves."""
 
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.scoring.metric import Interval, Z
+from logitlab.scoring.predicted import Predicted
+from logitlab.scoring.scores import Curve
 
-Z = 1.959963984540054  # the normal quantile of a 95% interval
 _CURVE_POINTS = 100
 _COARSE_BITS = 12
 
-Row = dict[str, Any]
 Scored = tuple[Array, Array, Array]  # scores, and the weight of positives and of negatives at each
 
 
@@ -52,7 +54,7 @@ class Ranking:
         beaten = (self.negatives * (self.found - self.positives / 2)).sum()
         return beaten / (self.found[-1] * self.false[-1])
 
-    def interval(self) -> Row:
+    def interval(self) -> Interval:
         """DeLong's, on the logit scale so that it stays within 0 and 1."""
         area, p, n = self.area(), self.found[-1], self.false[-1]
         of_negatives = self.negatives * ((self.found - self.positives / 2) / p - area) ** 2
@@ -60,16 +62,48 @@ class Ranking:
         error = np.sqrt(of_negatives.sum() / (n * (n - 1)) + of_positives.sum() / (p * (p - 1)))
         factor = np.exp(Z * error / (area * (1 - area)))
         low, high = (area / (area + (1 - area) * f) for f in (factor, 1 / factor))
-        return {"auc_low": low, "auc_high": high}
+        return low, high
 
-    def curve(self) -> list[Row]:
+    def curve(self) -> Curve:
         """Points of the ROC and precision-recall curves, evenly spaced along the former."""
         recall, alarms = self.found / self.found[-1], self.false / self.false[-1]
         if not (self.found[-1] and self.false[-1]):
-            return []
+            return Curve()
         picks = np.searchsorted(recall + alarms, np.linspace(0, 2, _CURVE_POINTS + 1))
-        return [
-            {"false_positive_rate": alarms[i], "recall": recall[i]}
-            | {"precision": self.found[i] / (self.found[i] + self.false[i])}
-            for i in np.unique(np.minimum(picks, len(recall) - 1))
-        ]
+        picks = np.unique(np.minimum(picks, len(recall) - 1))
+        precision = self.found[picks] / (self.found[picks] + self.false[picks])
+        return Curve(alarms[picks].tolist(), recall[picks].tolist(), precision.tolist())
+
+
+@dataclass
+class Ranked:
+    """For each class, what ranks its rows above the others. Of two, only for the positive."""
+
+    by_class: list[list[Scored]]
+    is_coarse: bool
+
+    def __post_init__(self) -> None:
+        if self.is_coarse:
+            self.by_class = list(map(coarsened, self.by_class))
+
+    def __add__(self, other: "Ranked") -> "Ranked":
+        pairs = zip(self.by_class, other.by_class, strict=True)
+        return Ranked([ours + theirs for ours, theirs in pairs], self.is_coarse)
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.by_class) == 1
+
+    @cached_property
+    def of_positives(self) -> Ranking:
+        return Ranking(self.by_class[0])
+
+
+def ranked(rows: Predicted) -> Ranked:
+    def of_class(k: int) -> list[Scored]:
+        positives = rows.weights * (rows.y == k)
+        evidence = rows.scores[:, 0] if rows.has_one_score else rows.evidence[k]
+        return [(evidence, positives, rows.weights - positives)]
+
+    count = len(rows.classes)
+    return Ranked([of_class(k) for k in (range(count) if count > 2 else [1])], rows.is_remote)

@@ -9,11 +9,12 @@ import numpy as np
 
 from logitlab.config.dataset import Dataset, SplitRule
 from logitlab.config.schema import as_list
+from logitlab.data.about import Account
 from logitlab.data.contract import SAME_FILE, Contract, LevelRule
 from logitlab.data.encoder import Encoder
-from logitlab.data.store import Part, Split, open_split, save_split
+from logitlab.data.store import Part, Split, open_split, replace_hashes, save_split
 from logitlab.errors import Finding
-from logitlab.files import digest, read_json, write_json, write_text
+from logitlab.files import digest, write_json, write_text
 from logitlab.spark.session import on_executors
 from logitlab.spark.shard import Shard
 from logitlab.spark.sharded import Sharded
@@ -42,8 +43,10 @@ def write_splits(
     grid = product(as_list(spec.polynomial), as_list(rule.test), seeds)
     for number, (degree, share, seed) in enumerate(grid):
         found = survey(shards, share, seed)
+        rows = found.rows
         split = Split(
             params=spec.params(degree, share),
+            swept=spec.swept(degree, share),
             seed=seed,
             fold=None,
             task=about.task,
@@ -54,7 +57,9 @@ def write_splits(
             encoder=Encoder.under(found.contract, degree),
             weight_type=found.weight_type,
             imputed_share=found.imputed_share,
-            account={},
+            account=Account(  # its cells and its hash are known once the shards are encoded
+                about.rows_read, sum(rows.values()), rows["train"], rows["test"], 0, ""
+            ),
             findings=[],
             train=Part(np.empty((0, 0)), np.empty(0), np.empty(0)),
             test=None,
@@ -75,17 +80,9 @@ def _write_split(
     )
     hashes = {part: rows[part] and digest([r.hashes[part] for r in reports]) for part in rows}
     remarks = sum((report.remarks for report in reports), Counter())
-    account = {
-        "rows_read": about.rows_read,
-        "rows_dropped": (dropped := about.rows_read - sum(rows.values())),
-        "rows_train": rows["train"],
-        "rows_test": rows["test"],
-        "cells_imputed": sum(count for (kind, _), count in remarks.items() if kind == "imputed"),
-        "task": split.task,
-        "target": split.target,
-        "positive": split.classes[1] if split.task == "binary" else None,
-        "sha256": digest(hashes),
-    }
+    imputed = sum(count for (kind, _), count in remarks.items() if kind == "imputed")
+    account = replace(split.account, cells_imputed=imputed, sha256=digest(hashes))
+    dropped = account.rows_dropped
     lacking = (
         f"{dropped:,} rows are dropped because their weight is 0 or a needed value is missing."
     )
@@ -98,7 +95,7 @@ def _write_split(
     largest = {part: max(names, key=lambda x: by_shard[x][part]) for part in rows if rows[part]}
     samples = {part: _sample(open_split(folder / x).parts[part]) for part, x in largest.items()}
     save_split(replace(split, account=account, findings=findings, **samples), folder)  # type: ignore[arg-type]
-    write_json(folder / "split.json", read_json(folder / "split.json") | hashes)  # of all rows
+    replace_hashes(folder, hashes["train"] or None, hashes["test"] or None)
     write_json(folder / "shards.json", {"master": spec.master, "rows": by_shard})
 
 
@@ -114,11 +111,10 @@ def _encode(shard: Shard, split: Split, found: Survey, share: float, folder: Pat
         for name, rows in divided.items()
         if len(rows)
     }
-    save_split(replace(split, **parts), folder)  # type: ignore[arg-type]
-    saved = read_json(folder / "split.json")
+    hashes = save_split(replace(split, **parts), folder)  # type: ignore[arg-type]
     return _Encoded(
         {name: len(rows) for name, rows in divided.items()},
-        {name: saved[name] for name in divided},
+        {name: hashes.get(name) for name in divided},
         _remarks(shard, found.contract),
     )
 

@@ -1,32 +1,37 @@
 """Give every fit of one dataset its verdict."""
 
 from pathlib import Path
-from typing import Any
 
-from logitlab.files import read_json
-from logitlab.pipeline.entries import Entry, Listed, follow_up
+from logitlab.pipeline.entries import follow_up
+from logitlab.records.entry import Entry, ListedFit
+from logitlab.records.fit import Check
 from logitlab.verify.verdict import worst_of
 
 
 def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
-    follow_up("check", dataset, list(map(Entry.open, fits)), _check, cache, checks)
+    follow_up("check", dataset, list(map(Entry.open, fits)), _check, Check, cache, checks)
 
 
-def _check(fit: Listed) -> dict[str, Any]:
+def _check(fit: ListedFit) -> Check:
     # statsmodels and numba load only if there is work.
-    from logitlab.models.saved import model_from_json
     from logitlab.pipeline.prepared import rows_for
+    from logitlab.records.model import model_of
     from logitlab.verify.judge import judge, judge_local
 
-    record = read_json(Path(fit["record"]))
-    model = model_from_json(record["model"])
-    rows = rows_for(Path(fit["split"]), model.settings.loss_name)
+    record = fit.open()
+    rows = rows_for(fit.split, record.settings)
+    model = model_of(record, rows.split)
+    pieces = [
+        vars(o)
+        | {
+            "trace": vars(o.trace),
+            "separable": o.is_separable,
+            "coefficients": [{"note": c.note} for c in cs],
+        }
+        for o, cs in zip(record.outcomes, record.coefficients, strict=True)
+    ]
     if model.local:
         verdicts = [judge_local(rows.training, model, (rows.split.test or rows.split.train).X)]
     else:
-        verdicts = judge(rows.training, model, record["pieces"])
-    by_piece = {
-        "pieces": [v.verdict for v in verdicts],
-        "estimates": [v.estimates for v in verdicts],
-    }
-    return vars(worst_of(verdicts, model.classes)) | by_piece
+        verdicts = judge(rows.training, model, pieces)
+    return Check(worst_of(verdicts, model.classes), verdicts)

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from logitlab.config.style import FIGURES, FigureStyle
-from logitlab.pipeline.entries import Entry
 from logitlab.pipeline.manifest import Manifest
 from logitlab.report.figures.render import draw_all
-from logitlab.report.figures.study import Study
+from logitlab.report.store.study import open_studies
 
 
 def run(
     results: Path,
-    tables: list[Path],
     fits: list[Path],
+    scores: Path,
+    checks: Path,
     drawn: Path,
     previews: Path,
     dataset: str,
@@ -23,8 +23,8 @@ def run(
     style: dict[str, Any],
 ) -> None:
     look = FigureStyle.model_construct(**style)
-    fitted = {entry.model: entry.fits for entry in map(Entry.open, fits)}
-    drawings = draw_all(Study(tables[0].parent, dataset, models, fitted, look.metric), look)
+    (study,) = open_studies(fits, [scores], [checks], models, look.metric)
+    drawings = draw_all(study, look)
     for folder in (drawn, previews):
         folder.mkdir(parents=True, exist_ok=True)
     for drawing in drawings:

@@ -8,10 +8,10 @@ from logitlab.config.sweep import model_entry, task_of
 from logitlab.errors import InputError
 from logitlab.files import digest, read_json
 from logitlab.pipeline.cache import Cache
-from logitlab.pipeline.entries import Entry
 from logitlab.pipeline.fingerprints import code_of
-from logitlab.pipeline.model_files import model_file
 from logitlab.pipeline.wildcards import slug
+from logitlab.records.entry import Entry, ListedFit
+from logitlab.records.fit import FitRecord
 
 
 def run(
@@ -34,7 +34,6 @@ def run(
         choices = select(abouts, points, metric, Cache(cache / "select", label))
 
     listed, tasks = [], {}
-    has_seeds = any(about["seed"] != first["seed"] for about in abouts.values())
     for folder, about in abouts.items():
         choice, seed, fold = choices.get(folder), about["seed"], about["fold"]
         for point in [choice.best.point] if choice else points:
@@ -43,22 +42,27 @@ def run(
             params = f"{about['params']} {point.params}".strip()
             setting = about["params"] if choice else params
             listed.append(
-                {"params": params, "seed": seed, "fold": fold, "setting": setting, "key": key}
-                | {"split": folder.as_posix(), "hashes": [about["train"], about["test"]]}
-                | {"record": (fits / f"{key}.json").as_posix()}
-                | {"file": model_file(setting, seed if has_seeds else None, fold)}
-                | {"findings": list(map(vars, choice.findings() if choice else []))}
+                ListedFit(
+                    params,
+                    about["swept"] | point.swept,
+                    setting,
+                    seed,
+                    fold,
+                    folder,
+                    fits / key,
+                    digest([key, about["test"]]),
+                    choice.selection() if choice else None,
+                )
             )
     records = Cache(cache, label)
     records.fill(tasks)
     fits.mkdir(parents=True, exist_ok=True)
     for key in tasks:
-        (fits / f"{key}.json").write_bytes(records.text(key))
-    selection = [row for folder, choice in choices.items() for row in choice.rows(abouts[folder])]
-    Entry(dataset, model, listed, selection).save(fits)
+        (fits / key).write_bytes(records.text(key))
+    Entry(dataset, model, listed).save(fits)
 
 
-def _fit_record(folder: Path, settings: Settings, seed: int) -> dict[str, Any]:
+def _fit_record(folder: Path, settings: Settings, seed: int) -> FitRecord:
     from logitlab.pipeline.recording import fit_record  # numba loads only if there is work
 
     return fit_record(folder, settings, seed)

@@ -6,11 +6,12 @@ from typing import Any
 
 import yaml
 
-from logitlab.files import read_json, write_json, write_text
-from logitlab.pipeline.entries import by_dataset
+from logitlab.data.about import About
+from logitlab.files import write_json, write_text
 from logitlab.pipeline.manifest import Manifest
 from logitlab.pipeline.markers import mark_computed
 from logitlab.pipeline.tidy import tidy
+from logitlab.records.entry import by_dataset
 
 
 def run(
@@ -30,9 +31,7 @@ def run(
     tidy(manifest, {name: [entry.model for entry in fitted] for name, fitted in entries.items()})
     record = {
         "config": config,
-        "data": {
-            name: _hashes(Path(fitted[0].fits[0]["split"])) for name, fitted in entries.items()
-        },
+        "data": {name: _hashes(fitted[0].fits[0].split) for name, fitted in entries.items()},
         "code": code,
         "libraries": libraries,
         "platform": {
@@ -54,6 +53,6 @@ def run(
     mark_computed(begun, computed)
 
 
-def _hashes(split: Path) -> dict[str, str]:
-    account = read_json(split / "split.json")["account"]
-    return {key: value for key, value in account.items() if "sha256" in key}
+def _hashes(split: Path) -> dict[str, str | None]:
+    account = About.of(split).account
+    return {"sha256": account.sha256, "test_sha256": account.test_sha256}

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from logitlab.errors import InputError
-from logitlab.files import read_json
 from logitlab.models.model import Model
-from logitlab.models.saved import model_from_json
-from logitlab.pipeline.entries import Entry, Listed, follow_up
-from logitlab.pipeline.prepared import rows_for
+from logitlab.pipeline.entries import follow_up
+from logitlab.pipeline.prepared import Rows, rows_for
 from logitlab.pipeline.workspace import Outline
+from logitlab.records.entry import Entry, ListedFit
+from logitlab.records.model import model_of
+from logitlab.scoring.evaluate import evaluate
+from logitlab.scoring.scores import Scores, ScoresByPart
 
 
 def run(
@@ -23,36 +25,44 @@ def run(
             f"The target '{outline.target}' makes this a {outline.task} task, and no model suits "
             "that. Add one that does, or set the dataset's 'target' or 'task'."
         )
-    follow_up("score", dataset, entries, _score, cache, scores)
+    follow_up("score", dataset, entries, _score, ScoresByPart, cache, scores)
     predictions.mkdir(parents=True, exist_ok=True)
     for entry in entries:
         if outline.has_predictions(len(entry.fits)):
-            _write_predictions(predictions / f"{entry.model}.csv", entry.fits)
+            compared = [fit for fit in entry.fits if not fit.is_final]
+            _write_predictions(predictions / f"{entry.model}.csv", compared)
         else:
             print(f"{entry.model}: predictions are not written; use `logitlab predict`")
 
 
-def _model(fit: Listed) -> Model:
-    return model_from_json(read_json(Path(fit["record"]))["model"])
+def _opened(fit: ListedFit) -> tuple[Model, Rows]:
+    record = fit.open()
+    rows = rows_for(fit.split, record.settings)
+    return model_of(record, rows.split), rows
 
 
-def _score(fit: Listed) -> dict[str, Any]:
-    model = _model(fit)
-    rows = rows_for(Path(fit["split"]), model.settings.loss_name)
-    return {name: rows.scores(model, name) for name in rows.parts}
+def _score(fit: ListedFit) -> ScoresByPart:
+    model, rows = _opened(fit)
+
+    def of_part(name: str) -> Scores:
+        blocks, is_main = rows.parts[name], name == [*rows.parts][-1]
+        scores = evaluate(model, rows.classes, blocks, rows.baseline, is_main)
+        is_sampled = rows.split.weight_type == "sampling"
+        return scores.without_intervals(blocks.count) if is_sampled else scores
+
+    return {name: of_part(name) for name in rows.parts}
 
 
-def _write_predictions(path: Path, fits: list[Listed]) -> None:
+def _write_predictions(path: Path, fits: list[ListedFit]) -> None:
     import pyarrow as pa
 
     from logitlab.report.predictions import as_labels, predictions, write_csv
 
-    def columns(fit: Listed) -> dict[str, Any]:
-        model = _model(fit)
-        rows = rows_for(Path(fit["split"]), model.settings.loss_name)
+    def columns(fit: ListedFit) -> dict[str, Any]:
+        model, rows = _opened(fit)
         name, part = list(rows.split.parts.items())[-1]
         y = np.concatenate(rows.parts[name].total(lambda block: [block.y]))
-        same = {key: fit[key] for key in ("params", "seed", "fold")} | {"part": name}
+        same = {"params": fit.params, "seed": fit.seed, "fold": fit.fold, "part": name}
         label = as_labels(rows.classes, y) if rows.classes else y
         repeated = {key: pa.repeat(value, len(part.y)) for key, value in same.items()}
         return repeated | {"row": part.rows, "label": label} | predictions(model, part.X)

@@ -3,12 +3,22 @@
 from pathlib import Path
 
 from logitlab.errors import InputError, listing
-from logitlab.report.tables.formats import read_table
+from logitlab.records.entry import by_dataset
+from logitlab.records.fit import Check
+from logitlab.records.storage import read_record
 
 
-def run(table: Path) -> None:
-    if wrong := [row for row in read_table(table) if row["verdict"] == "mismatch"]:
-        fits = listing(
-            f"{row['model']} on {row['dataset']} {row['params']}".strip() for row in wrong
-        )
-        raise InputError(f"mismatch with statsmodels: {fits}. {wrong[0]['message']} See {table}.")
+def run(fits: list[Path], checks: list[Path], table: Path) -> None:
+    """`table` is only named, as the place to look."""
+    wrong = []
+    for entries, path in zip(by_dataset(fits).values(), checks, strict=True):
+        checked = read_record(path, dict[str, list[Check]])
+        wrong += [
+            (f"{entry.model} on {entry.dataset} {fit.params}".strip(), check.overall.message)
+            for entry in entries
+            for fit, check in zip(entry.fits, checked[entry.model], strict=True)
+            if check.overall.verdict == "mismatch"
+        ]
+    if wrong:
+        names = listing(name for name, _ in wrong)
+        raise InputError(f"mismatch with statsmodels: {names}. {wrong[0][1]} See {table}.")

@@ -7,7 +7,9 @@ from matplotlib.axes import Axes
 
 from logitlab.report.figures.look import GUIDE, MARKERS, OTHER_COLOURS, cycled, mark, short
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.study import Study, Variant, spaced
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
+from logitlab.report.thinning import spaced
 
 if TYPE_CHECKING:
     from logitlab.report.figures.plane import Plane
@@ -17,9 +19,9 @@ _SHARED: dict[str, Any] = {"sharex": True, "sharey": True}
 
 
 def boundaries(study: Study, sheet: Sheet) -> str | None:
-    if len(names := _features(study)) != 2 or not study.about["classes"]:
+    if len(names := _features(study)) != 2 or not study.about.classes:
         return None
-    shown, note = study.choose(lambda v: study.positive or v.values("accuracy"), _MOST_PANELS)
+    shown, note = study.choose(lambda v: study.positive or v.target == "labels", _MOST_PANELS)
     if not shown:
         return None
     for axes, variant in zip(sheet.panels(len(shown), names, **_SHARED), shown, strict=True):
@@ -31,17 +33,15 @@ def boundaries(study: Study, sheet: Sheet) -> str | None:
 def perceptron_steps(study: Study, sheet: Sheet) -> str | None:
     if len(names := _features(study)) != 2:
         return None
-    shown, note = study.choose(
-        lambda v: v.first.settings.is_perceptron and len(v.first.record["trace"]["path"]) > 2, 1
-    )
+    shown, note = study.choose(lambda v: v.first.mistakes and len(v.first.brief.trace.path) > 2, 1)
     if not shown:
         return None
-    trace, final = shown[0].first.record["trace"], _plane(shown[0])
-    steps = spaced(range(1, len(trace["path"])), 6)  # at the start all weights are zero
+    trace, final = shown[0].first.brief.trace, _plane(shown[0])
+    steps = spaced(range(1, len(trace.path)), 6)  # at the start all weights are zero
     for axes, step in zip(sheet.panels(len(steps), names, **_SHARED), steps, strict=True):
-        plane = final.with_coefficients(trace["path"][step])
+        plane = final.with_coefficients(trace.path[step])
         _regions(axes, plane, mark(shown[0])["color"])
-        sheet.title(axes, f"epoch {trace['iteration'][step]}: {_wrong(plane)}")
+        sheet.title(axes, f"epoch {trace.iteration[step]}: {_wrong(plane)}")
     sheet.state(shown[0].label)
     return f"The boundary at the end of {len(steps)} epochs.{_rows(study, sheet, plane)}{note}"
 
@@ -49,11 +49,11 @@ def perceptron_steps(study: Study, sheet: Sheet) -> str | None:
 def fitted_curves(study: Study, sheet: Sheet) -> str | None:
     if len(names := _features(study)) != 1:
         return None
-    classes = study.about["classes"]
-    shown, note = study.choose(lambda v: len(classes) < 3 or v.values("accuracy"), _MOST_PANELS)
+    classes = study.about.classes
+    shown, note = study.choose(lambda v: len(classes) < 3 or v.target == "labels", _MOST_PANELS)
     if not shown:
         return None
-    names.append("Probability" if len(classes) > 2 else study.about["target"])
+    names.append("Probability" if len(classes) > 2 else study.about.target)
     for axes, variant in zip(sheet.panels(len(shown), names, **_SHARED), shown, strict=True):
         _curves(axes, plane := _plane(variant), mark(variant)["color"])
         sheet.title(axes, variant.label, _outcome(variant, plane))
@@ -70,7 +70,7 @@ def _features(study: Study) -> list[str]:
     """Their names, or none if there are too many labels or levels to tell apart."""
     contract = study.variants[0].first.split.encoder.contract
     levels = max((len(rule.levels) for rule in contract.factors), default=0)
-    is_plain = len(study.about["classes"]) <= _MOST_CLASSES and levels <= _MOST_LEVELS
+    is_plain = len(study.about.classes) <= _MOST_CLASSES and levels <= _MOST_LEVELS
     is_mixed = contract.sparse_columns and contract.rules
     return [*contract.sparse_columns, *contract.names] if is_plain and not is_mixed else []
 
@@ -82,7 +82,7 @@ def _plane(variant: Variant) -> "Plane":
 
 
 def _regions(axes: Axes, plane: "Plane", colour: str) -> None:
-    side = 60 if plane.model.local else 200
+    side = 60 if plane.record.parameters.neighbourhood else 200
     x, y = np.meshgrid(plane.span(0, side), plane.span(1, side))
     leads = plane.leads(plane.design(x.ravel(), y.ravel())).T.reshape(-1, side, side)
     for k, lead in enumerate(leads):
@@ -134,12 +134,12 @@ def _wrong(plane: "Plane") -> str:
 def _outcome(variant: Variant, plane: "Plane") -> str:
     if plane.split.classes:
         return _wrong(plane)
-    return f"{variant.part} RMSE {variant.first.scores[variant.part]['rmse']:.3g}"
+    return f"{variant.part} RMSE {variant.first.judged.of('rmse').value:.3g}"
 
 
 def _rows(study: Study, sheet: Sheet, plane: "Plane") -> str:
     """Say which rows the points are, in the heading and as a sentence."""
-    drawn, count = len(plane.y), plane.split.account["rows_train"]
+    drawn, count = len(plane.y), plane.split.account.rows_train
     rows = f"{drawn:,} of the {count:,} training rows" if drawn < count else "the training rows"
     sheet.state(rows.removeprefix("the "), study.positive)
     return f" Points are {rows}."

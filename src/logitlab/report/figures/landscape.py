@@ -7,18 +7,19 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.report.figures.look import GUIDE, mark, short
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.study import Study, Variant
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
 
 _MOST_ROWS = 20_000  # each point of the landscape costs a pass over them
 _SIDE, _MOST_TANGENTS = 45, 4
 
 
 def descent_paths(study: Study, sheet: Sheet) -> str | None:
-    shown, note = _walks(study, 2, lambda variant: variant.first.check["solver"] != "auto", 9)
+    shown, note = _walks(study, 2, lambda variant: variant.first.brief.traits.is_textbook, 9)
     if not shown:
         return None
     paths = [_path(variant) for variant in shown]
-    nearest = min(shown, key=lambda variant: variant.first.record["trace"]["objective"][-1])
+    nearest = min(shown, key=lambda variant: variant.first.brief.trace.objective[-1])
     start, end = _path(nearest)[[0, -1]]
     low, high = _window(start, end, np.vstack(paths))
     x, y = np.meshgrid(*np.linspace(low, high, _SIDE).T)
@@ -31,8 +32,8 @@ def descent_paths(study: Study, sheet: Sheet) -> str | None:
         axes.plot(*path[0], "ko", markerfacecolor="white", label="start")
         axes.plot(*end, "k+", markersize=8, label="lowest point reached")
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-        check = variant.first.check
-        sheet.title(axes, variant.label, f"{check['iterations']:,.0f} steps, {check['verdict']}")
+        fit = variant.first
+        sheet.title(axes, variant.label, f"{fit.brief.iterations:,} steps, {fit.verdict}")
     sheet.state("contours of the training loss", study.positive)
     return f"Each solver's coefficients, step by step; a step of SGD is an epoch.{note}"
 
@@ -48,7 +49,7 @@ def _window(start: Array, end: Array, points: Array) -> tuple[Array, Array]:
 
 
 def newton_steps(study: Study, sheet: Sheet) -> str | None:
-    shown, note = _walks(study, 1, lambda variant: variant.first.check["solver"] == "newton", 1)
+    shown, note = _walks(study, 1, lambda variant: variant.first.brief.traits.follows_tangents, 1)
     if not shown:
         return None
     steps, colour = _path(shown[0])[:, 0], mark(shown[0])["color"]
@@ -83,30 +84,30 @@ def _walks(
     """Variants that move `size` coefficients over one and the same unpenalised objective."""
 
     def is_drawable(variant: Variant) -> bool:
-        settings, path = variant.first.settings, variant.first.record["trace"]["path"]
-        is_plain = settings.kind in ("logistic", "linear", "glm") and not settings.penalty(1)
-        return is_plain and len(path) > 1 and _path(variant).shape[1] == size and is_wanted(variant)
+        brief = variant.first.brief
+        is_walk = brief.traits.is_plain and len(brief.trace.path) > 1
+        return is_walk and _path(variant).shape[1] == size and is_wanted(variant)
 
     def landscape(variant: Variant) -> tuple:
         fit = variant.first
-        return fit.settings.loss_name, fit.settings.intercept, fit.listed["split"]
+        return fit.brief.traits.objective, fit.listed.split
 
-    found = list(filter(is_drawable, study.variants)) if len(study.about["terms"]) <= size else []
+    found = list(filter(is_drawable, study.variants)) if len(study.about.terms) <= size else []
     split = found and found[0].first.split
-    if not (split and len(split.train.y) == split.account["rows_train"] <= _MOST_ROWS):
+    if not (split and len(split.train.y) == split.account.rows_train <= _MOST_ROWS):
         return [], ""
     return study.choose(lambda v: v in found and landscape(v) == landscape(found[0]), most)
 
 
 def _path(variant: Variant) -> Array:
     """A row per recorded step, with the coefficients that move."""
-    path = np.array(variant.first.record["trace"]["path"], float)[:, 0]
-    return path if variant.first.settings.intercept else path[:, 1:]
+    path = np.array(variant.first.brief.trace.path, float)[:, 0]
+    return path if variant.first.brief.settings.intercept else path[:, 1:]
 
 
 def _names(study: Study, variant: Variant) -> list[str]:
-    slopes = [f"Slope of {short(term, 20)}" for term in study.about["terms"]]
-    return ["Intercept", *slopes] if variant.first.settings.intercept else slopes
+    slopes = [f"Slope of {short(term, 20)}" for term in study.about.terms]
+    return ["Intercept", *slopes] if variant.first.brief.settings.intercept else slopes
 
 
 def _objective(variant: Variant, points: Array) -> Array:

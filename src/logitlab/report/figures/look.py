@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from logitlab.config.style import FigureStyle
 from logitlab.errors import InputError, suggestion
-from logitlab.report.figures.study import Variant
+from logitlab.report.store.variant import Variant
 from logitlab.report.text import one_line
 
 # Colour-blind-safe sets: Okabe and Ito's, continued by Paul Tol's; for classes and terms Tol's.
@@ -30,6 +30,7 @@ OTHER_COLOURS = (
 MARKERS = "os^DvP<X>p"
 DASHES = ("-", "--", ":", "-.")
 GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "linestyle": "--", "zorder": 1}
+CHOSEN: dict[str, Any] = {"color": "black", "linewidth": 0.9, "linestyle": ":"}
 
 _CHINESE_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC", "PingFang SC"),
@@ -84,7 +85,7 @@ def cycled(choices: Any, place: int) -> Any:
 
 def mark(variant: Variant) -> dict[str, Any]:
     """The model's colour and marker, the same in every figure."""
-    place = variant.first.study.models.index(variant.model)
+    place = variant.first.place
     return {"color": cycled(MODEL_COLOURS, place), "marker": cycled(MARKERS, place)}
 
 

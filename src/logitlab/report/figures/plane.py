@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,9 +12,10 @@ from logitlab.data.contract import LevelRule, NumberRule, Rule
 from logitlab.data.store import Split
 from logitlab.kinds.local import dense
 from logitlab.models.model import Model
-from logitlab.models.saved import model_from_json
+from logitlab.records.fit import FitRecord
+from logitlab.records.model import model_of
 from logitlab.report.figures.look import short
-from logitlab.report.figures.study import Result
+from logitlab.report.store.result import Result
 
 MOST_POINTS = 1_000
 
@@ -25,15 +25,25 @@ class Plane:
     """Coordinates are a numeric feature's values, or the positions of a text feature's levels."""
 
     split: Split
-    model: Model
+    record: FitRecord
 
     @classmethod
     def of(cls, fit: Result) -> "Plane":
-        return cls(fit.split, model_from_json(fit.record["model"]))
+        return cls(fit.split, fit.listed.open())
 
-    def with_coefficients(self, coefficients: Any) -> "Plane":
-        theta, anchor = np.array(coefficients, float), np.zeros_like(self.model.anchor)
-        return Plane(self.split, replace(self.model, theta=theta, anchor=anchor))
+    @cached_property
+    def model(self) -> Model:
+        return model_of(self.record, self.split)
+
+    def with_coefficients(self, coefficients: Array) -> "Plane":
+        """In original units."""
+        learnt = self.record.parameters
+        moved = replace(learnt, anchor=np.zeros_like(learnt.anchor), theta=coefficients)
+        return Plane(self.split, replace(self.record, parameters=moved))
+
+    @property
+    def only_decides(self) -> bool:
+        return bool(self.model.classes) and not self.model.has_probabilities
 
     @property
     def features(self) -> list[Rule]:
@@ -92,7 +102,7 @@ class Plane:
     def response(self, X: Matrix) -> Array:
         """A column per curve: the expected value, or for labels a share from 0 to 1."""
         model, scores = self.model, self.model.scores_of_design(X)
-        if model.settings.is_perceptron:
+        if self.only_decides:
             shares = np.eye(len(model.classes))[model.decide(scores)]
         elif model.classes:
             shares = np.exp(model.log_probabilities(scores))
@@ -105,8 +115,8 @@ class Plane:
         """A column per class of the split, positive where that class is the one predicted."""
         model, scores = self.model, self.model.scores_of_design(X)
         if scores.shape[1] == 1:
-            is_sign = model.settings.is_perceptron
-            lead = scores if is_sign else self.response(X)[:, -1:] - model.settings.threshold
+            threshold = model.settings.threshold
+            lead = scores if self.only_decides else self.response(X)[:, -1:] - threshold
             scores = np.hstack([0 * lead, lead])
         second, first = np.sort(scores, axis=1)[:, -2:].T[:, :, None]
         leads = np.full((len(scores), len(self.split.classes)), -1.0)

@@ -1,12 +1,18 @@
 """How the solvers approach the optimum."""
 
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
+from logitlab.core.trace import Trace
 from logitlab.report.figures.look import line, log_scale, shade
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.study import Study, Variant, spaced, split_note
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
+from logitlab.report.thinning import spaced
+from logitlab.report.wording import split_note
 
 _PASSES, _GAP = "Passes over the training rows", "Objective − optimum"
 _ROUNDING = 1e-16  # of the objective at the start
@@ -14,20 +20,22 @@ _MOST_RATES, _MOST_PANELS = 6, 3
 
 
 def convergence(study: Study, sheet: Sheet) -> str | None:
-    return _gaps(study, sheet, "convergence", "passes", _PASSES)
+    return _gaps(study, sheet, lambda trace: trace.passes, _PASSES)
 
 
 def convergence_time(study: Study, sheet: Sheet) -> str | None:
-    return _gaps(study, sheet, "timing", "seconds", "Seconds")
+    return _gaps(study, sheet, lambda trace: trace.seconds, "Seconds")
 
 
-def _gaps(study: Study, sheet: Sheet, table: str, column: str, title: str) -> str | None:
+def _gaps(
+    study: Study, sheet: Sheet, cost: Callable[[Trace], list[float]], title: str
+) -> str | None:
     shown, note = study.choose(lambda v: np.isfinite(_gap(v)).sum() > 1)
     if not shown:
         return None
     axes = sheet.panel(title, _GAP)
     for variant in shown:
-        axes.plot(*variant.first.columns(table, column), _gap(variant), **line(variant, shown))
+        axes.plot(cost(variant.first.brief.trace), _gap(variant), **line(variant, shown))
     _gap_axes(axes, shown)
     return (
         "How far each fit's objective is above its optimum, as statsmodels finds it. A gap lost "
@@ -43,9 +51,9 @@ def learning_rates(study: Study, sheet: Sheet) -> str | None:
     panels = sheet.panels(len(lines), (_PASSES, _GAP), 0.38, columns=1)
     for axes, rates in zip(panels, lines, strict=True):
         for variant in rates:
-            label = f"{variant.swept['learning_rate']}: {variant.first.check['verdict']}"
+            label = f"{variant.text('learning_rate')}: {variant.first.verdict}"
             look = line(variant, rates, label=label, marker="", color=shade(variant, rates))
-            axes.plot(*variant.first.columns("convergence", "passes"), _gap(variant), **look)
+            axes.plot(variant.first.brief.trace.passes, _gap(variant), **look)
         _gap_axes(axes, rates)
         axes.legend(title="learning_rate", loc=(1.02, 0), alignment="left")
         sheet.title(axes, rates[0].label_without("learning_rate"))
@@ -57,7 +65,7 @@ def learning_rates(study: Study, sheet: Sheet) -> str | None:
 
 
 def _gap(variant: Variant) -> Array:
-    gap, objective = variant.first.columns("convergence", "gap", "objective")
+    gap, objective = variant.first.gaps, variant.first.brief.trace.objective
     return np.maximum(gap, _ROUNDING * (np.abs(objective[:1]).sum() or 1))
 
 
@@ -72,14 +80,12 @@ def _gap_axes(axes: Axes, shown: list[Variant]) -> None:
 
 
 def mistakes(study: Study, sheet: Sheet) -> str | None:
-    shown, note = study.choose(
-        lambda v: np.isfinite(v.first.columns("convergence", "mistakes")[:, 1:]).any()
-    )
+    shown, note = study.choose(lambda v: v.first.mistakes[1:])
     if not shown:
         return None
     axes = sheet.panel("Epoch", "Training rows misclassified")
     for variant in shown:
-        epochs, counts = variant.first.columns("convergence", "iteration", "mistakes")[:, 1:]
+        epochs, counts = variant.first.brief.trace.iteration[1:], variant.first.mistakes[1:]
         every = shown.index(variant) % len(epochs), 1 + len(epochs) // 12
         axes.plot(epochs, counts, **line(variant, shown, markevery=every, lw=0.9, clip_on=False))
         if len(shown) == 1:

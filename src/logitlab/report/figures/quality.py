@@ -12,13 +12,15 @@ from logitlab.errors import listing
 from logitlab.grouping import grouped
 from logitlab.report.figures.look import GUIDE, label_at_right, line, mark, name_rows, nested, short
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.study import Study, Variant, parts_of
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
+from logitlab.report.wording import parts_of
 
 _MOST_ROWS, _MOST_CLASSES = 24, 20
 
 
 def scores(study: Study, sheet: Sheet) -> str | None:
-    shown, note = study.choose(lambda v: v.values("accuracy"), _MOST_ROWS, all_splits=True)
+    shown, note = study.choose(lambda v: v.target == "labels", _MOST_ROWS, all_splits=True)
     if not shown:
         return None
     _, bars = _dots(sheet, shown, {"precision": "Precision", "recall": "Recall"})
@@ -30,11 +32,11 @@ def scores(study: Study, sheet: Sheet) -> str | None:
 
 
 def errors(study: Study, sheet: Sheet) -> str | None:
-    shown, note = study.choose(lambda v: "rmse" in v.first.scores["train"], _MOST_ROWS, True)
+    shown, note = study.choose(lambda v: v.target == "amounts", _MOST_ROWS, True)
     if not shown:
         return None
-    axes, bars = _dots(sheet, shown, {"rmse": f"RMSE of {short(study.about['target'])}"})
-    baseline = shown[0].mean("baseline_rmse")
+    axes, bars = _dots(sheet, shown, {"rmse": f"RMSE of {short(study.about.target)}"})
+    baseline = shown[0].baseline("rmse")
     axes.axvline(baseline, label="baseline: the training mean", **GUIDE)
     if axes.dataLim.x1 > (edge := 3 * baseline) > 0:  # a fit that diverged would hide the rest
         axes.set_xlim(0, edge)
@@ -78,17 +80,18 @@ def _interval(variant: Variant, metric: str) -> list[float]:
     if len(variant.fits) > 1:
         mean, sd = variant.mean_and_sd(metric)
         return [mean - sd, mean + sd]
-    return [variant.mean(f"{metric}_{end}") for end in ("low", "high")]
+    score = variant.first.judged.of(metric)
+    return [end if np.isfinite(end) else np.nan for end in (score.low, score.high)]
 
 
 def confusion(study: Study, sheet: Sheet) -> str | None:
-    shown, note = study.choose(lambda v: v.values("accuracy"), 6)
+    shown, note = study.choose(lambda v: v.target == "labels", 6)
     if not shown:
         return None
-    classes = study.about["classes"]
+    classes = study.about.classes
     if len(classes) > _MOST_CLASSES:
         note += f" Of {len(classes):,} classes, the {_MOST_CLASSES} most frequent are shown."
-        sizes = Counter({r["class"]: r["support"] for r in shown[0].first.rows("per_class")})
+        sizes = Counter({one.label: one.support for one in shown[0].first.judged.per_class})
         classes = sorted(dict(sizes.most_common(_MOST_CLASSES)), key=classes.index)
     alike = grouped(shown, lambda variant: _counts(variant, classes).tobytes()).values()
     grid: dict[str, Any] = {"columns": 2, "aspect": 0.85} if len(classes) > 5 else {"aspect": 0.5}
@@ -106,8 +109,7 @@ def confusion(study: Study, sheet: Sheet) -> str | None:
 
 
 def _counts(variant: Variant, classes: list[str]) -> Array:
-    rows = variant.first.rows("confusion", variant.part)
-    cells = {(row["actual"], row["predicted"]): row["count"] for row in rows}
+    cells = {(cell.actual, cell.predicted): cell.count for cell in variant.first.judged.confusion}
     return np.array([[cells.get((actual, said), 0) for said in classes] for actual in classes])
 
 
@@ -132,9 +134,11 @@ def roc(study: Study, sheet: Sheet) -> str | None:
         return None
     axes = _unit_square(study, sheet, shown, "False positive rate", "True positive rate (recall)")
     for variant in shown:
-        x, y = variant.first.columns("curves", "false_positive_rate", "recall")
-        label = f"{short(variant.label, 48)} (AUC {variant.first.scores[variant.part]['auc']:.3f})"
-        axes.plot([0, *x], [0, *y], **line(variant, shown, label=label))
+        curve = variant.first.judged.curve
+        label = f"{short(variant.label, 48)} (AUC {variant.first.judged.of('auc').value:.3f})"
+        axes.plot(
+            [0, *curve.false_positive_rate], [0, *curve.recall], **line(variant, shown, label=label)
+        )
     axes.plot([0, 1], [0, 1], label="chance", **GUIDE)
     return f"Positives found against false alarms, as the threshold falls.{note}"
 
@@ -145,9 +149,9 @@ def precision_recall(study: Study, sheet: Sheet) -> str | None:
         return None
     axes = _unit_square(study, sheet, shown, "Recall", "Precision")
     for variant in shown:
-        recall, precision = variant.first.columns("curves", "recall", "precision")
-        axes.plot(recall, precision, **line(variant, shown))
-    for share in precision[-1:]:  # at the lowest threshold every row is called positive
+        curve = variant.first.judged.curve
+        axes.plot(curve.recall, curve.precision, **line(variant, shown))
+    for share in curve.precision[-1:]:  # at the lowest threshold every row is called positive
         axes.axhline(share, label="chance", **GUIDE)
     return f"Precision against recall as the threshold falls.{note}"
 
@@ -158,8 +162,8 @@ def calibration(study: Study, sheet: Sheet) -> str | None:
         return None
     axes = _unit_square(study, sheet, shown, "Predicted probability", "Observed share of positives")
     for variant in shown:
-        names = "predicted", "observed", "observed_low", "observed_high"
-        x, y, low, high = variant.first.columns("calibration", *names)
+        bands = [(b.predicted, b.observed, b.low, b.high) for b in variant.first.judged.calibration]
+        x, y, low, high = np.reshape(bands, (-1, 4)).T
         axes.vlines(x, low, high, color=mark(variant)["color"], linewidth=0.7, alpha=0.6)
         axes.plot(x, y, color=mark(variant)["color"], linewidth=0.9)
         axes.plot(x, y, **nested(variant, shown))

@@ -14,7 +14,7 @@ import numpy as np
 from logitlab.config.style import FIGURES, FigureStyle
 from logitlab.report.figures.look import use_style
 from logitlab.report.figures.sheet import Sheet
-from logitlab.report.figures.study import Study
+from logitlab.report.store.study import Study
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ _adopted: tuple[Study, FigureStyle]
 
 
 def _adopt(study: Study, style: FigureStyle) -> None:
-    """A worker keeps its study, and so the tables that it has read, from figure to figure."""
+    """A worker keeps its study, and so the records that it has opened, from figure to figure."""
     global _adopted
     _adopted = study, style
     os.environ["OMP_NUM_THREADS"] = "1"

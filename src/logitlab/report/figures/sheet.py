@@ -42,7 +42,7 @@ class Sheet:
             spare.remove()
         for place, axes in enumerate(panels[:count]):
             if place + columns >= count:
-                axes.set_xlabel(short(x, self._letters))
+                axes.set_xlabel(short(x, self.letters))
                 axes.tick_params(labelbottom=True)
             axes.set_ylabel(short(y, 44) if place % columns == 0 else "")
         return panels[:count]
@@ -59,16 +59,17 @@ class Sheet:
         """Make each panel as high as so many labelled rows need."""
         self.figure.set_figheight(self._rows * (2 * count + 5) * self._line)
 
-    def title(self, axes: Axes, *lines: str) -> None:
-        wrapped = [textwrap.fill(short(line, 90), self._letters - 4) for line in lines if line]
-        axes.set_title("\n".join(wrapped))
+    def title(self, axes: Axes, *lines: str, raised: float = 0) -> None:
+        """`raised` leaves so many lines free below it."""
+        wrapped = [textwrap.fill(short(line, 90), self.letters - 4) for line in lines if line]
+        axes.set_title("\n".join(wrapped), pad=6 + 72 * raised * self._line)
 
     def name_ticks(self, axis: Axis, texts: list[str], most: int = 0, share: float = 0.8) -> None:
         """Label places 0, 1, ... Labels slant if they need over `share` of a panel's width."""
-        places = range(0, len(texts), math.ceil(len(texts) / (most or min(self._letters // 5, 12))))
+        places = range(0, len(texts), math.ceil(len(texts) / (most or min(self.letters // 5, 12))))
         labels = [short(texts[place], 16) for place in places]
         longest = max(map(len, labels))
-        is_crowded = longest > 2 and len(labels) * (longest + 1) > share * self._letters
+        is_crowded = longest > 2 and len(labels) * (longest + 1) > share * self.letters
         axis.set_ticks(places, labels, **_SLANT if is_crowded and isinstance(axis, XAxis) else {})
 
     def state(self, *facts: str) -> None:
@@ -85,13 +86,13 @@ class Sheet:
         return files
 
     @property
-    def _letters(self) -> int:
+    def letters(self) -> int:
         """How many fit across a panel."""
         return max(12, int(self._width / self._columns / self._line / _LETTER))
 
     def finish(self) -> None:
         """Add heading and legend, and lay the figure out once for all formats."""
-        figure, letters = self.figure, self._letters * self._columns
+        figure, letters = self.figure, self.letters * self._columns
         heading = textwrap.wrap("  ·  ".join(short(fact, 70) for fact in self._facts), letters)
         figure.suptitle("\n".join(heading), x=0.008, ha="left", color="#555555")
         lines = len(heading)

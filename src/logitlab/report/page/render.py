@@ -9,11 +9,17 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from logitlab.config.style import FIGURES
-from logitlab.report.figures.study import Study
 from logitlab.report.page import findings, tables
+from logitlab.report.store.study import Study
 
 
-def page(name: str, studies: list[Study], previews: list[Path], provenance: dict[str, Any]) -> str:
+def page(
+    name: str,
+    studies: list[Study],
+    models: list[str],
+    previews: list[Path],
+    provenance: dict[str, Any],
+) -> str:
     """`previews` has a folder for each study, with each figure as PNG and its caption as HTML."""
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
@@ -33,7 +39,7 @@ def page(name: str, studies: list[Study], previews: list[Path], provenance: dict
         headline=headline,
         counts=counts,
         meanings=findings.MEANINGS,
-        idle=[model for model in studies[0].models if model not in fitted],
+        idle=[model for model in models if model not in fitted],
         accounting=tables.accounting(studies),
         datasets=list(map(_dataset, studies, previews)),
         provenance=provenance,
@@ -48,7 +54,7 @@ def _dataset(study: Study, previews: Path) -> dict[str, Any]:
         "question": findings.question(study),
         "findings": findings.sentences(study),
         "scores": tables.scores(study),
-        "coefficients": tables.coefficients(study),
+        "coefficients": [*tables.coefficients(study), *tables.kept(study)],
         "figures": [_figure(path) for path in images if path.exists()],
     }
 

@@ -1,17 +1,26 @@
 """The tables of the page. Long ones are cut, and say which file has the rest."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from logitlab.report.figures.stored import Row
-from logitlab.report.figures.study import Study, Variant, parts_of, strongest
+from logitlab.catalogue.metrics import METRICS, TARGETS, Target, headline_metric, metrics_in
+from logitlab.report.store.differences import differences_of
+from logitlab.report.store.kept import kept_terms, lassos
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant, mean_and_sd
+from logitlab.report.tables.coefficients import READABLE, coefficient_cells
 from logitlab.report.tables.formats import Rounded
+from logitlab.report.tables.scores import class_rows
+from logitlab.report.tables.splits import COUNTS, data_row
+from logitlab.report.tables.spread import difference_row
+from logitlab.report.tables.table import Row
+from logitlab.report.tables.verification import verification_row
 from logitlab.report.text import rounded
+from logitlab.report.thinning import strongest
+from logitlab.report.wording import counted, parts_of
 
 _MOST_ROWS, _MOST_TERMS, _MOST_MODELS = 30, 40, 4
-_METRICS = {
-    "precision": ("accuracy", "precision", "recall", "f1", "auc", "log_loss"),
-    "regression": ("rmse", "mae", "r2"),
-}
 
 
 @dataclass(frozen=True)
@@ -24,15 +33,16 @@ class Table:
 
 
 def accounting(studies: list[Study]) -> Table:
-    counts = ("rows_read", "rows_dropped", "rows_train", "rows_test", "cells_imputed")
-    splits = [study.table("data").rows() for study in studies]
-    rows = [
-        rows[0] | {"splits": len(rows)} | {key: _range(rows, key) for key in counts}
-        for rows in splits
-    ]
-    body = Rounded(rows, ("dataset", "task", "target", "positive", "splits", *counts))
-    body.is_text = [column not in ("splits", *counts) for column in body.cells]
+    rows = list(map(_account, studies))
+    body = Rounded(rows, ("dataset", "task", "target", "positive", "splits", *COUNTS))
+    body.is_text = [column not in ("splits", *COUNTS) for column in body.cells]
     return Table("Rows read, dropped, trained on and tested on", "data", body)
+
+
+def _account(study: Study) -> Row:
+    splits = [fit.about for fit, *_ in study.by_split if not fit.listed.is_final]
+    rows = [data_row(study.dataset, about) for about in splits]
+    return rows[0] | {"splits": len(rows)} | {key: _range(rows, key) for key in COUNTS}
 
 
 def _range(rows: list[Row], key: str) -> str:
@@ -42,53 +52,54 @@ def _range(rows: list[Row], key: str) -> str:
 
 def scores(study: Study) -> list[Table]:
     tables = []
-    for source, metrics in _METRICS.items():
-        shown, note = study.choose(lambda v: v.first.rows(source), _MOST_ROWS, True)  # noqa: B023
+    for target in TARGETS:
+        shown, note = study.choose(lambda v: v.target == target, _MOST_ROWS, True)  # noqa: B023
         if shown:
-            tables.append(_scores(study, shown, source, note))
-            tables += _differences(study, shown, metrics[0])
+            tables += [_scores(study, shown, target, note), *_differences(study, shown, target)]
     shown, note = study.choose(lambda variant: True, _MOST_ROWS)
-    if len(study.about["classes"]) > 2:
-        rows = [row for v in shown for row in v.first.rows("per_class", v.part)]
+    if len(study.about.classes) > 2:
+        rows = [row for variant in shown for row in class_rows(variant.first, variant.part)]
         columns = "model", "params", "class", "support", "precision", "recall", "f1", "verdict"
         tables.append(Table("By class", "per_class", Rounded(rows, columns, 100), note, True))
     checks = ("verdict", "reference", "distance", "stop_reason", "iterations", "passes_to_close")
-    rows = [variant.first.check for variant in shown]
+    rows = [verification_row(variant.first) for variant in (*shown, *study.finals)]
     body = Rounded(rows, ("model", "params", *checks, "log_likelihood", "aic", "bic"))
     return [*tables, Table("Verification", "verification", body, note, True)]
 
 
-def _scores(study: Study, shown: list[Variant], source: str, note: str) -> Table:
-    metrics = (*_METRICS[source], f"baseline_{_METRICS[source][0]}")
+def _scores(study: Study, shown: list[Variant], target: Target, note: str) -> Table:
+    metrics, headline = metrics_in("page", target), headline_metric(target)
+    baseline = f"baseline_{headline}"
     rows = [
-        {"model": v.model, "params": v.setting, "verdict": v.verdict}
-        | {metric: _mean_and_sd(v, metric) for metric in metrics}
+        {"model": v.model, "params": v.params, "verdict": v.verdict}
+        | {metric: _mean_and_sd(v.values(metric), metric) for metric in metrics}
+        | {baseline: _mean_and_sd((score.baseline for score in v.scores(headline)), headline)}
         for v in shown
     ]
-    body = Rounded(rows, ("model", "params", "verdict", *metrics))
-    body.is_text = [column not in metrics for column in body.cells]
+    body = Rounded(rows, ("model", "params", "verdict", *metrics, baseline))
+    body.is_text = [column not in (*metrics, baseline) for column in body.cells]
     if (splits := len(shown[0].fits)) > 1:
         note = f"Mean ± standard deviation over {splits} splits.{note}"
-    about = (study.positive or "means over the classes") if source == "precision" else ""
-    return Table(
-        f"Scores on the {parts_of(shown)}{f' ({about})' * bool(about)}", source, body, note
-    )
+    title = f"Scores on the {parts_of(shown)}"
+    if target == "amounts":
+        return Table(title, "regression", body, note)
+    return Table(f"{title} ({study.positive or 'means over the classes'})", "precision", body, note)
 
 
-def _mean_and_sd(variant: Variant, metric: str) -> str:
-    decimals = None if metric.endswith(("rmse", "mae")) else 3
-    return " ± ".join(filter(None, (rounded(x, decimals) for x in variant.mean_and_sd(metric))))
+def _mean_and_sd(values: Iterable[float], metric: str) -> str:
+    decimals = METRICS[metric].decimals
+    return " ± ".join(filter(None, (rounded(x, decimals) for x in mean_and_sd(values))))
 
 
-def _differences(study: Study, shown: list[Variant], metric: str) -> list[Table]:
-    names = {(variant.model, variant.setting) for variant in shown}
-    rows = [
-        row
-        for row in study.table("differences").rows()
-        if row["metric"] == metric and (row["model"], row["params"]) in names
-    ]
-    for row in rows if metric == "accuracy" else ():
-        row |= {key: round(row[key], 4) + 0.0 for key in ("mean", "ci_low", "ci_high")}
+def _differences(study: Study, shown: list[Variant], target: Target) -> list[Table]:
+    metric = headline_metric(target)
+    found = differences_of(study, target, [metric])
+    rows = [difference_row(difference) for difference in found if difference.variant in shown]
+    if decimals := METRICS[metric].decimals:
+        for row in rows:
+            row |= {
+                key: round(row[key], decimals + 1) + 0.0 for key in ("mean", "ci_low", "ci_high")
+            }
     pair = "model", "params", "against", "against_params"
     body = Rounded(rows, (*pair, "mean", "ci_low", "ci_high", "wins", "losses"), _MOST_ROWS)
     note = "Model minus its rival on the same splits. A 95% interval that spans 0 shows no winner."
@@ -96,17 +107,54 @@ def _differences(study: Study, shown: list[Variant], metric: str) -> list[Table]
 
 
 def coefficients(study: Study) -> list[Table]:
+    """Those of the final models, then those of the first split."""
     shown, note = study.distinct_estimates()
     if len(shown) > _MOST_MODELS:
         note += f" The first {_MOST_MODELS} of {len(shown)} fits are shown."
-    inferred = "estimate", "std_error", "p_value", "ci_low", "ci_high", "odds_ratio", "rate_ratio"
-    tables: list[Table] = []
-    for variant in shown[:_MOST_MODELS]:
-        rows, cut = variant.first.rows("coefficients"), ""
-        if len(rows) > _MOST_TERMS:
-            cut = f" Of {len(rows):,} terms, the {_MOST_TERMS} strongest by p-value or size."
-        body = Rounded(strongest(rows, _MOST_TERMS), ("class", "term", *inferred, "note"))
-        about = "; ".join(filter(None, (variant.first.check["verdict"], study.positive)))
-        title = f"{variant.label} ({about})"
-        tables.append(Table(title, "coefficients", body, cut + note, folded=bool(tables)))
-    return tables
+    finals = [(variant, "") for variant in study.finals if variant.has_estimates]
+    return [
+        _coefficients(study, variant, remark, folded=place >= max(len(finals), 1))
+        for place, (variant, remark) in enumerate(
+            finals + [(v, note) for v in shown[:_MOST_MODELS]]
+        )
+    ]
+
+
+def _coefficients(study: Study, variant: Variant, note: str, folded: bool) -> Table:
+    fit = variant.first
+    rows = [row for row, _, _ in fit.coefficients()]
+    if fit.is_lasso:
+        rows = [row for row in rows if row.estimate and math.isfinite(row.estimate)]
+        note = f" Terms that the lasso sets to zero are left out.{note}"
+    if len(rows) > _MOST_TERMS:
+        note = f" Of {len(rows):,} terms, the {_MOST_TERMS} strongest by p-value or size.{note}"
+    cells = [coefficient_cells(row, fit.brief.traits.ratio) for row in strongest(rows, _MOST_TERMS)]
+    title = f"{_name(variant)} ({'; '.join(filter(None, (fit.verdict, study.positive)))})"
+    return Table(title, "coefficients", Rounded(cells, READABLE), note, folded)
+
+
+def kept(study: Study) -> list[Table]:
+    return list(map(_kept, lassos(study)))
+
+
+def _kept(variant: Variant) -> Table:
+    terms, splits = kept_terms(variant), len(variant.fits)
+    estimate = "mean_estimate" if splits > 1 else "estimate"
+    rows = [
+        {"class": term.label, "term": term.term, estimate: term.mean_estimate}
+        | {"kept": f"{term.times} of {splits}" if splits > 1 else None}
+        for term in terms
+    ]
+    title = f"{_name(variant)}: {counted(len(terms), 'term')} kept"
+    note = "The largest per standard deviation come first."
+    if splits > 1:
+        title += f" on at least one of {splits} splits"
+        note = "The most often kept come first. A mean counts zero where the term was dropped."
+    columns = ("class", "term", "kept", estimate) if rows else ("term", estimate)
+    return Table(title, "kept", Rounded(rows, columns, _MOST_TERMS), note)
+
+
+def _name(variant: Variant) -> str:
+    if not variant.first.listed.is_final:
+        return variant.label
+    return f"The final model, {variant.model} {variant.first.listed.params}"

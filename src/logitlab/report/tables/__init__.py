@@ -1,1 +1,1 @@
-"""The result tables: their columns, their rows, and their three formats."""
+"""The tables. Each is a function from studies to a `Table`, listed in catalogue/tables.py."""

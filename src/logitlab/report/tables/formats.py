@@ -2,31 +2,35 @@
 
 import csv
 from collections.abc import Callable, Iterable
+from itertools import chain, islice
 from pathlib import Path
 
+from logitlab.catalogue.metrics import METRICS
 from logitlab.files import atomic, write_text
-from logitlab.report.tables.columns import COLUMNS, FIT, FOR_PEOPLE, SHARES
-from logitlab.report.tables.rows import Row
+from logitlab.report.tables.table import Row, Table
 from logitlab.report.text import exact, for_latex, for_markdown, one_line, rounded
 
 _MOST_ROWS = 2_000  # in a rounded table; the CSV has them all
 _LONG_TEXT = ("message", "note")
 
 
-def write_table(path: Path, rows: list[Row]) -> None:
-    """Write `path`, which is <name>.csv, and beside it the rounded forms if the table has them."""
-    name, columns = path.stem, COLUMNS[path.stem]
+def write_table(path: Path, table: Table, is_rounded: bool) -> None:
+    """Write `path`, which is <name>.csv, and if asked the rounded forms beside it."""
+    columns, rows = table.columns, iter(table.rows)
+    head, count = list(islice(rows, _MOST_ROWS)), 0
     # The byte-order mark tells Excel that this is UTF-8.
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
-        writer.writerows(map(exact, map(row.get, columns)) for row in rows)
-    if name in FOR_PEOPLE:
-        if name == "convergence":
-            rows = list({tuple(row[key] for key in FIT): row for row in rows}.values())
-        table = Rounded(rows, [column for column in columns if column not in FOR_PEOPLE[name]])
-        write_text(path.with_suffix(".md"), table.markdown())
-        write_text(path.with_suffix(".tex"), table.latex())
+        for row in chain(head, rows):
+            writer.writerow(map(exact, map(row.get, columns)))
+            count += 1
+    if is_rounded:
+        if table.rounded_rows is not None:
+            count = len(head := list(table.rounded_rows))
+        shown = Rounded(head, table.rounded_columns or columns, count=count)
+        write_text(path.with_suffix(".md"), shown.markdown())
+        write_text(path.with_suffix(".tex"), shown.latex())
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
@@ -35,14 +39,23 @@ def read_table(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
+def decimals_of(column: str) -> int | None:
+    """A metric's baseline and interval are rounded as it is."""
+    name = column.removeprefix("baseline_").removesuffix("_low").removesuffix("_high")
+    listing = METRICS.get(column) or METRICS.get(name)
+    return listing.decimals if listing else None
+
+
 class Rounded:
     """Rows for people: without empty columns, and without a seed that never changes."""
 
-    def __init__(self, rows: list[Row], columns: Iterable[str], most: int = _MOST_ROWS) -> None:
-        shown, self.more = rows[:most], max(len(rows) - most, 0)
-        cells = {
-            c: [rounded(row.get(c), 3 if c in SHARES else None) for row in shown] for c in columns
-        }
+    def __init__(
+        self, rows: list[Row], columns: Iterable[str], most: int = _MOST_ROWS, count: int = 0
+    ) -> None:
+        """`count` is the number of all rows, if `rows` are only the first."""
+        shown, self.more = rows[:most], max((count or len(rows)) - most, 0)
+        decimals = {column: decimals_of(column) for column in columns}
+        cells = {c: [rounded(row.get(c), decimals[c]) for row in shown] for c in decimals}
         if len(set(cells.get("seed", ()))) == 1:
             del cells["seed"]
         self.cells = {column: texts for column, texts in cells.items() if any(texts) or not rows}

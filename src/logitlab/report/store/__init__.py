@@ -1,0 +1,1 @@
+"""A run's typed records, arranged for reading. Tables, digest, figures and page all read this."""

@@ -1,0 +1,57 @@
+"""What a dataset's splits and fits found."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from logitlab.data.about import About
+from logitlab.errors import Finding
+from logitlab.grouping import grouped
+from logitlab.report.store.result import Result
+from logitlab.report.store.study import Study
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    dataset: str
+    split: About
+    model: str  # empty if it concerns all
+    finding: Finding
+
+
+def diagnostics_of(study: Study, with_selection: bool = True) -> Iterator[Diagnostic]:
+    """Those of the splits, then those of the fits. One that all models share is given once."""
+    for first, *_ in study.by_split:
+        yield from (Diagnostic(study.dataset, first.about, "", f) for f in first.about.findings)
+    for fits in study.by_split:
+        found = [(fit.model, f) for fit in fits for f in _findings(fit, with_selection)]
+        every = {fit.model for fit in fits}
+        for same in grouped(found, lambda pair: (*_subject(pair[1]), pair[1].message)).values():
+            models = list(dict.fromkeys(model for model, _ in same))
+            for name in [""] if len(models) == len(every) > 1 else models:
+                yield Diagnostic(study.dataset, fits[0].about, name, same[0][1])
+
+
+def by_cause(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
+    """Grouped by what they say, which every split and model may repeat.
+
+    Counts in a message differ between splits. So findings are the same if they have one kind and
+    the same terms, and come in the same place among such findings of their split and model.
+    """
+    causes: dict[tuple, list[Diagnostic]] = defaultdict(list)
+    seen: Counter[tuple] = Counter()
+    for one in diagnostics:
+        cause = one.dataset, *_subject(one.finding)
+        where = *cause, one.model, one.split.params, one.split.seed, one.split.fold
+        causes[(*cause, seen[where])].append(one)
+        seen[where] += 1
+    return list(causes.values())
+
+
+def _findings(fit: Result, with_selection: bool) -> list[Finding]:
+    selection = fit.listed.selection
+    return fit.brief.findings + (selection.findings if selection and with_selection else [])
+
+
+def _subject(finding: Finding) -> tuple[str, tuple[str, ...]]:
+    return finding.kind, tuple(finding.terms)

@@ -1,0 +1,75 @@
+"""Paired differences between settings that were scored on the same seeds and folds."""
+
+import math
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from logitlab.catalogue.metrics import METRICS, Target, headline_metric
+from logitlab.grouping import grouped
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
+
+_MOST_FOR_ALL_PAIRS = 12  # settings; more are each compared with the best
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One variant's metric minus its rival's."""
+
+    variant: Variant
+    rival: Variant
+    metric: str
+    splits: int
+    mean: float
+    sd: float
+    ci_low: float
+    ci_high: float
+    wins: int
+    losses: int
+
+
+def repeated(study: Study, target: Target) -> list[list[Variant]]:
+    """The variants that have several splits, grouped by the splits that they share."""
+    variants = (v for v in study.variants if v.target == target and len(v.fits) > 1)
+    return list(grouped(variants, lambda variant: variant.first.about.params).values())
+
+
+def differences_of(study: Study, target: Target, metrics: list[str]) -> Iterator[Difference]:
+    for variants in repeated(study, target):
+        for variant, rival in _pairs(variants, headline_metric(target)):
+            yield from filter(None, (_difference(variant, rival, metric) for metric in metrics))
+
+
+def _pairs(variants: list[Variant], metric: str) -> list[tuple[Variant, Variant]]:
+    if len(variants) <= _MOST_FOR_ALL_PAIRS:
+        return list(combinations(variants, 2))
+    sign = METRICS[metric].sign
+    best = min(
+        variants, key=lambda v: sign * statistics.fmean(v.values(metric) or [sign * math.inf])
+    )
+    return [(variant, best) for variant in variants if variant is not best]
+
+
+def _by_split(variant: Variant, metric: str) -> dict[tuple[int, int | None], float]:
+    values = {(f.listed.seed, f.listed.fold): f.judged.of(metric).value for f in variant.fits}
+    return {split: value for split, value in values.items() if math.isfinite(value)}
+
+
+def _difference(variant: Variant, rival: Variant, metric: str) -> Difference | None:
+    from scipy.special import stdtrit
+
+    ours, theirs = _by_split(variant, metric), _by_split(rival, metric)
+    gaps = [ours[split] - theirs[split] for split in ours if split in theirs]
+    if len(gaps) < 2:
+        return None
+    mean, sd, rows = statistics.fmean(gaps), statistics.stdev(gaps), rival.first.about.account
+    # Splits share rows, so they are not independent: Nadeau and Bengio's corrected variance.
+    half = sd * math.sqrt(1 / len(gaps) + rows.rows_test / rows.rows_train)
+    half *= float(stdtrit(len(gaps) - 1, 0.975))
+    sign = METRICS[metric].sign
+    wins, losses = sum(sign * gap < 0 for gap in gaps), sum(sign * gap > 0 for gap in gaps)
+    return Difference(
+        variant, rival, metric, len(gaps), mean, sd, mean - half, mean + half, wins, losses
+    )

@@ -1,0 +1,134 @@
+"""One dataset's results, and the choice of which to show."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from logitlab.catalogue.metrics import METRICS, headline_metric
+from logitlab.data.about import About
+from logitlab.grouping import grouped
+from logitlab.records.entry import Entry, by_dataset
+from logitlab.records.fit import Check
+from logitlab.records.storage import read_record
+from logitlab.report.store.result import Result
+from logitlab.report.store.variant import TRUSTED, Variant, by_model, in_order, variants_of
+from logitlab.report.wording import split_note
+from logitlab.scoring.scores import ScoresByPart
+
+
+@dataclass(eq=False)
+class Study:
+    dataset: str
+    fits: list[Result]  # all, model by model
+    wanted_metric: str | None = None
+
+    @cached_property
+    def variants(self) -> list[Variant]:
+        """What can be compared: all but the final models."""
+        return variants_of(fit for fit in self.fits if not fit.listed.is_final)
+
+    @cached_property
+    def finals(self) -> list[Variant]:
+        """The refits on all rows."""
+        return variants_of(fit for fit in self.fits if fit.listed.is_final)
+
+    @cached_property
+    def by_split(self) -> list[list[Result]]:
+        return list(grouped(self.fits, lambda fit: fit.listed.split).values())
+
+    @property
+    def about(self) -> About:
+        """The first split."""
+        return self.variants[0].first.about
+
+    @property
+    def positive(self) -> str:
+        """The positive label in words, or nothing if there is none."""
+        classes, target = self.about.classes, self.about.target
+        return f"positive: {target} = {classes[1]}" if len(classes) == 2 else ""
+
+    def metric(self, variants: list[Variant]) -> str:
+        """What to compare these variants by."""
+        if (wanted := self.wanted_metric) and any(v.values(wanted) for v in variants):
+            return wanted
+        has_labels = any(variant.target == "labels" for variant in variants)
+        return headline_metric("labels" if has_labels else "amounts")
+
+    def ranked(self, variants: list[Variant], metric: str | None = None) -> list[Variant]:
+        """The best first. Equals keep their order."""
+        name = metric or self.metric(variants)
+        sign = METRICS[name].sign
+        return sorted(variants, key=lambda v: sign * v.mean(name) if v.values(name) else math.inf)
+
+    def best(self, variants: list[Variant], metric: str | None = None) -> Variant:
+        return self.ranked(variants, metric)[0]
+
+    def lines_along(self, key: str) -> list[list[Variant]]:
+        """For each model that sweeps `key`, the line of variants through its best one."""
+        lines = [
+            sorted(self.best(grid).neighbours(grid, key), key=lambda v: in_order(v.swept[key]))
+            for grid in by_model(v for v in self.variants if key in v.swept).values()
+        ]
+        return [line for line in lines if len(line) > 1]
+
+    def distinct_estimates(self) -> tuple[list[Variant], str]:
+        """One variant for each objective that was solved: its other solvers would repeat it."""
+        shown, note = self.choose(lambda variant: variant.has_estimates)
+        shown.sort(key=lambda variant: TRUSTED.index(variant.first.verdict))
+        alike = grouped(shown, lambda v: (v.first.listed.split, v.first.brief.traits.objective))
+        distinct = [
+            min(same, key=lambda variant: variant.first.check.overall.distance)
+            for same in alike.values()
+        ]
+        repeats = " Of solvers with one objective, the most exact is shown."
+        return distinct, repeats * (len(distinct) < len(shown)) + note
+
+    def choose(
+        self, applies: Callable[[Variant], Any], most: int = 8, all_splits: bool = False
+    ) -> tuple[list[Variant], str]:
+        """At most so many of the variants that a figure is about, and a sentence on the choice."""
+        shown, note = [variant for variant in self.variants if applies(variant)], ""
+        if len(shown) > most and len(models := by_model(shown)) < len(shown):
+            by = " or ".join(sorted({self.metric(variants) for variants in models.values()}))
+            note += f" Of {len(shown):,} settings, each model's best by {by} is shown."
+            shown = [self.best(variants) for variants in models.values()]
+        if len(shown) > most:
+            note += f" Only the first {most} of {len(shown)} models are shown."
+        return shown[:most], note + ("" if all_splits else split_note(shown))
+
+
+def open_studies(
+    fits: list[Path],
+    scores: list[Path],
+    checks: list[Path],
+    models: list[str],
+    metric: str | None = None,
+) -> list[Study]:
+    """From each entry's folder, and each dataset's files of scores and checks, in one order.
+
+    `models` are those of the whole experiment, and `metric` is what "best" means.
+    """
+    return [
+        Study(dataset, _results(entries, scored, checked, models), metric)
+        for (dataset, entries), scored, checked in zip(
+            by_dataset(fits).items(), scores, checks, strict=True
+        )
+    ]
+
+
+def _results(entries: list[Entry], scores: Path, checks: Path, models: list[str]) -> list[Result]:
+    scored = read_record(scores, dict[str, list[ScoresByPart]])
+    checked = read_record(checks, dict[str, list[Check]])
+    about_of = cache(About.of)
+    return [
+        Result(entry.dataset, entry.model, models.index(entry.model), *records, about_of)
+        for entry in entries
+        for records in zip(entry.fits, scored[entry.model], checked[entry.model], strict=True)
+    ]
+
+
+def all_fits(studies: list[Study]) -> list[Result]:
+    return [fit for study in studies for fit in study.fits]

@@ -1,0 +1,166 @@
+"""A model at one point of its grid, with its fit on each split."""
+
+import json
+import math
+import statistics
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from logitlab.catalogue.metrics import Target
+from logitlab.grouping import grouped
+from logitlab.records.selection import Swept
+from logitlab.report.store.result import Result
+from logitlab.scoring.scores import Score
+
+SOUND = ("verified", "close")
+TRUSTED = (*SOUND, "unchecked", "no_estimate")  # verdicts whose finite estimates can be shown
+
+
+@dataclass(eq=False)
+class Variant:
+    fits: list[Result]
+
+    @property
+    def first(self) -> Result:
+        return self.fits[0]
+
+    @property
+    def model(self) -> str:
+        return self.first.model
+
+    @property
+    def part(self) -> str:
+        return self.first.part
+
+    @property
+    def target(self) -> Target:
+        return self.first.target
+
+    @cached_property
+    def swept(self) -> Swept:
+        """Without what `select` chose. Where each split has its own value, the geometric mean."""
+        listed = self.first.listed
+        chosen = (
+            {key for t in listed.selection.trials for key in t.swept} if listed.selection else ()
+        )
+        swept = {key: value for key, value in listed.swept.items() if key not in chosen}
+        for key in self._ranks:
+            swept[key] = _geometric_mean([fit.listed.swept[key] for fit in self.fits])
+        return swept
+
+    @cached_property
+    def _ranks(self) -> dict[str, str]:
+        """For each key whose values are computed, which of them this is, such as "auto-017"."""
+        listed = self.first.listed
+        words = set(listed.setting.split()) - set(listed.params.split())
+        return {key: rank for key, _, rank in (word.partition("=") for word in words)}
+
+    @cached_property
+    def position(self) -> Swept:
+        """In the grid. Two variants share a computed key's position, whatever their numbers."""
+        return self.swept | self._ranks
+
+    def text(self, key: str) -> str:
+        return f"{self.swept[key]:.4g}" if key in self._ranks else value_text(self.swept[key])
+
+    @cached_property
+    def params(self) -> str:
+        """Its swept values, for people."""
+        words = self.first.listed.setting.split(" ")
+        shown = {f"{key}={rank}": f"{key}={self.text(key)}" for key, rank in self._ranks.items()}
+        return " ".join(shown.get(word, word) for word in words)
+
+    @property
+    def label(self) -> str:
+        return f"{self.model} {self.params}".strip()
+
+    def label_without(self, *keys: str) -> str:
+        return " ".join([self.model, *(f"{k}={self.text(k)}" for k in self.swept if k not in keys)])
+
+    def neighbours(self, among: list["Variant"], *keys: str) -> list["Variant"]:
+        """Those that differ from this one in nothing but these keys."""
+        rest = without(self.position, *keys)
+        return [other for other in among if without(other.position, *keys) == rest]
+
+    @property
+    def verdicts(self) -> Counter[str]:
+        return Counter(fit.verdict for fit in self.fits)
+
+    @property
+    def verdict(self) -> str:
+        return self.first.verdict if len(self.verdicts) == 1 else verdict_counts(self.fits)
+
+    @property
+    def is_sound(self) -> bool:
+        return set(self.verdicts) <= set(SOUND)
+
+    @property
+    def has_estimates(self) -> bool:
+        """Whether the first fit's coefficients estimate something; a perceptron's do not."""
+        return self.first.verdict in TRUSTED and bool(self.first.brief.traits.solver)
+
+    def scores(self, metric: str, part: str | None = None) -> list[Score]:
+        """On each split."""
+        part = part or self.part
+        return [fit.scores[part].of(metric) for fit in self.fits if part in fit.scores]
+
+    def values(self, metric: str, part: str | None = None) -> list[float]:
+        """On each split where it is defined."""
+        return [score.value for score in self.scores(metric, part) if math.isfinite(score.value)]
+
+    def mean(self, metric: str) -> float:
+        return _mean(self.values(metric))
+
+    def mean_and_sd(self, metric: str, part: str | None = None) -> tuple[float, float]:
+        return mean_and_sd(self.values(metric, part))
+
+    def baseline(self, metric: str) -> float:
+        return mean_and_sd(score.baseline for score in self.scores(metric))[0]
+
+
+def mean_and_sd(values: Iterable[float]) -> tuple[float, float]:
+    """Of those that are finite. What is undefined is NaN."""
+    finite = list(filter(math.isfinite, values))
+    return _mean(finite), float(np.std(finite, ddof=1)) if len(finite) > 1 else math.nan
+
+
+def _mean(values: list[float]) -> float:
+    return float(np.mean(values)) if values else math.nan
+
+
+def _geometric_mean(values: list[Any]) -> float:
+    return statistics.geometric_mean(values) if 0 < min(values) < max(values) else min(values)
+
+
+def without(swept: Swept, *keys: str) -> Swept:
+    return {key: value for key, value in swept.items() if key not in keys}
+
+
+def value_text(value: object) -> str:
+    """A swept value as the config spells it."""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def in_order(value: object) -> float:
+    """A swept value as a number. Words come last, and keep their order."""
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else math.inf
+
+
+def variants_of(fits: Iterable[Result]) -> list[Variant]:
+    return [*map(Variant, grouped(fits, lambda fit: (fit.model, fit.listed.setting)).values())]
+
+
+def by_model(variants: Iterable[Variant]) -> dict[str, list[Variant]]:
+    return grouped(variants, lambda variant: variant.model)
+
+
+def verdict_counts(fits: Iterable[Result]) -> str:
+    counts = Counter(fit.verdict for fit in fits)
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())

@@ -1,0 +1,42 @@
+"""The solvers' recorded iterations."""
+
+from collections.abc import Iterator
+
+from logitlab.catalogue.tables import FIT
+from logitlab.report.store.result import Result
+from logitlab.report.store.study import Study, all_fits
+from logitlab.report.tables.table import Row, Table, identity
+
+
+def convergence(studies: list[Study]) -> Table:
+    """The rounded forms show each fit's last iteration."""
+    fits = all_fits(studies)
+    return Table(
+        (*FIT, "iteration", "passes", "objective", "gap", "gradient_norm", "mistakes"),
+        (row for fit in fits for row in _steps(fit, slice(None))),
+        rounded_rows=(row for fit in fits for row in _steps(fit, slice(-1, None))),
+    )
+
+
+def _steps(fit: Result, which: slice) -> Iterator[Row]:
+    lead, trace, gaps, mistakes = identity(fit), fit.brief.trace, fit.gaps, fit.mistakes
+    for i in range(len(gaps))[which]:
+        yield lead | {
+            "iteration": trace.iteration[i],
+            "passes": trace.passes[i],
+            "objective": trace.objective[i],
+            "gap": gaps[i],
+            "gradient_norm": trace.gradient_norm[i],
+            "mistakes": mistakes[i] if mistakes else None,
+        }
+
+
+def timing(studies: list[Study]) -> Table:
+    rows = (
+        identity(fit) | {"iteration": iteration, "seconds": seconds}
+        for fit in all_fits(studies)
+        for iteration, seconds in zip(
+            fit.brief.trace.iteration, fit.brief.trace.seconds, strict=True
+        )
+    )
+    return Table((*FIT, "iteration", "seconds"), rows)

@@ -1,0 +1,38 @@
+"""A table on its way to a file."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # the Snakefile reads tables, and imports no NumPy
+    from logitlab.report.store.result import Result
+
+Row = dict[str, Any]  # by column; a cell that is absent, None or NaN is empty
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]
+    rows: Iterable[Row]  # taken once, and written as they come
+    rounded_columns: Sequence[str] | None = None  # of the .md and .tex files, if not all
+    rounded_rows: Iterable[Row] | None = None
+
+
+def identity(fit: "Result") -> Row:
+    """The cells of the columns `FIT`."""
+    listed = fit.listed
+    return {
+        "dataset": fit.dataset,
+        "model": fit.model,
+        "params": listed.params,
+        "seed": listed.seed,
+        "fold": listed.fold,
+    }
+
+
+def intervals(*names: str) -> list[str]:
+    return [f"{name}_{end}" for name in names for end in ("low", "high")]
+
+
+def all_but(columns: Iterable[str], *left_out: str) -> list[str]:
+    return [column for column in columns if column not in left_out]

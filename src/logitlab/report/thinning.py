@@ -1,0 +1,21 @@
+"""Which few to show, of too many."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from logitlab.grouping import Item
+from logitlab.inference.coefficient import Coefficient
+
+
+def strongest(rows: list[Coefficient], most: int) -> list[Coefficient]:
+    """The coefficients with the smallest p-values, or else the largest, in their own order."""
+    p_values, sizes = [row.p_value for row in rows], [-abs(row.estimate) for row in rows]
+    return [rows[i] for i in sorted(np.lexsort((sizes, p_values))[:most])]
+
+
+def spaced(items: Sequence[Item], most: int) -> list[Item]:
+    """At most so many, evenly spaced from the first to the last."""
+    if len(items) <= most:
+        return list(items)
+    return [items[round(i * (len(items) - 1) / (most - 1))] for i in range(most)]

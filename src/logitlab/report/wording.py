@@ -1,0 +1,23 @@
+"""Phrases that captions, the page and the digest share."""
+
+from logitlab.inference.coefficient import Coefficient
+from logitlab.report.store.variant import Variant
+
+
+def split_note(variants: list[Variant]) -> str:
+    splits = max((len(variant.fits) for variant in variants), default=1)
+    return f" This is the first of {splits} splits." if splits > 1 else ""
+
+
+def parts_of(variants: list[Variant]) -> str:
+    names = {"train": "training", "test": "test"}
+    return " or ".join(sorted({names[variant.part] for variant in variants})) + " rows"
+
+
+def term_name(row: Coefficient) -> str:
+    """With its class, where each class has a vector."""
+    return f"{row.label}: {row.term}" if row.label else row.term
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,36 @@
+"""What a metric is: a tally that adds up over blocks of rows, and a value that follows from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from logitlab.arrays import Array
+from logitlab.scoring.predicted import Predicted
+
+T = TypeVar("T")
+Interval = tuple[float, float]
+
+Z = 1.959963984540054  # the normal quantile of a 95% interval
+
+
+@dataclass(frozen=True)
+class Metric(Generic[T]):
+    # Of one block; the blocks' results are added with +. Metrics that name one function share it.
+    tally: Callable[[Predicted], T]
+    value: Callable[[T], float]  # NaN where it is undefined
+    interval: Callable[[T], Interval] | None = None
+    baseline: Callable[[T, Array], float] | None = None  # also given the result of `baseline_of`
+    has_slow_interval: bool = False  # so only the part that a model is judged on gets one
+
+
+def mean_of_defined(values: Array) -> float:
+    return float(np.nanmean(values)) if np.isfinite(values).any() else np.nan
+
+
+def wilson(hits: float, n: float) -> Interval:
+    """The interval of a share."""
+    half = Z * np.sqrt(hits * (n - hits) / n + Z**2 / 4)
+    low, high = (np.clip((hits + Z**2 / 2 + side * half) / (n + Z**2), 0, 1) for side in (-1, 1))
+    return float(low), float(high)

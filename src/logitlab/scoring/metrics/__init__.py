@@ -1,0 +1,1 @@
+"""The metrics. Each is a `Metric`, listed in catalogue/metrics.py."""

@@ -1,0 +1,22 @@
+"""The area under the ROC curve. With more than two classes, the mean of each against the rest."""
+
+import math
+
+import numpy as np
+
+from logitlab.scoring.metric import Interval, Metric, mean_of_defined
+from logitlab.scoring.ranking import Ranked, Ranking, ranked
+
+
+def _value(rows: Ranked) -> float:
+    if rows.is_binary:
+        return rows.of_positives.area()
+    occurring = (pieces for pieces in rows.by_class if any(hits.any() for _, hits, _ in pieces))
+    return mean_of_defined(np.array([Ranking(pieces).area() for pieces in occurring]))
+
+
+def _interval(rows: Ranked) -> Interval:
+    return rows.of_positives.interval() if rows.is_binary else (math.nan, math.nan)
+
+
+auc = Metric(ranked, _value, _interval, has_slow_interval=True)

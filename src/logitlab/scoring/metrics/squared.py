@@ -1,0 +1,54 @@
+"""The metrics of squared errors."""
+
+import math
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from logitlab.scoring.metric import Interval, Metric, Z
+from logitlab.scoring.predicted import Predicted
+
+
+@dataclass(frozen=True)
+class _Sums:
+    n: float
+    squares: float  # of the errors, as is the next
+    fourth_powers: float
+    deviations: float  # of y from the baseline, which keeps the digits of a large y
+    squared_deviations: float
+
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(*np.add(astuple(self), astuple(other)))
+
+
+def _tally(rows: Predicted) -> _Sums:
+    squares, deviations = rows.errors**2, rows.y - rows.baseline
+    terms = np.ones(len(squares)), squares, squares**2, deviations, deviations**2
+    return _Sums(*(rows.weights @ values for values in terms))
+
+
+def _mse(sums: _Sums) -> float:
+    return sums.squares / sums.n
+
+
+def _rmse_interval(sums: _Sums) -> Interval:
+    """Normal on a log scale."""
+    mse = _mse(sums)
+    factor = np.exp(Z / 2 * np.sqrt((sums.fourth_powers / sums.n / mse**2 - 1) / (sums.n - 1)))
+    return np.sqrt(mse) / factor, np.sqrt(mse) * factor
+
+
+def _r2(sums: _Sums) -> float:
+    about_baseline = sums.squared_deviations / sums.n
+    variance = about_baseline - (sums.deviations / sums.n) ** 2
+    return 1 - _mse(sums) / variance if variance > 1e-13 * about_baseline else math.nan
+
+
+mse = Metric(_tally, _mse)
+rmse = Metric(
+    _tally,
+    lambda sums: np.sqrt(_mse(sums)),
+    _rmse_interval,
+    baseline=lambda sums, _: np.sqrt(sums.squared_deviations / sums.n),
+)
+r2 = Metric(_tally, _r2)
