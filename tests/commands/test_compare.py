@@ -4,12 +4,12 @@ import shutil
 
 import pandas as pd
 import pytest
-from support import ROOT, problem, run_steps, run_table, write_table
+from support import ROOT, problem, run_steps, run_table
 
 from logitlab.cli import main
 from logitlab.config.reading import read_config
 
-OLD = ROOT / "tests/data/results/0.1.0"
+OLD = ROOT / "tests/data/results/0.1.0-answers"  # of gamma, Poisson, select, softmax and more
 
 
 def compare(*folders):
@@ -31,7 +31,6 @@ def twins(tmp_path):
 
 
 def test_a_run_agrees_with_that_of_release_0_1_0(tmp_path, capsys):
-    write_table(tmp_path / "d.csv", *problem(n=60)[:2])
     new = run_steps(tmp_path, read_config(OLD / "config.yaml") | {"name": "new"}).folder
     edit(new, "coefficients", lambda rows: rows.assign(note="in other words"))
     assert compare(OLD, new) == 0 and "data: same" in capsys.readouterr().out

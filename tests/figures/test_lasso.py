@@ -37,6 +37,12 @@ def test_a_path_has_its_slopes_and_counts_on_a_log_axis(experiment, results):
     assert "the only one that is checked" in caption
 
 
+def test_a_path_on_which_every_slope_is_zero_is_still_drawn(experiment, monkeypatch):
+    monkeypatch.setattr("logitlab.report.store.result.Result.coefficients", lambda fit: [])
+    selected, swept = experiment.draw("lasso", "l1_path")[0].axes
+    assert swept.get_xlim() == pytest.approx(1.1 * np.array(selected.get_xlim()))
+
+
 def test_the_cross_validation_curve_marks_the_best_the_chosen_and_the_level(experiment, results):
     axes = experiment.draw("lasso", "selection")[0].axes[0]
     lines = {line.get_label(): line for line in axes.lines}

@@ -3,7 +3,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from support import StepFailed, problem, run_steps, run_table
 
+from logitlab.core.solvers import registry
+from logitlab.core.solvers.loop import Solver
 from logitlab.data.about import About, Account
 from logitlab.errors import Finding
 from logitlab.report.digest import finding_notes

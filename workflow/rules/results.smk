@@ -57,7 +57,7 @@ rule write_tables:
         summary=RESULTS / "summary.txt",
     log:
         LOGS / "tables.log",
-    priority: 1
+    priority: 2  # before the figures, which may fail for want of a font
     resources:
         mem_mb=needs.memory(copies=20),
         runtime=needs.minutes(per_fit=0.01),

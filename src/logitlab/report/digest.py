@@ -90,9 +90,10 @@ def _verdict_notes(fits: list[Result]) -> list[str]:
 
 def _choice_notes(studies: list[Study]) -> list[str]:
     return _merged(
-        (study.dataset, variant.label, " ".join(sentences))
+        (study.dataset, variant.label, sentence)
         for study in studies
         for variant, sentences in choices_of(study)
+        for sentence in sentences
     )
 
 

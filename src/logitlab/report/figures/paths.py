@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -109,10 +110,11 @@ def _swept(key: str, variants: list[Variant]) -> _Path:
         for row, _, _ in variant.first.coefficients():
             if row.estimate:  # NaN for the intercept, and where there is no estimate
                 slopes[term_name(row)][point] = row.estimate * row.scale
-    slopes = {name: along for name, along in slopes.items() if np.nan_to_num(along).any()}
     table = np.reshape(list(slopes.values()), (len(slopes), len(variants))).T
+    is_drawn = np.nan_to_num(table).any(axis=0)
+    names, values = list(compress(slopes, is_drawn)), values_of(key, variants)
     nonzero = [variant.first.brief.nonzero or 0 for variant in variants]
-    return _Path(variants[0], key, values_of(key, variants), nonzero, list(slopes), table)
+    return _Path(variants[0], key, values, nonzero, names, table[:, is_drawn])
 
 
 def _selected(study: Study, keys: list[str]) -> Iterator[_Path]:

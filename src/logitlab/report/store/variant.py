@@ -58,7 +58,8 @@ class Variant:
         """For each key whose values are computed, which of them this is, such as "auto-017"."""
         listed = self.first.listed
         words = set(listed.setting.split()) - set(listed.params.split())
-        return {key: rank for key, _, rank in (word.partition("=") for word in words)}
+        pairs = (word.partition("=") for word in words)
+        return {key: rank for key, _, rank in pairs if key in listed.swept}
 
     @cached_property
     def position(self) -> Swept:
