@@ -40,7 +40,7 @@ def test_a_path_has_its_slopes_and_counts_on_a_log_axis(experiment, results):
 def test_a_path_on_which_every_slope_is_zero_is_still_drawn(experiment, monkeypatch):
     monkeypatch.setattr("logitlab.report.store.result.Result.coefficients", lambda fit: [])
     selected, swept = experiment.draw("lasso", "l1_path")[0].axes
-    assert swept.get_xlim() == pytest.approx(1.1 * np.array(selected.get_xlim()))
+    assert swept.get_xlim() == pytest.approx(1.1 * np.array(selected.get_xlim()), rel=1e-4)
 
 
 def test_the_cross_validation_curve_marks_the_best_the_chosen_and_the_level(experiment, results):

@@ -11,6 +11,7 @@ from sklearn.datasets import dump_svmlight_file
 from support import problem, run_steps
 
 import logitlab
+from logitlab.config.settings import Settings
 from logitlab.pipeline.prepared import rows_for
 
 pytest.importorskip("pyspark")
@@ -119,7 +120,7 @@ def test_fit_survives_the_loss_of_an_executor(tmp_path, monkeypatch):
     write_parquet(tmp_path / "parts", frame.drop(columns="id"), 2)
     config = {"datasets": {"d": {"source": "parts"} | SPARK}, "models": {"m": {"solver": "newton"}}}
     results = run_steps(tmp_path, config)
-    training = rows_for(results.folder / "work/datasets/d/splits/0", "binomial/logit").training
+    training = rows_for(results.folder / "work/datasets/d/splits/0", Settings()).training
     spread, calls, ended = blocks.on_executors, [], []
 
     def end_an_executor_in_the_fifth_pass(master, function, shards):

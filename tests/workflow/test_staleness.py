@@ -27,8 +27,14 @@ def source(tmp_path):
     return shutil.copytree(ROOT / "src", tmp_path / "src", ignore=ignored)
 
 
+def importing_first(folder):
+    """The environment, with this folder ahead of any PYTHONPATH that the tests run under."""
+    folders = filter(None, (str(folder), os.environ.get("PYTHONPATH")))
+    return os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
+
+
 def due(project, *targets, copies=False):
-    env = os.environ | {"PYTHONPATH": str(project.parent / "src")}
+    env = importing_first(project.parent / "src")
     run = snakemake(project, *targets, "--dry-run", env=env)
     assert run.returncode == 0, run.stdout
     rules = set(re.findall(r"(?m)^(?:local)?(?:rule|checkpoint) (\w+):", run.stdout))
@@ -179,7 +185,7 @@ def test_a_full_disk_fails_plainly_and_leaves_no_half_of_a_file(project):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3_000, 3_000))"
     steps = f"support.Steps({SMALL | {'models': {'a': {}}}})"
     code = f"import support; {limit}; {steps}.write_results()"
-    env = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
+    env = importing_first(ROOT / "tests")
     command = [sys.executable, "-B", "-c", code]
     run = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
     assert "StepFailed: Error: [Errno 27] File too large" in run.stderr

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -95,8 +94,9 @@ def _lines(axes: Axes, x: Array, path: _Path, looks: dict[str, int]) -> None:
         named += axes.plot(
             x, path.slopes[:, j], c=cycled(OTHER_COLOURS, k), ls=cycled(DASHES, k // 4)
         )
-    axes.axhline(0, **GUIDE)
     axes.update_datalim([(x[0], 0), (x[-1], 0)])  # every slope may be zero
+    axes.autoscale_view()
+    axes.axhline(0, **GUIDE)
     if path.chosen is not None:
         named.append(axes.axvline(x[path.chosen], **CHOSEN))
         labels.append("chosen")
@@ -111,10 +111,10 @@ def _swept(key: str, variants: list[Variant]) -> _Path:
             if row.estimate:  # NaN for the intercept, and where there is no estimate
                 slopes[term_name(row)][point] = row.estimate * row.scale
     table = np.reshape(list(slopes.values()), (len(slopes), len(variants))).T
-    is_drawn = np.nan_to_num(table).any(axis=0)
-    names, values = list(compress(slopes, is_drawn)), values_of(key, variants)
+    names, drawn = list(slopes), np.flatnonzero(np.nan_to_num(table).any(axis=0))
+    names, values = [names[j] for j in drawn], values_of(key, variants)
     nonzero = [variant.first.brief.nonzero or 0 for variant in variants]
-    return _Path(variants[0], key, values, nonzero, names, table[:, is_drawn])
+    return _Path(variants[0], key, values, nonzero, names, table[:, drawn])
 
 
 def _selected(study: Study, keys: list[str]) -> Iterator[_Path]:
