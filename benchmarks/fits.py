@@ -1,14 +1,8 @@
 """`logitlab.fit` against the fastest peer on one problem."""
 
-import json
-
 import logitlab
 from benchmarks.peers import peers_for
 from benchmarks.timing import GAP, Result, best_time, peer_time, timed
-from logitlab.kinds.training import Training
-from logitlab.pipeline.recording import piece_record
-from logitlab.verify.judge import judge
-from logitlab.verify.verdict import worst_of
 
 
 def against_peers(name, problem):
@@ -26,12 +20,12 @@ def against_peers(name, problem):
     finished = {peer: t for peer, t in times.items() if isinstance(t, float)}
     peer = min(finished, key=finished.get, default="none within this time")
     to_gap = seconds * (1 - _seconds_past_gap(fit) / total)
-    return Result(name, seconds, peer, finished.get(peer, 1.5 * best), to_gap, _verdict(fit))
+    return Result(name, seconds, peer, finished.get(peer, 1.5 * best), to_gap, fit.verify().verdict)
 
 
 def _seconds_past_gap(fit):
     """How long the solvers went on after they were as accurate as the peers have to be."""
-    traces = [piece.solution.trace for piece in fit.pieces]
+    traces = [estimate.solution.trace for estimate in fit.estimates]
     return sum(
         t.seconds[-1]
         - next(
@@ -41,11 +35,3 @@ def _seconds_past_gap(fit):
         )
         for t in traces
     )
-
-
-def _verdict(fit):
-    design = fit.pieces[0].objective.design
-    training = Training(design.blocks, fit.model.terms, fit.classes)
-    records = [piece_record(piece, []) for piece in fit.pieces]
-    records = json.loads(json.dumps(records, default=lambda array: array.tolist()))
-    return worst_of(judge(training, fit.model, records), fit.classes).verdict

@@ -9,11 +9,12 @@ import pyarrow.parquet as pq
 from pyspark.ml.classification import LogisticRegression
 from pyspark.ml.feature import VectorAssembler
 
-import logitlab
 from benchmarks.problems import columns, logistic
 from benchmarks.timing import GAP, TOLERANCES, Result, best_time, timed
 from logitlab.config.dataset import Dataset
-from logitlab.pipeline.prepared import rows_for
+from logitlab.config.settings import Settings
+from logitlab.models.fitting import fit_path
+from logitlab.pipeline.prepared import opened, prepared
 from logitlab.spark.load import write_shards
 from logitlab.spark.session import session
 from logitlab.spark.split import write_splits
@@ -35,10 +36,11 @@ def against_pyspark_ml(name):
             write_splits(shards, spec, [0], splits, Path(scratch, "index.csv"))
 
         def ours():
-            rows_for.cache_clear()
-            return logitlab.fit(rows_for(splits / "0", "binomial/logit").training, solver="newton")
+            opened.cache_clear()
+            settings = Settings(solver="newton")
+            return fit_path(prepared(splits / "0", settings).training, [settings], 0)[0]
 
-        prepared, fit = timed(prepare_ours)[0], ours()
+        preparing, fit = timed(prepare_ours)[0], ours()
         seconds, optimum = best_time(ours), problem.objective(fit.coef, fit.intercept)
 
         assembler = VectorAssembler(inputCols=table.column_names[:-1], outputCol="features")
@@ -55,5 +57,5 @@ def against_pyspark_ml(name):
             ):
                 break
         theirs = best_time(lambda: peer.fit(vectors))
-        print(f"    preparing the rows: ours {prepared:.1f} s, pyspark.ml {cached:.1f} s")
+        print(f"    preparing the rows: ours {preparing:.1f} s, pyspark.ml {cached:.1f} s")
     return Result(name, seconds, "pyspark.ml", theirs, verdict=fit.stop_reason)

@@ -153,7 +153,7 @@ class Steps:
 def run_steps(folder, config):
     """The workflow's own jobs up to the verdict, in this process, which saves its start-up time."""
     folder.mkdir(parents=True, exist_ok=True)
-    prepared._rows_for.cache_clear()
+    prepared.opened.cache_clear()
     with contextlib.chdir(folder):
         steps = Steps(config)
         steps.call("begin", [], {}, results=steps.root, begun=steps.root / BEGUN)

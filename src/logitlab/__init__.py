@@ -3,11 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from logitlab.errors import ConvergenceWarning, DataWarning, InputError, NoEstimateWarning
+from logitlab.errors import (
+    ConvergenceWarning,
+    DataWarning,
+    InputError,
+    NoEstimateWarning,
+    SelectionWarning,
+)
 from logitlab.paths import snakefile
 
 if TYPE_CHECKING:
-    from logitlab.api import fit
+    from logitlab.api import fit, path
     from logitlab.estimators import Classifier, Regressor
     from logitlab.models.fit import Fit
     from logitlab.models.saved import load
@@ -20,14 +26,17 @@ __all__ = [
     "InputError",
     "NoEstimateWarning",
     "Regressor",
+    "SelectionWarning",
     "fit",
     "load",
+    "path",
     "snakefile",
 ]
 
 # Imported on first use, so that reading a config does not wait for NumPy and numba.
 _HOMES = {
     "fit": "api",
+    "path": "api",
     "Fit": "models.fit",
     "load": "models.saved",
     "Classifier": "estimators",

@@ -1,60 +1,127 @@
-"""`logitlab.fit`, through which the workflow, the estimators and users all fit."""
+"""`logitlab.fit` and `logitlab.path`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from logitlab.config.dataset import Dataset
+from logitlab.config.grid import GridPoint, grid_of, is_swept
 from logitlab.config.schema import validated
 from logitlab.config.settings import Settings
-from logitlab.errors import ConvergenceWarning, InputError, NoEstimateWarning, warn
+from logitlab.config.sweep import ModelEntry, Scope, model_entry
+from logitlab.core.trace import FINISHED
+from logitlab.errors import (
+    ConvergenceWarning,
+    InputError,
+    NoEstimateWarning,
+    SelectionWarning,
+    warn,
+)
 from logitlab.kinds.training import Training
-from logitlab.models.fit import FINISHED, Fit, fit_training
+from logitlab.models.fit import Fit
+from logitlab.models.fitting import fit_grid, fit_path
 from logitlab.models.given import DATA_KEYS, Given, training_from
 from logitlab.verify.verdict import STOP_ADVICE
 
 _PLAIN = Dataset.model_construct(source="X")
+_ROW_KEYS = ("weights", "offset", "exposure", "positive", "classes", "terms")
 
 
-def fit(
-    X: Any,
-    y: Any = None,
-    *,
-    weights: Any = None,
-    positive: Any = None,
-    classes: Sequence[Any] | None = None,
-    terms: Sequence[str] | None = None,
-    seed: int = 0,
-    **keys: Any,
-) -> Fit:
-    """Fit a model. `keys` are the model keys of config.yaml, such as `kind`, `solver` and `l2`.
+def fit(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> Fit:
+    """Fit a model. `keys` are the model keys of config.yaml, such as `kind`, `solver` and `l1`.
 
-    They may also be the dataset keys that say what rows and columns mean, such as `weight_type`,
-    `missing` and `categorical`. X is an array, a sparse matrix or a table with named columns.
-    `positive` names the label whose probability is modelled, `classes` declares labels that may
-    not occur, and `terms` names the columns of an array.
+    X is an array, a sparse matrix or a table with named columns. With `select`, a key may be a
+    list, or `l1` and `l2` "auto", and cross-validation chooses. These keys say what the rows mean:
+
+    - `weights`, `offset`, `exposure`: a value for each row; the last two may name a column of X.
+    - `positive`: the label whose probability is modelled. `classes`: all labels, in their order.
+    - `terms`: names for the columns of an array.
+    - Dataset keys such as `weight_type`, `missing` and `categorical`.
+
     Warns if no finite estimate exists, or if the solver stops short of it.
     """
-    meaning = {key: keys.pop(key) for key in DATA_KEYS if key in keys}
+    given, spec = _rows(X, y, keys)
+    if keys.keys() & Scope.model_fields or any(map(is_swept, keys, keys.values())):
+        entry = _entry(keys)
+        training = training_from(given, spec, entry.points[0].settings)
+        if entry.scope.select:
+            return _warned([_selected(training, entry, seed)])[0]
+        return _warned(fit_grid(training, entry.points, seed))[0]
     settings = validated(Settings, keys)
     for key, where in settings.idle_keys(settings.changed()).items():
         raise InputError(f"{key}: this key has no effect here; it is for {where}.")
-    if not isinstance(X, Training):
-        given = Given(X, y, weights, positive, classes, terms)
-        X = training_from(given, _dataset(meaning), settings)
-    result = fit_training(X, settings, seed)
-    for finding in result.findings:
-        if finding.kind in ("separation", "undecided") or (
-            finding.kind == "wide" and not result.has_estimate
-        ):
-            warn(finding.message, NoEstimateWarning)
-    is_short = result.stop_reason not in FINISHED and result.has_estimate
-    if is_short and not (result.stop_reason == "max_iter" and settings.tol == 0):
-        advice = STOP_ADVICE[result.stop_reason]
-        if settings.is_perceptron:
-            advice = "The perceptron still makes mistakes on the training rows."
-        warn(advice, ConvergenceWarning)
-    return result
+    return _warned(fit_path(training_from(given, spec, settings), [settings], seed))[0]
 
 
-def _dataset(keys: dict[str, Any]) -> Dataset:
-    return validated(Dataset, keys | {"source": "X"}) if keys else _PLAIN
+def path(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> list[Fit]:
+    """A fit for each value of `l1` or `l2`, in the order given; "auto" starts at the strongest.
+
+    It takes what `fit` takes, but for `select`. Several lists make a grid, the last varying first.
+    """
+    given, spec = _rows(X, y, keys)
+    for key in keys.keys() & Scope.model_fields:
+        raise InputError(f"{key}: this key is for logitlab.fit, which returns one model.")
+    if not any(map(is_swept, keys, keys.values())) and not keys.keys() & {"l1", "l2"}:
+        raise InputError("A path needs values of 'l1' or 'l2': a list, or \"auto\".")
+    points = grid_of(keys)
+    training = training_from(given, spec, _for_one_task(points).settings)
+    return _warned(fit_grid(training, points, seed))
+
+
+def _rows(X: Any, y: Any, keys: dict[str, Any]) -> tuple[Given, Dataset]:
+    """Take the keys about the rows out of `keys`, and leave the rest in plain types."""
+    given = Given(X, y, *(keys.pop(key, None) for key in _ROW_KEYS))
+    meaning = {key: keys.pop(key) for key in DATA_KEYS if key in keys}
+    for key, value in list(keys.items()):
+        if value is None:
+            del keys[key]
+        elif hasattr(value, "tolist") or isinstance(value, tuple | range):
+            keys[key] = value.tolist() if hasattr(value, "tolist") else list(value)
+    return given, validated(Dataset, meaning | {"source": "X"}) if meaning else _PLAIN
+
+
+def _entry(keys: dict[str, Any]) -> ModelEntry:
+    if "datasets" in keys:
+        raise InputError("datasets: this key is for the config.")
+    entry = model_entry(keys)
+    if len(entry.points) > 1 and not entry.scope.select:
+        key = next(key for key, value in keys.items() if is_swept(key, value))
+        raise InputError(
+            f'{key}: several values need \'select\', such as select="log_loss" or "mse", to '
+            "choose one. For a fit at each, use logitlab.path."
+        )
+    _for_one_task(entry.points)
+    return entry
+
+
+def _for_one_task(points: Sequence[GridPoint]) -> GridPoint:
+    if len({point.settings.task == "regression" for point in points}) > 1:
+        raise InputError("These models take y in different ways, as labels and as amounts.")
+    return points[0]
+
+
+def _selected(training: Training, entry: ModelEntry, seed: int) -> Fit:
+    """In the folds that the workflow would make of these rows, with this seed."""
+    from logitlab.selection.folds import cross_validated
+
+    return cross_validated(training, entry, seed)
+
+
+def _warned(fits: list[Fit]) -> list[Fit]:
+    """Each distinct warning once."""
+    for message, category in dict.fromkeys(x for fit in fits for x in _warnings(fit)):
+        warn(message, category)
+    return fits
+
+
+def _warnings(fit: Fit) -> Iterator[tuple[str, type[Warning]]]:
+    for finding in fit.findings:
+        is_wide = finding.kind == "wide" and not fit.has_estimate
+        if finding.kind in ("separation", "undecided") or is_wide:
+            yield finding.message, NoEstimateWarning
+        elif finding.kind == "selection":
+            yield finding.message, SelectionWarning
+    is_short = fit.stop_reason not in FINISHED and fit.has_estimate
+    if is_short and not (fit.stop_reason == "max_iter" and fit.settings.tol == 0):
+        mistakes = "The perceptron still makes mistakes on the training rows."
+        seeks_optimum = fit.model.kind.member.seeks_optimum
+        yield STOP_ADVICE[fit.stop_reason] if seeks_optimum else mistakes, ConvergenceWarning

@@ -1,4 +1,4 @@
-"""Names for array types."""
+"""Dense and sparse matrices."""
 
 from typing import Any, TypeAlias
 
@@ -6,3 +6,7 @@ import numpy as np
 
 Array: TypeAlias = np.ndarray
 Matrix: TypeAlias = Any  # a two-dimensional array or a SciPy CSR matrix
+
+
+def dense(matrix: Matrix) -> Array:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

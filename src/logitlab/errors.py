@@ -23,6 +23,10 @@ class ConvergenceWarning(UserWarning):
     """The solver stopped before it reached the minimum."""
 
 
+class SelectionWarning(UserWarning):
+    """Cross-validation chose at the edge of its grid, or passed over fits that did not converge."""
+
+
 class DataWarning(UserWarning):
     """Cells were filled in, dropped or converted, or hold what the model has never seen."""
 

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from logitlab.api import fit
 from logitlab.arrays import Array, Matrix
+from logitlab.catalogue.kinds import KINDS
 from logitlab.errors import InputError
 from logitlab.models import inputs
 
@@ -23,8 +24,13 @@ class _Estimator(BaseEstimator):
 
     kind: str | None = None
     solver: str = "auto"
-    l2: float = 0.0
+    l1: Any = 0.0
+    l1_ratio: Any = None
+    l2: Any = 0.0
     weka_ridge: float | None = None
+    unpenalised: Any = None
+    select: str | None = None
+    select_rule: str | None = None
     standardize: bool = True
     intercept: bool = True
     link: str | None = None
@@ -39,6 +45,8 @@ class _Estimator(BaseEstimator):
     average: bool | None = None
     weight_type: str | None = None
     missing: str | None = None
+    offset: str | None = None  # a column of a DataFrame, as is the next
+    exposure: str | None = None
     seed: int = 0
 
     def summary(self) -> str:
@@ -58,7 +66,8 @@ class _Estimator(BaseEstimator):
         inputs.check_indexes(X=X, y=y, sample_weight=weights)
         if np.ma.is_masked(y):
             raise InputError("y has masked values. Leave those rows out.")
-        if (frame := _typed_frame(X)) is None:
+        frame = inputs.as_frame(X) if self.offset or self.exposure else _typed_frame(X)
+        if frame is None:
             checks["ensure_all_finite"] = "allow-nan" if self.missing == "drop" else True
             return validate_data(self, _unmasked(X), y, **_ARRAYS, **checks)
         y = validate_data(self, y=y, **checks)
@@ -90,7 +99,8 @@ def _unmasked(X: Any) -> Any:
 
 
 def _has_probabilities(estimator: "Classifier") -> bool:
-    return "perceptron" not in (estimator.kind, estimator.base)
+    names = filter(None, (estimator.kind, estimator.base))
+    return all(KINDS[name].has_probabilities for name in names if name in KINDS)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -99,6 +109,7 @@ class Classifier(ClassifierMixin, _Estimator):
 
     base: str | None = None
     reference_class: Any = None
+    class_weight: Any = None
     pocket: bool | None = None
     threshold: float | None = None
 
@@ -144,7 +155,7 @@ class Regressor(RegressorMixin, _Estimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = self._rows(X, y, sample_weight, y_numeric=True)
         self._fit(X, y, sample_weight, "glm" if self.family else "linear")
-        if self.kind != "local":
+        if self.fit_.estimates:
             self.coef_, self.intercept_ = self.fit_.coef, self.fit_.intercept
         return self
 

@@ -188,7 +188,7 @@ def test_a_frame_keeps_every_column_and_is_matched_by_name():
 def test_a_numeric_frame_is_not_copied():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 3)))
     fit = logitlab.fit(frame, np.arange(9), kind="linear")
-    for design in (fit.pieces[0].objective.blocks.X, fit.model.design_of(frame)):
+    for design in (fit.training.blocks.rows.X, fit.model.design_of(frame)):
         assert np.shares_memory(design, frame.to_numpy())
 
 

@@ -8,11 +8,11 @@ import json
 from dataclasses import replace
 
 from logitlab.errors import Finding
+from logitlab.models.selection import CoefficientPath
 from logitlab.records.entry import Entry
-from logitlab.records.fit import Check
-from logitlab.records.selection import CoefficientPath
 from logitlab.records.storage import read_record, write_record
 from logitlab.scoring.scores import ScoresByPart
+from logitlab.verify.verdict import Check
 
 CHOSEN, BEST = 13, 16  # positions in the grid; later folds choose later ones
 EDGE = Finding("selection", [], "The choice lies at the grid's edge.")
@@ -55,7 +55,13 @@ def _lasso(fit, rank):
         nonzero=kept,
     )
     write_record(fit.record, record)
-    return replace(fit, params=f"l1={l1:.6g}", swept={"l1": l1}, setting=f"l1=auto-{rank:03}")
+    return replace(
+        fit,
+        params=f"l1={l1:.6g}",
+        swept={"l1": l1},
+        setting=f"l1=auto-{rank:03}",
+        rungs={"l1": rank},
+    )
 
 
 def _chosen(fit, line):

@@ -8,7 +8,6 @@ from scipy.optimize import linprog
 from support import problem, run_table
 
 import logitlab
-from logitlab.inference.wald import infer
 
 pytestmark = pytest.mark.filterwarnings("ignore::logitlab.NoEstimateWarning")
 
@@ -44,8 +43,8 @@ def test_infinite_terms_are_those_of_the_linear_programme(loss):
         fit = logitlab.fit(
             X * 10.0 ** rng.integers(-6, 7, 4), y, **keys, solver=["auto", "lbfgs"][seed % 2]
         )
-        (piece,) = fit.pieces
-        ours = np.isnan(infer(piece).estimate[piece.objective.moving]).ravel()
+        (estimate,) = fit.estimates
+        ours = np.isnan(fit.inferences[0].estimate[estimate.problem.moving]).ravel()
         assert ours.tolist() == expected.tolist(), seed
         assert fit.has_estimate != expected.any()
         outcomes.add(fit.has_estimate)

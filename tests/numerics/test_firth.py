@@ -10,26 +10,20 @@ from numerics.firth_by_hand import (
     rugged_table,
     table_with_levels,
 )
-from numerics.verdicts import verdict_of
 from scipy import sparse, stats
 from support import problem
 
 import logitlab
-from logitlab.inference.wald import infer, log_likelihood
+from logitlab.kinds.base import Kind
 from logitlab.kinds.firth import peaks, profile
 from logitlab.kinds.firth.climb import climb
-from logitlab.models.terms import coefficient_rows
+from logitlab.kinds.firth.kind import Firth
 
 CHI_SQUARED = stats.chi2.ppf(0.95, 1)
 
 
 def firth(X, y, weights=None, **keys):
     return logitlab.fit(X, y, weights=weights, kind="firth", **keys)
-
-
-def inference_of(fit):
-    with np.errstate(all="ignore"):
-        return infer(fit.pieces[0])
 
 
 @pytest.fixture
@@ -43,7 +37,7 @@ def no_search(monkeypatch):
 def test_every_solver_ends_on_the_higher_peak(solver, layout):
     fit = firth(layout(OUTLIER_X), OUTLIER_Y, solver=solver)
     assert fit.coef == pytest.approx([0.36618], abs=1e-5)
-    assert (fit.stop_reason, verdict_of(fit)) == ("converged", "verified")
+    assert (fit.stop_reason, fit.verify().verdict) == ("converged", "verified")
 
 
 @pytest.mark.parametrize("outlier", [1e5, 1e7, 999_999_999])
@@ -52,14 +46,14 @@ def test_outliers_of_any_size_and_number_leave_the_slope_alone(outlier, copies):
     X = np.r_[1:41, [outlier] * copies][:, None] + 1.7e9
     fit = firth(X, np.r_[OUTLIER_Y[:40], [1] * copies])
     assert fit.coef == pytest.approx([0.36618], abs=1e-5)
-    assert verdict_of(fit) == "verified"
+    assert fit.verify().verdict == "verified"
 
 
 def test_an_outlier_so_far_that_its_own_peak_is_the_highest():
     X = np.r_[1:41, 1e13][:, None]
     fit = firth(X, OUTLIER_Y)
     assert fit.coef * 1e13 == pytest.approx([np.log(3)], abs=1e-3)
-    assert verdict_of(fit) == "verified"
+    assert fit.verify().verdict == "verified"
 
 
 @pytest.mark.parametrize("solver", ["auto", "newton"])
@@ -86,7 +80,7 @@ def test_a_step_to_where_the_information_vanishes(solver):
     )
     weights = [623, 1196, 1424, 797, 1017, 1285, 1265, 1074, 1545, 714, 876, 1530]
     fit = firth(X, [0, 0, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1], weights, solver=solver)
-    assert (fit.stop_reason, verdict_of(fit)) == ("converged", "verified")
+    assert (fit.stop_reason, fit.verify().verdict) == ("converged", "verified")
 
 
 def test_an_outlier_in_a_table_too_large_for_blind_starts():
@@ -105,31 +99,31 @@ def test_no_random_start_finds_a_higher_peak(seed):
 
 
 def test_the_reference_verifies_the_highest_peak_and_no_other(no_search, monkeypatch):
-    monkeypatch.setattr("numerics.verdicts.coefficient_rows", lambda _: [[]])
+    monkeypatch.setattr(Firth, "tests_and_intervals", Kind.tests_and_intervals)  # no profile
     seen = []
     for X, y, weights in [(OUTLIER_X, OUTLIER_Y, np.ones(41)), *map(rugged_table, range(12))]:
         fit = firth(X, y, weights)
         gap = highest(X, y, weights) - height(fit.model.coefficients[0], X, y, weights)[0]
-        seen.append(verdict_of(fit))
+        seen.append(fit.verify().verdict)
         assert seen[-1] == ("mismatch" if gap > 1e-3 else "verified")
     assert seen[0] == "mismatch" and "verified" in seen
 
 
 def test_a_profile_point_above_the_fit_disproves_it(no_search, monkeypatch):
-    monkeypatch.setattr("logitlab.verify.judge.highest_start", lambda _, ours, __: ours)
+    monkeypatch.setattr("logitlab.verify.firth.highest_start", lambda _, ours, __: ours)
     monkeypatch.setattr(peaks, "_starts", lambda *_: [])  # only the interval's end leads there
     fit = firth(OUTLIER_X.clip(max=600), OUTLIER_Y)
     assert fit.coef < 0.1
-    for row in coefficient_rows(fit)[0]:
-        assert "higher peak" in row["note"]
-        assert np.isnan([row["std_error"], row["p_value"], row["ci_low"], row["ci_high"]]).all()
-    assert verdict_of(fit) == "mismatch"
+    for row in fit.coefficients[0]:
+        assert "higher peak" in row.note
+        assert np.isnan([row.std_error, row.p_value, row.ci_low, row.ci_high]).all()
+    assert fit.verify().verdict == "mismatch"
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_intervals_and_p_values_follow_the_highest_peak_of_the_profile(seed):
     X, y, weights = rugged_table(seed)
-    result = inference_of(firth(X, y, weights))
+    result = firth(X, y, weights).inferences[0]
     top = height(result.estimate[0], X, y, weights)[0]
 
     def ratio(value):
@@ -142,7 +136,7 @@ def test_intervals_and_p_values_follow_the_highest_peak_of_the_profile(seed):
 
 def test_an_interval_spans_both_peaks_where_the_test_accepts_both():
     X, y = np.r_[1:13, 300.0][:, None], np.array([0, 0, 0, 1, 0, 0, 1, 0, 1, 1, 1, 1, 1])
-    result, slopes = inference_of(firth(X, y)), np.geomspace(1e-3, 3, 40)
+    result, slopes = firth(X, y).inferences[0], np.geomspace(1e-3, 3, 40)
     top = height(result.estimate[0], X, y)[0]
     is_accepted = np.array(
         [2 * (top - highest(X, y, held=(1, slope), starts=3)) < CHI_SQUARED for slope in slopes]
@@ -156,10 +150,10 @@ def test_an_interval_spans_both_peaks_where_the_test_accepts_both():
 def test_under_large_weights_the_profile_is_walds_and_takes_few_passes(weight):
     X, y, _ = problem()
     fit = firth(X, y, np.full(len(y), weight))
-    result = inference_of(fit)
+    result = fit.inferences[0]
     assert (result.ci_high - result.estimate) / result.std_error == pytest.approx(1.96, abs=0.01)
     assert (result.estimate - result.ci_low) / result.std_error == pytest.approx(1.96, abs=0.01)
-    assert fit.pieces[0].objective.passes < 200
+    assert fit.estimates[0].problem.passes < 200
 
 
 @pytest.mark.parametrize("weight", [1e3, 1e6, 1e9])
@@ -167,23 +161,23 @@ def test_separated_rows_under_large_weights(weight):
     X, y, weights = np.array([[0.0], [0], [1]]), np.array([0, 1, 1]), np.full(3, weight)
     fit = firth(X, y, weights)
     assert fit.coef == pytest.approx([np.log(2 * weight + 1)], abs=1e-4)
-    assert verdict_of(fit) == "verified"
-    result = inference_of(fit)
+    assert fit.verify().verdict == "verified"
+    result = fit.inferences[0]
     top = height(result.estimate[0], X, y, weights)[0]
     for end in result.ci_low[0, 1], result.ci_high[0, 1]:
         ratio = 2 * (top - highest(X, y, weights, (1, end), starts=3))
         assert ratio == pytest.approx(CHI_SQUARED, abs=0.01)
-    assert fit.pieces[0].objective.passes < 1_000
+    assert fit.estimates[0].problem.passes < 1_000
 
 
 def test_a_light_level_among_heavy_rows_stays_at_zero_for_its_test():
-    result = inference_of(firth(*table_with_levels(24)))
+    result = firth(*table_with_levels(24)).inferences[0]
     assert stats.chi2.isf(result.p_value[0, 4], 1) == pytest.approx(262.39, abs=0.01)
 
 
 def test_an_end_just_past_the_point_where_another_peak_takes_over():
     X, y, _ = table_with_levels(28)
-    result = inference_of(firth(X, y))
+    result = firth(X, y).inferences[0]
     assert result.ci_low[0, 2] == pytest.approx(-0.03548, abs=1e-4)
     top = height(result.estimate[0], X, y)[0]
     ratio = 2 * (top - highest(X, y, held=(2, result.ci_low[0, 2])))
@@ -192,7 +186,7 @@ def test_an_end_just_past_the_point_where_another_peak_takes_over():
 
 @pytest.mark.parametrize("seed", [9, 13, 15, 24, 28, 42, 57, 66, 108, 122])
 def test_p_and_the_interval_agree_or_the_note_names_the_valley(seed):
-    result = inference_of(firth(*table_with_levels(seed)))
+    result = firth(*table_with_levels(seed)).inferences[0]
     assert np.isfinite([result.p_value, result.ci_low, result.ci_high]).all()
     excludes_zero = (result.ci_low > 0) | (result.ci_high < 0)
     is_rejected = result.p_value < 0.05
@@ -206,14 +200,14 @@ def test_p_and_the_interval_agree_or_the_note_names_the_valley(seed):
 
 def test_the_note_says_when_an_end_was_not_found(monkeypatch):
     fit = firth(OUTLIER_X, OUTLIER_Y)
-    assert "did not find" not in inference_of(fit).note
+    assert "did not find" not in fit.inferences[0].note
     monkeypatch.setattr(profile, "_MOST_REFITS", 1)
-    row = coefficient_rows(fit)[0][1]
-    assert np.isnan(row["ci_high"]) and "did not find" in row["note"]
+    row = firth(OUTLIER_X, OUTLIER_Y).coefficients[0][1]
+    assert np.isnan(row.ci_high) and "did not find" in row.note
 
 
 def test_no_passes_are_spent_on_a_start_without_information():
-    objective = firth(OUTLIER_X, OUTLIER_Y).pieces[0].objective
+    objective = firth(OUTLIER_X, OUTLIER_Y).estimates[0].problem
     before = objective.passes
     with np.errstate(all="ignore"):
         (peak,) = climb(objective, np.array([[1e4, 0]]), np.zeros(2), 1e-3)
@@ -224,4 +218,4 @@ def test_the_log_likelihood_leaves_out_the_penalty():
     fit = firth(OUTLIER_X, OUTLIER_Y)
     scores = fit.intercept + OUTLIER_X @ fit.coef
     expected = -np.logaddexp(0, np.where(OUTLIER_Y, -scores, scores)).sum()
-    assert log_likelihood(fit.pieces[0]) == pytest.approx(expected)
+    assert fit.log_likelihood == pytest.approx(expected)

@@ -6,7 +6,6 @@ from scipy import sparse
 from support import LOSSES, problem
 
 import logitlab
-from logitlab.inference.wald import infer
 
 pytestmark = [pytest.mark.parametrize("seed", range(3)), pytest.mark.parametrize("loss", LOSSES)]
 
@@ -14,7 +13,7 @@ pytestmark = [pytest.mark.parametrize("seed", range(3)), pytest.mark.parametrize
 def answer(X, y, keys, **more):
     """Fitted scores, and the slopes' p-values where there are any."""
     fit = logitlab.fit(X, y, **keys, **more)
-    return fit.model.scores, np.nan_to_num(infer(fit.pieces[0]).p_value[:, 1:])
+    return fit.model.scores, np.nan_to_num(fit.inferences[0].p_value[:, 1:])
 
 
 @pytest.fixture(params=[0, 0.1], ids=["plain", "ridge"])

@@ -11,6 +11,7 @@ from support import problem
 import logitlab
 from logitlab.catalogue.metrics import metrics_for
 from logitlab.core.blocks import LocalBlocks
+from logitlab.core.rows import Rows
 from logitlab.scoring import ranking
 from logitlab.scoring.evaluate import baseline_of, evaluate, metric_value
 
@@ -20,7 +21,7 @@ def scored(loss, seed=0, weighted=True, **more):
     X, weights = X.round(), np.random.default_rng(seed).integers(1, 1 + 4**weighted, len(y)) * 1.0
     classes = [] if loss == "gaussian" else [str(k) for k in np.unique(y)]
     fit = logitlab.fit(X, y.astype(str) if classes else y, **keys | more)
-    blocks = LocalBlocks(X, 1.0 * y, weights)
+    blocks = LocalBlocks(Rows(X, 1.0 * y, weights))
     return (
         X,
         y,
@@ -90,7 +91,7 @@ def test_precision_without_a_positive_prediction_is_undefined():
 @pytest.mark.parametrize("loss", ["logit", "softmax", "gaussian"])
 def test_one_metric_alone_has_the_value_that_it_has_among_all(loss):
     X, y, weights, fit, report = scored(loss)
-    blocks = LocalBlocks(X, 1.0 * y, weights)
+    blocks = LocalBlocks(Rows(X, 1.0 * y, weights))
     for name in metrics_for(report.target):
         alone = metric_value(name, fit.model, fit.classes, blocks)
         assert alone == pytest.approx(report.metrics[name].value, rel=1e-12)
@@ -99,7 +100,7 @@ def test_one_metric_alone_has_the_value_that_it_has_among_all(loss):
 def test_log_loss_alone_ranks_nothing(monkeypatch):
     X, y, _, fit, _ = scored("logit")
     monkeypatch.setattr(ranking, "Ranked", None)
-    arguments = fit.model, fit.classes, LocalBlocks(X, 1.0 * y)
+    arguments = fit.model, fit.classes, LocalBlocks(Rows(X, 1.0 * y))
     assert metric_value("log_loss", *arguments) > 0
     with pytest.raises(TypeError):
         metric_value("auc", *arguments)

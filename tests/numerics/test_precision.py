@@ -4,12 +4,10 @@ from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
-from numerics.verdicts import verdict_of
 from scipy import sparse
 from support import LOSSES, problem
 
 import logitlab
-from logitlab.inference.wald import infer
 
 LAYOUTS = pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 CODE = 999_999_999  # as typed for a missing value
@@ -74,11 +72,11 @@ def hard_table(name):
 def test_estimates_errors_and_verdict(name, layout):
     X, y = hard_table(name)
     fit = logitlab.fit(layout(X), y)
-    result = infer(fit.pieces[0])
+    result = fit.inferences[0]
     estimates, errors = precise_logit(X, y, fit.model.coefficients[0])
     assert (result.estimate[0] - estimates) / errors == pytest.approx(0, abs=1e-5)
     assert result.std_error[0] / errors == pytest.approx(1, abs=2e-4)
-    assert verdict_of(fit) == "verified"
+    assert fit.verify().verdict == "verified"
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -94,7 +92,7 @@ def test_sparse_rows_far_from_zero_fit_and_predict_as_dense_ones(loss, more):
         for layout in layouts:
             scores = fit.model.scores(layout(X))
             np.testing.assert_allclose(scores, fits[0].model.scores(X), atol=1e-5)
-    assert verdict_of(fits[1]) == verdict_of(fits[0])
+    assert fits[1].verify().verdict == fits[0].verify().verdict
 
 
 def test_sparse_rows_far_from_zero_in_several_blocks_without_a_hessian():
@@ -104,7 +102,7 @@ def test_sparse_rows_far_from_zero_in_several_blocks_without_a_hessian():
     y = 1 * (rng.logistic(size=30_000) < times[:, 0])
     near, far = (logitlab.fit(sparse.hstack([times + t, words]), y, l2=0.1) for t in (0, 1e12))
     assert far.coef == pytest.approx(near.coef, abs=1e-4)
-    assert verdict_of(far) == "verified"
+    assert far.verify().verdict == "verified"
 
 
 @LAYOUTS
@@ -131,8 +129,8 @@ def test_weighted_least_squares_of_a_target_far_from_zero(layout):
 def assert_as_with_the_columns_apart(X, y, layout, weights=None, **keys):
     """With x₂ − x₁ for x₂ the model is the same, but the odd row stands out in one column only."""
     apart = np.column_stack([X[:, 0], X[:, 1] - X[:, 0]])
-    expected = infer(logitlab.fit(apart, y, weights=weights, **keys | {"solver": "auto"}).pieces[0])
-    result = infer(logitlab.fit(layout(X), y, weights=weights, **keys).pieces[0])
+    expected = logitlab.fit(apart, y, weights=weights, **keys | {"solver": "auto"}).inferences[0]
+    result = logitlab.fit(layout(X), y, weights=weights, **keys).inferences[0]
     shared = -1, [0, 2]
     errors = expected.std_error[shared]
     assert (result.estimate - expected.estimate)[shared] / errors == pytest.approx(0, abs=1e-3)
@@ -150,7 +148,7 @@ def two_columns(loss, n=500):
 def test_least_squares_with_a_row_of_codes(solver, layout):
     X, y, keys = two_columns("gaussian")
     X[5] = CODE
-    result = infer(logitlab.fit(layout(X), y, **keys, solver=solver).pieces[0])
+    result = logitlab.fit(layout(X), y, **keys, solver=solver).inferences[0]
     assert result.estimate[0, 1] == pytest.approx(0.443818, abs=1e-6)
     assert result.std_error[0, 1] == pytest.approx(0.0393, abs=5e-5)
 

@@ -128,7 +128,7 @@ def test_sampled_route_agrees_with_newton_on_awkward_rows(loss):
     X[:, 1] = rng.standard_t(1.5, len(y))
     order = np.argsort(y, kind="stable")
     quick, exact = (logitlab.fit(X[order], y[order], **keys, solver=s) for s in ("auto", "newton"))
-    assert subsample_of(quick.pieces[0].objective) and quick.stop_reason == "converged"
+    assert subsample_of(quick.estimates[0].problem) and quick.stop_reason == "converged"
     np.testing.assert_allclose(quick.coef, exact.coef, atol=1e-5)
 
 

@@ -12,7 +12,8 @@ from support import problem, run_steps
 
 import logitlab
 from logitlab.config.settings import Settings
-from logitlab.pipeline.prepared import rows_for
+from logitlab.models.fitting import fit_path
+from logitlab.pipeline.prepared import prepared
 
 pytest.importorskip("pyspark")
 
@@ -120,7 +121,7 @@ def test_fit_survives_the_loss_of_an_executor(tmp_path, monkeypatch):
     write_parquet(tmp_path / "parts", frame.drop(columns="id"), 2)
     config = {"datasets": {"d": {"source": "parts"} | SPARK}, "models": {"m": {"solver": "newton"}}}
     results = run_steps(tmp_path, config)
-    training = rows_for(results.folder / "work/datasets/d/splits/0", Settings()).training
+    training = prepared(results.folder / "work/datasets/d/splits/0", Settings()).training
     spread, calls, ended = blocks.on_executors, [], []
 
     def end_an_executor_in_the_fifth_pass(master, function, shards):
@@ -135,7 +136,7 @@ def test_fit_survives_the_loss_of_an_executor(tmp_path, monkeypatch):
         return spread(master, lambda shard: time.sleep(1) or function(shard), shards)
 
     monkeypatch.setattr(blocks, "on_executors", end_an_executor_in_the_fifth_pass)
-    fit = logitlab.fit(training, solver="newton")
+    fit = fit_path(training, [Settings(solver="newton")], 0)[0]
 
     assert not ended[0].is_running()
     saved = logitlab.load(results.folder / "models/d/m/model.json")

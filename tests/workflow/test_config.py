@@ -52,7 +52,10 @@ def read(tmp_path, text, name="config.yaml", overrides=None):
         ("datasets:\n\td: {}", "line 2: .* Indent with spaces"),
         ("datasets: {d: {target: y}}", "datasets.d.source: this key is required"),
         ("datasets: {d: my.csv}", "datasets.d: expected keys with values"),
-        ("datasets: {d: {source: d, engine: spark}}\nmodels: {m: {solver: sgd}}", "runs no sgd"),
+        (
+            "datasets: {d: {source: d, engine: spark}}\nmodels: {m: {solver: sgd}}",
+            "with 'sgd'",
+        ),
         ("datasets: {d: {source: d.csv, engine: spark}}", "other than Parquet"),
         ("", "holds no keys"),
         ("# café".encode("cp1252"), "Save it as UTF-8"),

@@ -51,7 +51,6 @@ def test_what_left_the_config_goes_and_the_users_files_stay(project):
     run = snakemake(project, config=SMALL | smaller)
     files = of_ours(results)
     assert [job for job in jobs_in(run) if job.startswith(("fit", "load"))] == ["fit d a"]
-    assert b"1 to compute, 1 already done" in files["logs/d/a/fit.log"]
     assert under("models/", files) == ["d/a/l2=1.json", "d/a/l2=10.json"]
     assert under("figures/d/", files) == ["roc.pdf", "roc.png"]
     assert files["figures/d/roc.pdf"] == b"retouched" and "logs/saved/fit.log" in files

@@ -136,7 +136,7 @@ def test_what_was_truncated_or_edited_is_made_again_and_reaches_nothing(project)
         path.write_bytes(path.read_bytes()[:70])
     run = snakemake(project)
     assert run.returncode == 0, run.stdout
-    assert len(cached) == 9 and computed(project, "a") == 2
+    assert len(cached) == 8 and computed(project, "a") == 1
     assert contents(results, without=("work/", "logs/", ".manifest", "timing")) == before
 
 
@@ -196,4 +196,4 @@ def test_a_full_disk_fails_plainly_and_leaves_no_half_of_a_file(project):
 @pytest.mark.parametrize("flags", [["--forcerun", "fit"], ["--forceall"]])
 def test_forcing_really_refits(project, flags):
     run = snakemake(project, "results/default/work/datasets/d/fits/a", *flags)
-    assert jobs_in(run).count("fit d a") == 1 and computed(project, "a") == 2
+    assert jobs_in(run).count("fit d a") == 1 and computed(project, "a") == 1

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from support import StepFailed, problem, run_steps, run_table
 
-from logitlab.core.solvers import registry
-from logitlab.core.solvers.loop import Solver
+from logitlab.core.solvers import newton
+from logitlab.core.solvers.base import Solver
 from logitlab.data.about import About, Account
 from logitlab.errors import Finding
 from logitlab.report.digest import finding_notes
@@ -53,17 +53,15 @@ def test_the_gap_closes_and_passes_to_close_are_counted(tmp_path):
     ],
 )
 def test_a_solver_that_stops_at_the_wrong_place_is_a_mismatch(tmp_path, monkeypatch, keys, rows):
-    right = registry.SOLVERS["newton"]
+    right = newton.NEWTON
 
     def slightly_wrong(run):
         points = right.points(run)
         for _ in range(8):
             point = next(points)
-        yield run.objective.at(point.theta * 1.05)
+        yield run.problem.at(point.theta * 1.05)
 
-    monkeypatch.setitem(
-        registry.SOLVERS, "newton", Solver(slightly_wrong, 1, has_arrived=lambda *_: True)
-    )
+    monkeypatch.setattr(newton, "NEWTON", Solver(slightly_wrong, 1, has_arrived=lambda *_: True))
     data = problem(n=rows, d=3 if rows == 200 else 42)
     pd.DataFrame(data[0]).rename(columns=str).assign(y=data[1]).to_parquet(tmp_path / "d.parquet")
     model = keys | {"solver": "newton", "datasets": ["d"]}

@@ -8,32 +8,25 @@ import numpy as np
 from logitlab.data.contract import Contract, NumberRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.new_rows import read_new_rows
-from logitlab.errors import InputError, listing
-from logitlab.models.saved import load
+from logitlab.errors import InputError
+from logitlab.models.saved import file_to_use, load
 from logitlab.report.predictions import predictions, write_csv
 from logitlab.report.text import one_line
 
 
 def main(model: Path, data: str, output: Path | None, **reading_keys: str | None) -> None:
-    path = _model_file(model)
+    path = file_to_use(model)
     if output and output.resolve() in (Path(data).resolve(), path.resolve()):
         raise InputError(f"{output} is an input, and writing there would destroy it.")
     saved = load(path)
     # A model fitted to a bare array knows only the names of its columns.
     encoder = saved.encoder or Encoder(Contract(tuple(map(NumberRule, saved.terms))))
     keys = {key: value for key, value in reading_keys.items() if value is not None}
-    features, findings = read_new_rows(data, encoder.contract, [*map(str, saved.classes)], **keys)
+    labels = [*map(str, saved.classes)]
+    features, offset, findings = read_new_rows(
+        data, encoder.contract, labels, saved.offsets, **keys
+    )
     X = encoder.transform(features)
     for finding in findings:
         print(f"Note: {one_line(finding.message)}", file=sys.stderr)
-    write_csv(output, [{"row": np.arange(X.shape[0])} | predictions(saved, X)])
-
-
-def _model_file(path: Path) -> Path:
-    if not path.is_dir():
-        return path
-    inside = sorted(path.rglob("*.json"))
-    if len(inside) != 1:
-        choices = listing(p.relative_to(path) for p in inside) or "none"
-        raise InputError(f"Name one saved model in {path}. There are: {choices}.")
-    return inside[0]
+    write_csv(output, [{"row": np.arange(X.shape[0])} | predictions(saved, X, offset)])

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from logitlab.config.experiment import Config
+from logitlab.config.grid import AUTOMATIC, LISTS
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import Scope
 
@@ -14,7 +15,8 @@ def main() -> None:
 
 def schema_text() -> str:
     schema = Config.model_json_schema()
-    keys = {key: _or_list(one) for key, one in Settings.model_json_schema()["properties"].items()}
+    properties = Settings.model_json_schema()["properties"]
+    keys = {key: one if key in LISTS else _or_list(key, one) for key, one in properties.items()}
     keys |= Scope.model_json_schema()["properties"]
     entry = {"type": ["object", "null"], "properties": keys, "additionalProperties": False}
     schema["properties"]["models"]["additionalProperties"] = entry
@@ -25,6 +27,7 @@ def schema_text() -> str:
     )
 
 
-def _or_list(one: dict[str, Any]) -> dict[str, Any]:
-    about = {key: one.pop(key) for key in ("title", "description", "default")}
+def _or_list(key: str, one: dict[str, Any]) -> dict[str, Any]:
+    about = {part: one.pop(part) for part in ("title", "description", "default")}
+    one = {"anyOf": [one, {"const": "auto"}]} if key in AUTOMATIC else one
     return about | {"anyOf": [one, {"type": "array", "items": one, "minItems": 1}]}

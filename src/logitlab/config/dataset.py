@@ -14,6 +14,8 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 Degree = Annotated[int, Field(ge=1, le=MAX_POLYNOMIAL_DEGREE)]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
+ALL_ROWS = "rows=all"  # in the params of the split on which `refit` trains
+
 
 class SplitRule(Section):
     """How rows are divided into a training part and a test part."""
@@ -82,6 +84,8 @@ class Dataset(Section):
     weight_type: WeightType | None = Field(
         None, description="By default frequency if all weights are whole numbers, else sampling."
     )
+    offset: Text | None = Field(None, description="A column that is added to the score.")
+    exposure: Text | None = Field(None, description="A column whose log is added to the score.")
     missing: Literal["impute", "drop", "error"] = Field(
         "impute", description="What to do with a row that lacks a feature."
     )
@@ -91,17 +95,19 @@ class Dataset(Section):
     engine: Literal["local", "spark"] = Field("local", description="Where the rows are held.")
     master: str = Field("local[*]", description="The Spark master URL, for engine: spark.")
 
-    def swept(self, degree: int, share: float) -> dict[str, int | float]:
-        """Of one split's values, those that the config gives as lists."""
+    def swept(self, degree: int, share: float | None) -> dict[str, int | float]:
+        """Of one split's values, those that the config gives as lists. All rows have no share."""
         keys = {
             "polynomial": (self.polynomial, degree),
             "test": (self.split and self.split.test, share),
         }
-        return {key: value for key, (given, value) in keys.items() if isinstance(given, list)}
+        swept = {key: value for key, (given, value) in keys.items() if isinstance(given, list)}
+        return {key: value for key, value in swept.items() if value is not None}
 
-    def params(self, degree: int, share: float) -> str:
+    def params(self, degree: int, share: float | None) -> str:
         """The same as text, such as "polynomial=2 test=0.3"."""
-        return " ".join(f"{key}={value:.15g}" for key, value in self.swept(degree, share).items())
+        words = [f"{key}={value:.15g}" for key, value in self.swept(degree, share).items()]
+        return " ".join([*words, ALL_ROWS] if share is None else words)
 
     @field_validator("encoding")
     @classmethod

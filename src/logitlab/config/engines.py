@@ -28,9 +28,15 @@ def check_engine(name: str, spec: Dataset, models: dict[str, ModelEntry]) -> Non
         raise InputError(f"datasets.{name}: 'engine: spark' does not take {fault}.")
     for model, entry in models.items():
         for settings in (point.settings for point in entry.points_for(name, spec.task)):
-            by_row = settings.is_perceptron or settings.solver == "sgd"
-            if by_row or settings.kind in ("firth", "local") or entry.scope.select:
-                raise InputError(
-                    f"models.{model}: 'engine: spark' (dataset {name}) runs no sgd, perceptron, "
-                    "firth, local or select. Give this model a 'datasets' list without it."
-                )
+            if not settings.runs_on_spark:
+                method = settings.solver if settings.member_listing.runs_on_spark else settings.kind
+                raise _refusal(name, model, f"fit this model with '{method}'")
+            if entry.scope.select or entry.scope.refit:
+                raise _refusal(name, model, "select or refit")
+
+
+def _refusal(dataset: str, model: str, what: str) -> InputError:
+    return InputError(
+        f"models.{model}: 'engine: spark' (dataset {dataset}) cannot {what}. "
+        "Give this model a 'datasets' list without it."
+    )

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from logitlab.config.dataset import Dataset, SplitRule
 from logitlab.config.engines import check_engine
 from logitlab.config.schema import Section, Sweep, Text, as_list, validated
+from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
 from logitlab.config.sweep import ModelEntry, model_entry
 from logitlab.errors import InputError, suggestion
@@ -124,7 +125,7 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
     entries = config.models
     if "models" not in config.model_fields_set:
         entries = _default_models(datasets)
-    models = {name: model_entry(name, keys or {}) for name, keys in entries.items()}
+    models = {name: model_entry(keys or {}, ("models", name)) for name, keys in entries.items()}
     for name, entry in models.items():
         for unknown in [d for d in entry.scope.datasets or [] if d not in datasets]:
             raise InputError(
@@ -143,6 +144,4 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
 def _default_models(datasets: dict[str, Dataset]) -> dict[str, Any]:
     """Spark cannot update row by row, so beside a Spark dataset those variants are left out."""
     has_spark = any(spec.engine == "spark" for spec in datasets.values())
-    return {
-        n: m for n, m in DEFAULT_MODELS.items() if not (has_spark and n in ("sgd", "perceptron"))
-    }
+    return {n: m for n, m in DEFAULT_MODELS.items() if not has_spark or Settings(**m).runs_on_spark}

@@ -10,7 +10,15 @@ from logitlab.config.experiment import Experiment, experiment_from, folder_name
 from logitlab.errors import InputError
 
 # Here `null` is a word from the data. Elsewhere it leaves a key at its default.
-_LISTS_OF_TEXT = ("missing_values", "classes", "features", "drop", "categorical", "datasets")
+_LISTS_OF_TEXT = (
+    "missing_values",
+    "classes",
+    "features",
+    "drop",
+    "categorical",
+    "datasets",
+    "unpenalised",
+)
 
 
 class _AsTyped(yaml.SafeLoader):

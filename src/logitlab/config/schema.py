@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
+    GetPydanticSchema,
     Tag,
     ValidationError,
     model_validator,
@@ -44,6 +46,20 @@ Sweep = Annotated[
     Annotated[T, Tag(_ONE)] | Annotated[list[T], Field(min_length=1), Tag(_MANY)],
     Discriminator(lambda value: _MANY if isinstance(value, list) else _ONE),
 ]
+
+
+def listed_in(catalogue: Mapping[str, Any]) -> tuple[Any, ...]:
+    """Annotations for a name from a catalogue. It is looked up when a config is read."""
+
+    def known(name: str) -> str:
+        if name not in catalogue:
+            raise ValueError(f"unknown value '{name}'. {suggestion(name, catalogue)}")
+        return name
+
+    def choices(*_: Any) -> dict[str, Any]:
+        return {"enum": list(catalogue), "type": "string"}
+
+    return AfterValidator(known), GetPydanticSchema(get_pydantic_json_schema=choices)
 
 
 class Section(BaseModel):
@@ -96,7 +112,7 @@ def find_label(wanted: str, labels: Sequence[str], key: str) -> int:
     """The position of a label named in the config: 1.0 finds 1, and an unquoted yes finds Yes."""
     for matches in (
         lambda label: label == wanted,
-        lambda label: _number(label) == _number(wanted),
+        lambda label: as_number(label) == as_number(wanted),
         lambda label: spells(label, wanted),
     ):
         found = [index for index, label in enumerate(labels) if matches(label)]
@@ -113,11 +129,11 @@ def spells(label: str, word: str) -> bool:
 def default_positive(labels: Sequence[str]) -> int:
     """Of two labels in order: yes or true, 1 against 0 or -1, and else the last."""
     first, last = (label.casefold() for label in labels)
-    is_one = _number(first) == 1 and _number(last) in (0, -1)
+    is_one = as_number(first) == 1 and as_number(last) in (0, -1)
     return 0 if is_one or (first in ("yes", "true") and last not in ("yes", "true")) else 1
 
 
-def _number(text: str) -> float:
+def as_number(text: str) -> float:
     try:
         return float(text)
     except ValueError:

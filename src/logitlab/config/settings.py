@@ -1,43 +1,66 @@
 """The keys of one fit: what `logitlab.fit` takes, and what each point of a sweep is."""
 
-from collections.abc import Callable, Container
-from typing import Any, Literal, Self
+from collections.abc import Container
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from logitlab.config.schema import Section, Text
+from logitlab.catalogue.families import FAMILIES, FamilyListing
+from logitlab.catalogue.kinds import KINDS, KindListing
+from logitlab.catalogue.solvers import SOLVERS, SolverListing
+from logitlab.config.schema import Section, Text, Texts, as_number, listed_in
+from logitlab.errors import listing
 
-# The first link of a family is its default.
-LINKS = {
-    "gaussian": ("identity",),
-    "binomial": ("logit", "probit", "cloglog"),
-    "poisson": ("log",),
-    "gamma": ("log", "inverse"),
-}
+_FOR_ALL = ("kind", "standardize", "intercept")
+
+
+def _class_weights(given: Any) -> Any:
+    if given in (None, "none", "balanced"):
+        return None if given == "none" else given
+    if not (isinstance(given, dict) and given):
+        raise ValueError(
+            f"expected balanced, or weights by label such as {{yes: 5}}, not {given!r}."
+        )
+    for label, weight in given.items():
+        if not 0 < as_number(str(weight)) < float("inf"):
+            raise ValueError(f"the weight of '{label}' must be a number above 0, not {weight!r}.")
+    return given
+
+
+ClassWeight = Annotated[
+    Literal["balanced"] | dict[Text, float] | None, BeforeValidator(_class_weights)
+]
 
 
 class Settings(Section):
     """A model and how to fit it."""
 
-    kind: Literal[
-        "logistic", "perceptron", "one_vs_rest", "softmax", "firth", "linear", "local", "glm"
-    ] = Field("logistic", description="The model.")
+    kind: Annotated[str, *listed_in(KINDS)] = Field("logistic", description="The model.")
     base: Literal["logistic", "perceptron"] = Field(
         "logistic", description="What one_vs_rest fits for each class."
     )
-    family: Literal["gaussian", "binomial", "poisson", "gamma"] = Field(
+    family: Annotated[str, *listed_in(FAMILIES)] = Field(
         "gaussian", description="The distribution of a glm."
     )
-    link: Literal["identity", "logit", "probit", "cloglog", "log", "inverse"] | None = Field(
-        None, description="The link of a glm; by default canonical, but log for gamma."
+    link: str | None = Field(
+        None,
+        description="The link of a glm; by default canonical, but log for gamma.",
+        examples=sorted({link for family in FAMILIES.values() for link in family.links}),
     )
     tau: float = Field(1.0, gt=0, description="The bandwidth of local regression.")
-    solver: Literal["auto", "gd", "sgd", "newton", "lbfgs", "normal", "qr"] = Field(
+    solver: Annotated[str, *listed_in(SOLVERS)] = Field(
         "auto", description="A textbook method, or auto: the fastest route to the same answer."
     )
-    l2: float = Field(0.0, ge=0, description="Adds l2/2 times the squared slopes to the mean loss.")
     l1: float = Field(0.0, ge=0, description="Adds l1 times the absolute slopes to the mean loss.")
+    l1_ratio: float | None = Field(
+        None, gt=0, le=1, description="In place of l2: l2 = l1·(1 − l1_ratio)/l1_ratio."
+    )
+    l2: float = Field(0.0, ge=0, description="Adds l2/2 times the squared slopes to the mean loss.")
     weka_ridge: float | None = Field(None, ge=0, description="Weka's -R: l2 = 2R/n.")
+    unpenalised: Texts = Field([], description="Columns that no penalty touches.")
+    class_weight: ClassWeight = Field(
+        None, description="balanced, or a weight by label. It weighs the loss only."
+    )
     standardize: bool = Field(True, description="Solver, penalty and tau see scaled columns.")
     intercept: bool = Field(True, description="Whether to fit an intercept.")
     reference_class: Text | None = Field(None, description="The class that softmax holds at zero.")
@@ -59,35 +82,54 @@ class Settings(Section):
     )
 
     @property
-    def is_perceptron(self) -> bool:
-        return (self.base if self.kind == "one_vs_rest" else self.kind) == "perceptron"
+    def kind_listing(self) -> KindListing:
+        return KINDS[self.kind]
 
     @property
-    def has_solver(self) -> bool:
-        return not self.is_perceptron and self.kind != "local"
+    def member_listing(self) -> KindListing:
+        """Of what is fitted to each response: the kind itself, or its `base`."""
+        return KINDS[self.base] if "base" in self.kind_listing.keys else self.kind_listing
 
     @property
-    def loss_name(self) -> str:
-        if self.is_perceptron:
-            return "perceptron"
-        match self.kind:
-            case "softmax":
-                return "softmax"
-            case "linear" | "local":
-                return "gaussian/identity"
-            case "glm":
-                return f"{self.family}/{self.link or LINKS[self.family][0]}"
-        return "binomial/logit"
+    def family_listing(self) -> FamilyListing | None:
+        member = self.member_listing
+        return FAMILIES.get(self.family if "family" in member.keys else member.family or "")
 
     @property
-    def is_binary(self) -> bool:
-        """Whether one score decides between two labels."""
-        two_way = self.loss_name.startswith(("binomial", "perceptron"))
-        return two_way and self.kind != "one_vs_rest"
+    def solver_listing(self) -> SolverListing | None:
+        """None for a kind that has a method of its own."""
+        return SOLVERS[self.solver] if "solver" in self.member_listing.keys else None
 
-    def penalty(self, n: float) -> float:
-        """The l2 strength on `n` training rows."""
-        return self.l2 if self.weka_ridge is None else 2 * self.weka_ridge / n
+    @property
+    def task(self) -> str:
+        family = self.family_listing
+        return self.kind_listing.task or (family.task if family else "regression")
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.task != "regression" and self.member_listing.has_probabilities
+
+    @property
+    def takes_proportions(self) -> bool:
+        """A family of two labels also takes their shares, where it is asked for by name."""
+        return self.task == "binary" and "family" in self.kind_listing.keys
+
+    @property
+    def runs_on_spark(self) -> bool:
+        solver = self.solver_listing
+        return self.member_listing.runs_on_spark and not (solver and solver.is_by_row)
+
+    @property
+    def shares_starts(self) -> bool:
+        """Whether a neighbour's optimum may be its start: only if it runs on to its own."""
+        solver = self.solver_listing
+        return bool(solver and solver.shares_starts) and self.tol is None and self.max_iter is None
+
+    def strength(self, n: float) -> tuple[float, float]:
+        """l1 and l2, on `n` training rows."""
+        if self.l1_ratio is not None:
+            return self.l1, self.l1 * (1 - self.l1_ratio) / self.l1_ratio
+        return self.l1, self.l2 if self.weka_ridge is None else 2 * self.weka_ridge / n
 
     def changed(self) -> dict[str, Any]:
         """The keys that are not at their default."""
@@ -95,57 +137,58 @@ class Settings(Section):
 
     def idle_keys(self, among: Container[str]) -> dict[str, str]:
         """The keys `among` those given that have no effect here, each with where it has one."""
-        return {
-            key: where
-            for keys, (applies, where) in _USES.items()
-            for key in keys
-            if key in among and not applies(self)
+        solver = self.solver_listing
+        used = {*_FOR_ALL, *self.kind_listing.keys, *self.member_listing.keys}
+        used |= {*(solver.keys if solver else ())}
+        unmet = {
+            "threshold": not (self.task == "binary" and self.has_probabilities),
+            "class_weight": self.task == "regression",
+            "l1_ratio": not self.l1,
+            "unpenalised": not any(self.strength(1)),
         }
+        given = (key for key in Settings.model_fields if key in among)
+        idle = (key for key in given if unmet.get(key) or key not in (*used, "threshold"))
+        return {key: _NEEDS[key] if unmet.get(key) else _takers(key) for key in idle}
 
     @model_validator(mode="after")
     def _choices_agree(self) -> Self:
-        if self.kind == "glm" and self.link not in (None, *LINKS[self.family]):
-            links = " or ".join(LINKS[self.family])
-            raise ValueError(f"family '{self.family}' takes the link {links}, not '{self.link}'.")
-        if self.solver in ("normal", "qr") and self.loss_name != "gaussian/identity":
-            raise ValueError(f"solver '{self.solver}' is for 'kind: linear' only.")
-        if self.kind == "firth" and self.solver == "sgd":
-            raise ValueError("Firth's penalty is no sum over rows, so solver 'sgd' cannot fit it.")
-        if self.l2 and self.weka_ridge is not None:
-            raise ValueError("give 'l2' or 'weka_ridge', not both.")
+        links = FAMILIES[self.family].links
+        if "link" in self.member_listing.keys and self.link not in (None, *links):
+            known = " or ".join(links)
+            raise ValueError(f"family '{self.family}' takes the link {known}, not '{self.link}'.")
+        ridges = {"l2": self.l2 or None, "weka_ridge": self.weka_ridge, "l1_ratio": self.l1_ratio}
+        if len(keys := [key for key, value in ridges.items() if value is not None]) > 1:
+            raise ValueError(f"give '{keys[0]}' or '{keys[1]}', not both.")
         if self.max_iter == -1 and self.tol == 0:
             raise ValueError("'max_iter: -1' with 'tol: 0' would never stop.")
+        if (solver := self.solver_listing) and (fault := self._fault_of(solver)):
+            raise ValueError(f"solver '{self.solver}' {fault}")
         return self
 
+    def _fault_of(self, solver: SolverListing) -> str | None:
+        family, member = self.family_listing, self.member_listing
+        if solver.needs_least_squares and not (family and family.is_least_squares):
+            return "is for 'kind: linear' only."
+        if solver.is_by_row and not member.is_sum_over_rows:
+            return f"cannot fit '{self.kind}', whose objective is no sum over rows."
+        if self.l1 and "l1" in member.keys and not solver.takes_l1:
+            able = listing(name for name, other in SOLVERS.items() if other.takes_l1)
+            return f"cannot fit 'l1', which has a kink at zero. These can: {able}."
+        if solver.is_by_row and self.unpenalised:
+            return "shrinks all slopes alike, so it takes no 'unpenalised'. Use another solver."
+        return None
 
-def _iterates(s: Settings) -> bool:
-    return s.kind != "local" and s.solver not in ("normal", "qr")
 
-
-_USES: dict[tuple[str, ...], tuple[Callable[[Settings], bool], str]] = {
-    ("base",): (lambda s: s.kind == "one_vs_rest", "kind: one_vs_rest"),
-    ("family", "link"): (lambda s: s.kind == "glm", "kind: glm"),
-    ("tau",): (lambda s: s.kind == "local", "kind: local"),
-    ("reference_class",): (lambda s: s.kind == "softmax", "kind: softmax"),
-    ("solver",): (lambda s: s.has_solver, "kinds other than perceptron and local"),
-    ("l2", "weka_ridge"): (
-        lambda s: not s.is_perceptron and s.kind != "firth",
-        "kinds other than perceptron and firth",
-    ),
-    ("max_iter", "tol"): (_iterates, "solvers that iterate"),
-    ("learning_rate",): (
-        lambda s: s.is_perceptron or s.solver in ("gd", "sgd"),
-        "solver: gd, solver: sgd and the perceptron",
-    ),
-    ("step",): (lambda s: s.solver == "gd", "solver: gd"),
-    ("batch_size", "schedule", "average"): (lambda s: s.solver == "sgd", "solver: sgd"),
-    ("shuffle",): (
-        lambda s: s.is_perceptron or s.solver == "sgd",
-        "solver: sgd and the perceptron",
-    ),
-    ("pocket",): (lambda s: s.is_perceptron, "the perceptron"),
-    ("threshold",): (
-        lambda s: s.is_binary and not s.is_perceptron,
-        "models that give the probability of one of two labels",
-    ),
+_NEEDS = {
+    "threshold": "models that give the probability of one of two labels",
+    "class_weight": "models of labels",
+    "l1_ratio": "a model with 'l1' above 0",
+    "unpenalised": "a model with 'l1' or 'l2' above 0",
 }
+
+
+def _takers(key: str) -> str:
+    kinds = [f"kind: {name}" for name, kind in KINDS.items() if key in kind.keys]
+    return listing(
+        [*(f"solver: {x}" for x, solver in SOLVERS.items() if key in solver.keys), *kinds]
+    )

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field
 
-from logitlab.config.metric_name import MetricName
 from logitlab.config.schema import Section, Text, as_list
+from logitlab.config.sweep import MetricName
 
 # In the report's order: a function's name, its module in report/figures, and its title.
 FIGURES = {

@@ -1,21 +1,18 @@
-"""A model entry, and the grid of settings that its lists span."""
+"""A model entry: its grid, the datasets that it is for, and how one point is chosen."""
 
-import json
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import product
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
-from logitlab.catalogue.metrics import metrics_for
-from logitlab.config.metric_name import MetricName
-from logitlab.config.schema import Section, Texts, as_list, validated
+from logitlab.catalogue.metrics import METRICS, metrics_for
+from logitlab.config.grid import GridPoint, grid_of, path_key, understood
+from logitlab.config.schema import Section, Texts, listed_in, validated
 from logitlab.config.settings import Settings
 from logitlab.errors import InputError, suggestion
-from logitlab.limits import MAX_FITS
+
+MetricName = Annotated[str, *listed_in(METRICS)]
 
 
 class Scope(Section):
@@ -25,104 +22,60 @@ class Scope(Section):
     select: MetricName | None = Field(
         None, description="Keep the grid's best point, by cross-validating this metric."
     )
-
-
-@dataclass(frozen=True)
-class GridPoint:
-    params: str  # the swept values, such as "l2=0.1 learning_rate=0.01"
-    settings: Settings
-    swept: dict[str, Any]
+    select_rule: Literal["best", "one_se"] = Field(
+        "best", description="one_se keeps the strongest penalty within a standard error of that."
+    )
+    refit: bool = Field(False, description="Also fit on all rows, and save that as final.json.")
 
 
 @dataclass(frozen=True)
 class ModelEntry:
-    keys: dict[str, Any]  # as given
+    keys: dict[str, Any]  # of the fits, as given
     scope: Scope
     points: list[GridPoint]
 
     def resolved(self) -> dict[str, Any]:
         """The keys as given, with each value as it was understood."""
-        keys = {"kind": "logistic"} | self.keys | self.scope.model_dump(exclude_none=True)
-        return {key: _understood(key, value) for key, value in keys.items() if value is not None}
+        keys = {"kind": "logistic"} | self.keys
+        given = {key: understood(key, value) for key, value in keys.items() if value is not None}
+        return given | self.scope.model_dump(exclude_defaults=True)
 
     def points_for(self, dataset: str, task: str | None) -> list[GridPoint]:
         """The points to fit on a dataset; with the task not yet known, those that may be."""
         if self.scope.datasets is not None:
             return self.points if dataset in self.scope.datasets else []
-        return [point for point in self.points if task in (None, task_of(point.settings))]
+        return [point for point in self.points if task in (None, point.settings.task)]
 
 
-def task_of(settings: Settings) -> str:
-    if settings.kind in ("one_vs_rest", "softmax"):
-        return "multiclass"
-    return "binary" if settings.is_binary else "regression"
-
-
-def model_entry(name: str, given: Mapping[str, Any]) -> ModelEntry:
-    """Validate every point of the entry's grid."""
-    where, known = ("models", name), [*Settings.model_fields, *Scope.model_fields]
-    for key, value in given.items():
-        if key not in known:
-            raise InputError(f"models.{name}: unknown key '{key}'. {suggestion(key, known)}")
-        if value == []:
-            raise InputError(f"models.{name}.{key}: the list is empty.")
+def model_entry(given: Mapping[str, Any], where: Sequence[str] = ()) -> ModelEntry:
+    """Validate every point of the entry's grid. `where` leads an error's message."""
+    known = [*Settings.model_fields, *Scope.model_fields]
+    for key in (key for key in given if key not in known):
+        unknown = f"{'.'.join(where)}: unknown key '{key}'. {suggestion(key, known)}"
+        raise InputError(unknown.removeprefix(": "))
     scope = validated(Scope, {k: v for k, v in given.items() if k in Scope.model_fields}, where)
     keys = {key: value for key, value in given.items() if key not in Scope.model_fields}
-    if (size := math.prod(len(as_list(value)) for value in keys.values())) > MAX_FITS:
-        raise InputError(f"models.{name}: the grid has {size:,} points; the limit is {MAX_FITS:,}.")
-    swept = [key for key, value in keys.items() if isinstance(value, list)]
-    grid = [dict(zip(keys, row, strict=True)) for row in product(*map(as_list, keys.values()))]
-    checked = [validated(Settings, chosen, where) for chosen in grid]
-
-    # In a sweep over solvers a key may suit only some. It is an error if it suits none.
-    idle = [settings.idle_keys(keys) for settings in checked]
-    for key, place in idle[0].items():
-        if all(key in unused for unused in idle) and any(key in s.changed() for s in checked):
-            raise InputError(
-                f"models.{name}.{key}: this key has no effect here; it is for {place}."
-            )
-    points: dict[Settings, GridPoint] = {}
-    for chosen, settings, unused in zip(grid, checked, idle, strict=True):
-        used = {key: value for key, value in chosen.items() if key not in unused}
-        settings = validated(Settings, used, where) if unused else settings
-        shown = (f"{k}={_shown(k, chosen[k])}" for k in swept if k in used)
-        points.setdefault(
-            settings,
-            GridPoint(
-                " ".join(shown),
-                settings,
-                {k: _understood(k, chosen[k]) for k in swept if k in used},
-            ),
-        )
-    _check_select(name, scope, list(points))
-    return ModelEntry(dict(given), scope, list(points.values()))
+    points: dict[str, GridPoint] = {}
+    for point in grid_of(keys, where):
+        points.setdefault(point.identity, point)
+    entry = ModelEntry(keys, scope, list(points.values()))
+    if fault := _fault_of_selection(entry):
+        raise InputError(".".join([*where, fault]))
+    return entry
 
 
-def _understood(key: str, value: Any) -> Any:
-    if key in Scope.model_fields or value is None:
-        return value
-    if isinstance(value, list):
-        return [_understood(key, one) for one in value]
-    value, typed = _parser(key).validate_python(str(value)), str(value)
-    return int(typed) if isinstance(value, float) and typed.isdigit() else value
-
-
-@cache
-def _parser(key: str) -> TypeAdapter:
-    return TypeAdapter(Settings.model_fields[key].annotation or Any)
-
-
-def _shown(key: str, value: Any) -> str:
-    value = _understood(key, value)
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def _check_select(name: str, scope: Scope, grid: list[Settings]) -> None:
-    for settings in grid if scope.select else []:
-        is_amounts = task_of(settings) == "regression"
-        allowed = metrics_for("amounts" if is_amounts else "labels", not settings.is_perceptron)
+def _fault_of_selection(entry: ModelEntry) -> str | None:
+    scope = entry.scope
+    if scope.datasets == []:
+        return "datasets: the list is empty."
+    if scope.select_rule == "one_se" and not (scope.select and path_key(entry.points)):
+        return "select_rule: one_se needs 'select', and a list or auto in 'l1' or 'l2'."
+    for settings in (point.settings for point in entry.points if scope.select):
+        is_amounts = settings.task == "regression"
+        allowed = metrics_for("amounts" if is_amounts else "labels", settings.has_probabilities)
         if scope.select not in allowed:
-            raise InputError(
-                f"models.{name}.select: a {settings.kind} model has no {scope.select}. "
+            return (
+                f"select: a {settings.kind} model has no {scope.select}. "
                 f"It has: {', '.join(allowed)}."
             )
+    return None

@@ -4,14 +4,18 @@ The data are never rescaled or copied. Coefficients `theta` are held as the scor
 then the slopes in original units. Standardising is a change of coordinates: a `Scaling`.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import Block, Blocks, add_each
 from logitlab.core.kernels import passes
+
+T = TypeVar("T")
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -49,29 +53,58 @@ class Scaling:
         return np.hstack([level, slopes + level * self.shift])
 
 
+@dataclass(frozen=True, eq=False)
 class Design:
     """Training rows with their column statistics, from one pass."""
 
-    def __init__(self, blocks: Blocks, intercept: bool) -> None:
-        self.blocks, self.intercept = blocks, intercept
+    blocks: Blocks
+    intercept: bool
+    n: float  # the sum of the weights
+    resolution: float  # to which the values were rounded
+    anchor: Array  # a middling row
+    shift: Array  # the means, relative to the anchor
+    scale: Array  # the standard deviations; one for a constant column
+    unit: Array  # over [intercept, slopes]: what brings each column's mean square to one
+    informative: Array  # a mask over [intercept, slopes]
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, blocks: Blocks, intercept: bool) -> Self:
         few = blocks.peek(31)
         pivot = _middle(few)
-        self.resolution = float(np.finfo(few.dtype).eps)  # to which the values were rounded
         sums, n = blocks.total(lambda b: weighted_moments(b, b.weights, pivot), add_each)
-        self.n: float = n  # the sum of the weights
-        self.anchor = _anchor(few, pivot) if intercept else np.zeros(blocks.width)
-        offset = sums[0] / n
-        self.shift = offset + (pivot - self.anchor)  # the mean, relative to the anchor
-        variance = np.maximum(sums[1] / n - offset**2, 0)
-        self.constant = variance <= (2 * EPSILON * (pivot + offset)) ** 2
+        anchor = _anchor(few, pivot) if intercept else np.zeros(blocks.width)
+        mean = sums[0] / n  # relative to the pivot
+        shift, variance = mean + (pivot - anchor), np.maximum(sums[1] / n - mean**2, 0)
+        is_constant = variance <= (2 * EPSILON * (pivot + mean)) ** 2
         # With weights that sum to one or less, n − 1 has no meaning.
-        self.scale = np.where(self.constant, 1.0, np.sqrt(variance * (n / (n - 1) if n > 1 else 1)))
-        size = np.sqrt(np.concatenate([[1.0], variance + self.shift**2]))
-        self.unit = 1 / np.where(size > 0, size, 1.0)  # brings each column's mean square to one
+        scale = np.where(is_constant, 1.0, np.sqrt(variance * (n / (n - 1) if n > 1 else 1)))
+        size = np.sqrt(np.concatenate([[1.0], variance + shift**2]))
         # A constant column repeats the intercept; without one, only a zero column says nothing.
-        idle = self.constant if intercept else size[1:] == 0
-        self.informative = np.concatenate([[intercept], ~idle])
-        self.is_wide = bool(self.informative.sum() > max(blocks.count, n))
+        informative = np.concatenate([[intercept], ~is_constant if intercept else size[1:] != 0])
+        unit, resolution = 1 / np.where(size > 0, size, 1.0), float(np.finfo(few.dtype).eps)
+        return cls(blocks, intercept, n, resolution, anchor, shift, scale, unit, informative)
+
+    def only(self, columns: Array, blocks: Blocks) -> Self:
+        """The statistics of the columns at these positions, which are all that `blocks` have."""
+        places = np.append(0, columns + 1)
+        slopes = {name: getattr(self, name)[columns] for name in ("anchor", "shift", "scale")}
+        unit, informative = self.unit[places], self.informative[places]
+        return replace(self, blocks=blocks, unit=unit, informative=informative, **slopes)
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, once for all fits on this design."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Spark sends a design with every pass, and its executors share nothing."""
+        return vars(self) | {"_shared": {}}
+
+    @cached_property
+    def is_wide(self) -> bool:
+        return bool(self.informative.sum() > max(self.blocks.count, self.n))
 
     @cached_property
     def lightest(self) -> float:
@@ -81,14 +114,13 @@ class Design:
     def scaling(self, standardize: bool, columns: Array) -> Scaling:
         """The coordinates that a textbook solver sees."""
         shift = self.shift if standardize and self.intercept else -self.anchor
-        return Scaling(
-            shift, columns[1:] / (self.scale if standardize else 1), float(self.intercept)
-        )
+        gain = columns[1:] / (self.scale if standardize else 1)
+        return Scaling(shift, gain, float(self.intercept))
 
 
 def weighted_moments(block: Block, weights: Array, pivot: Array) -> tuple[Array, float]:
     """Σ weight·(x − pivot) and Σ weight·(x − pivot)² by column, and Σ weight."""
-    stored, first, second = passes.moments(block.rows, block.start, weights, pivot)
+    stored, first, second = passes.moments(block.stored, block.start, weights, pivot)
     total = float(weights.sum())
     zeros = total - stored  # the weight of the rows in which a sparse column stores nothing
     zeros[zeros < 1e-11 * total] = 0

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from logitlab.arrays import Array
+from logitlab.core.curvature import Curvature
 from logitlab.core.design import EPSILON, Scaling
 from logitlab.core.problem import Problem
 
@@ -47,13 +48,13 @@ class Cholesky:
 class Factored:
     """A Hessian that has been formed."""
 
-    def __init__(self, objective: Problem, hessian: Array, slack: float = 1.0) -> None:
-        self.objective, self.slack = objective, slack
+    def __init__(self, problem: Problem, hessian: Array, slack: float = 1.0) -> None:
+        self.problem, self.slack = problem, slack
         self.factor = Cholesky(hessian)
 
     def precondition(self, gradient: Array) -> Array:
         """H⁻¹·gradient."""
-        whitening, moving = self.objective.whitening, self.objective.moving
+        whitening, moving = self.problem.whitening, self.problem.moving
         seen = whitening.gradient(gradient)
         if len(seen) == 1:
             return whitening.step(self.factor.solve(seen[0])[None])
@@ -74,46 +75,48 @@ class Factored:
 
         That is √(zᵀ·H⁻¹·z), and ‖z‖² ≤ columns/weight.
         """
-        objective, factor = self.objective, self.factor
+        problem, factor = self.problem, self.factor
         if factor.least < 1e-10:
             return math.inf
-        return math.sqrt(objective.whitening.size / objective.design.lightest / factor.flattest)
+        longest = problem.whitening.size / problem.design.lightest
+        return math.sqrt(longest * problem.mean_class_weight / factor.flattest)
 
     def proves_finite(self, distance: float) -> bool:
         """Whether a Newton step of this many standard errors is too short for an infinite estimate.
 
         By Stiemke's lemma the estimate is finite if the step moves every score by less than one.
         """
-        safe_step = self.objective.family.safe_step
+        safe_step = self.problem.family.safe_step
         return safe_step is not None and distance * self.reach * self.slack < safe_step
 
 
-def factored(objective: Problem, theta: Array, expected: bool = False) -> Factored:
-    """The Hessian at theta, in a whitening that keeps its digits.
+def factored(curvature: Curvature) -> Factored:
+    """The Hessian, in coordinates that keep its digits.
 
     Whitening mixes the columns to suit all rows alike. If a far outlier set that mix and then
     loses its curvature, what the other rows say is left in the last digits: so whiten anew.
     The same befalls plain columns if one row's curvature dwarfs the rest. Steps bear that, but
     standard errors, which take the `expected` Hessian, do not.
     """
-    first = Factored(objective, objective.hessian(theta, expected=expected))
-    if first.factor.least > _TOO_FLAT or (objective.whitening.whitener is None and not expected):
+    problem, first = curvature.problem, Factored(curvature.problem, curvature.matrix())
+    is_plain = problem.whitening.whitener is None and not curvature.expected
+    if first.factor.least > _TOO_FLAT or is_plain:
         return first
-    refitted = objective.whitened_by(lambda block: objective.curvatures(block, theta).sum(axis=0))
-    return Factored(refitted, refitted.hessian(theta, expected=expected), slack=math.inf)
+    whitened = curvature.whitened()
+    return Factored(whitened.problem, whitened.matrix(), slack=math.inf)
 
 
 class Implicit:
     """A Hessian too large to form. Systems are solved by preconditioned conjugate gradients."""
 
-    def __init__(self, objective: Problem, theta: Array, scaling: Scaling | None = None) -> None:
-        self.objective, self.theta = objective, theta
-        self.scaling = scaling or objective.diagonal(theta)
+    def __init__(self, curvature: Curvature, scaling: Scaling | None = None) -> None:
+        self.problem, self.curvature = curvature.problem, curvature
+        self.scaling = scaling or curvature.diagonal()
 
     def precondition(self, gradient: Array) -> Array:
         """A cheap stand-in for H⁻¹·gradient."""
         step = self.scaling.ascent(gradient)
-        return step - step.mean(axis=0) if self.objective.is_symmetric else step
+        return step - step.mean(axis=0) if self.problem.is_symmetric else step
 
     def solve(self, gradient: Array, accuracy: float) -> Array:
         """H⁻¹·gradient, until the residual has shrunk by the factor `accuracy`."""
@@ -137,11 +140,11 @@ class Implicit:
 
     def _most_that_remains(self, residual: Array) -> float:
         """rᵀ·H⁻¹·r at most, since a penalty puts a floor under the curvature."""
-        if not self.objective.is_penalised:
+        if not self.problem.penalty:
             return math.inf
         slopes = residual[:, 1:] - residual[:, :1] * self.scaling.shift
         levels = residual[:, 0] * self.scaling.level
-        return float((slopes**2 / self.objective.ridge[1:]).sum() + levels @ levels)
+        return float((slopes**2 / self.problem.penalty.ridge[1:]).sum() + levels @ levels)
 
     def _iterates(self, gradient: Array) -> Iterator[tuple[Array, Array, float]]:
         """Each conjugate-gradient iterate, its residual, and that residual's relative size."""
@@ -150,11 +153,11 @@ class Implicit:
         size = first = float(np.vdot(residual, direction))
         yield step, residual, 1.0
         for _ in range(_MOST_PRODUCTS):
-            product = self.objective.hessian_times(self.theta, direction)
-            bend = float(np.vdot(direction, product))
-            if not (bend > 0 and size > 0):
+            product = self.curvature.times(direction)
+            along = float(np.vdot(direction, product))
+            if not (along > 0 and size > 0):
                 return
-            step, residual = step + size / bend * direction, residual - size / bend * product
+            step, residual = step + size / along * direction, residual - size / along * product
             eased = self.precondition(residual)
             size, before = max(float(np.vdot(residual, eased)), 0.0), size
             direction = eased + size / before * direction
@@ -163,4 +166,4 @@ class Implicit:
 
 _MOST_PRODUCTS = 2_000
 _TOO_FLAT = 1e-9  # a least eigenvalue that leaves the inverse seven digits
-Curvature = Factored | Implicit
+Hessian = Factored | Implicit

@@ -1,21 +1,20 @@
-"""Mean loss + ½·Σ ridge·θ² as a function of theta: its value, gradient and Hessian."""
+"""Rows, a family and a penalty: the mean loss plus that penalty, as a function of theta."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, Blocks, add_each
-from logitlab.core.design import EPSILON, Design, Scaling, weighted_moments
-from logitlab.core.families import Family
+from logitlab.core.design import EPSILON, Design
+from logitlab.core.families.base import Family
 from logitlab.core.kernels import passes
-from logitlab.core.kernels.losses import SOFTMAX
-from logitlab.core.whitening import Whitening, stack_triangles
+from logitlab.core.penalty import Penalty, Strength
+from logitlab.core.whitening import Whitening
 from logitlab.limits import MAX_HESSIAN_SIDE
 
 _NOTHING = np.empty((0, 0))
@@ -25,121 +24,120 @@ _BLAS_STRIP = 256
 class Point(NamedTuple):
     theta: Array
     value: float
-    gradient: Array
+    gradient: Array  # of all but a lasso
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
+class Response:
+    """The design's rows with the labels to fit: perhaps one class against the rest."""
+
+    counted: Blocks  # weighted by what each row counts for
+    weighted: Blocks  # and also by any class weights, which only the loss sees
+    key: Hashable = None  # tells it from other responses on the same design
+
+    @cached_property
+    def moments(self) -> Array:
+        """The means of y and y² as the loss weighs them, and the sum of those weights."""
+        sums = self.weighted.total(lambda b: np.array([b.y, b.y**2, np.ones(len(b.y))]) @ b.weights)
+        return sums / [sums[2], sums[2], 1]
+
+
+@dataclass(eq=False)
 class Problem:
     design: Design
-    blocks: Blocks  # the design's rows, perhaps with other labels, or a sample of them
+    response: Response
     family: Family
+    penalty: Penalty
     whitening: Whitening
-    ridge: Array  # the penalty's curvature along [intercept, slopes]
     moving: Array  # a mask over the score vectors; a reference class stays at zero
     passes: float = 0  # over the rows, so far
+
     most_overshoot = math.inf  # the share of its first slope with which a step may end uphill
+    is_sum_over_rows = True  # so that a sample of them can stand in for all
+
+    @property
+    def blocks(self) -> Blocks:
+        return self.response.weighted
 
     def at(self, theta: Array) -> Point:
-        loss, gradient = self._sweep(theta)
-        if not self.is_penalised:
-            return Point(theta, loss, gradient * self.free)
-        pull = self.ridge * theta
-        value = loss + float(np.vdot(pull, theta)) / 2
-        return Point(theta, value, (gradient + pull) * self.free)
+        loss, gradient = self.mean_loss(theta)
+        if self.penalty:
+            loss, gradient = loss + self.penalty.value(theta), gradient + self.penalty.ridge * theta
+        return Point(theta, loss, gradient * self.free)
 
-    def hessian_times(self, theta: Array, vector: Array) -> Array:
-        return (self._sweep(vector, theta)[1] + self.ridge * vector) * self.free
+    def mean_loss(self, theta: Array) -> tuple[float, Array]:
+        """With its gradient."""
+        self.passes += 1
+        loss, gradient = self.blocks.total(lambda block: self.of_block(block, theta), add_each)
+        return loss / self.design.n, gradient / self.design.n
 
-    def hessian(self, theta: Array, dtype: type = float, expected: bool = False) -> Array:
-        """The Hessian over the moving vectors, in the whitening's coordinates."""
-        code, whitening, moving = self.family.code, self.whitening, self.moving
-        information = self.family.information if expected else None
+    def of_block(self, block: Block, theta: Array, known: Array = _NOTHING) -> tuple[float, Array]:
+        """The summed loss and gradient; or, given `known` curvatures, the Hessian times theta."""
+        anchor, by_blas = self.design.anchor, len(theta) > 2 and isinstance(block.X, np.ndarray)
+        rows = block.stored_from(anchor), anchor, *block.by_row, block.start, block.stop
+        strip, loss = _BLAS_STRIP if by_blas else block.strip, self.family.loss.strip_address
+        return passes.loss_and_gradient(*rows, strip, loss, theta, known, by_blas)
 
-        def of_block(block: Block) -> Array:
-            if information:
-                curvatures = information(block_scores(block, whitening.anchor, theta))
-            else:
-                curvatures = _curvatures(block, whitening.anchor, code, theta)
-            if code != SOFTMAX:
-                return whitening.gram(block, block.weights * curvatures[0], dtype)
-            # diag(p) − p·pᵀ = Σ p_k·p_l·(e_k − e_l)(e_k − e_l)ᵀ over pairs: nothing cancels.
-            weighted = block.weights * curvatures
-            grams = (
-                (k, m, whitening.gram(block, weighted[k] * curvatures[m], dtype))
-                for k, m in combinations(range(len(moving)), 2)
-            )
-            return sum_of_contrasts(grams, moving, whitening.size)
-
-        hessian = self.blocks.total(of_block) / self.design.n
-        vectors = int(self.moving.sum())
-        if self.is_penalised:
-            root = whitening.gradient(np.diag(np.sqrt(self.ridge)))
-            for k in range(0, len(hessian), whitening.size):
-                hessian[k : k + whitening.size, k : k + whitening.size] += root.T @ root
-        if self.is_symmetric:
-            # Moving all vectors alike changes no probability, and the gradient never points that
-            # way. Curvature added there changes no step, but makes the matrix invertible.
-            hessian += np.kron(np.ones((vectors, vectors)), np.eye(whitening.size) / vectors**2)
-        return hessian
-
-    def unwhitened(self) -> "Problem":
-        return replace(self, whitening=replace(self.whitening, whitener=None))
-
-    def whitened_by(self, weigh: Callable[[Block], Array]) -> "Problem":
-        """The same function, in a whitening in which the rows are white under other weights."""
-        plain = self.unwhitened().whitening
-        upper = self.blocks.total(lambda b: plain.triangle(b, weigh(b)), stack_triangles)
-        penalty = plain.gradient(np.diag(np.sqrt(self.ridge)))
-        upper = stack_triangles(upper / np.sqrt(self.design.n), penalty)
-        floor = EPSILON * np.linalg.norm(upper, axis=0) + 1e-100  # where no row weighs anything
-        whitener = np.linalg.inv(stack_triangles(upper, np.diag(floor)))
-        return replace(self, whitening=replace(plain, whitener=whitener))
-
-    def curvatures(self, block: Block, theta: Array) -> Array:
-        """By vector and row: the weight that the row has in that vector's own Hessian."""
-        curvatures = _curvatures(block, self.whitening.anchor, self.family.code, theta)
-        own = curvatures * (1 - curvatures) if self.family.code == SOFTMAX else curvatures
-        return block.weights * own
-
-    def diagonal(self, theta: Array) -> Scaling:
-        """Coordinates in which the Hessian has ones on its diagonal and the intercept is apart."""
-        anchor = self.whitening.anchor
-
-        def of_block(block: Block) -> tuple[Array, Array]:
-            sums = [weighted_moments(block, row, anchor) for row in self.curvatures(block, theta)]
-            return np.array([s for s, _ in sums]), np.array([total for _, total in sums])
-
-        sums, totals = (part / self.design.n for part in self.blocks.total(of_block, add_each))
-        totals = totals + 1e-300
-        shift = sums[:, 0] / totals[:, None] * self.design.intercept
-        spread = np.maximum(sums[:, 1] - sums[:, 0] * shift, 1e-14 * sums[:, 1]) + self.ridge[1:]
-        gain = np.where(self.free[:, 1:] & (spread > 1e-290), spread, np.inf) ** -0.5
-        return Scaling(shift, gain, self.free[:, 0] / np.sqrt(totals))
+    def scores(self, block: Block, theta: Array) -> Array:
+        """By vector and row, with the offset."""
+        scores = block.times(self.design.anchor, theta)
+        return scores if block.rows.offset is None else scores + block.offset
 
     def start(self) -> Array:
-        theta = np.zeros(self.free.shape)
-        if self.family.start is None:
-            return theta
-        level = self.family.start(max(self.target_moments[0], 1e-10))
-        if self.design.intercept:
+        design, theta = self.design, np.zeros(self.free.shape)
+        level = self.family.start(self.response.moments[0]) - self._usual_offset()
+        if design.intercept:
             theta[0, 0] = level
-        elif self.family.start is np.reciprocal:  # scores must be positive: aim along the means
-            means = self.design.shift * self.design.unit[1:] * self.whitening.columns[1:]
-            theta[0, 1:] = level * means * self.design.unit[1:] / (means @ means)
+        elif self.family.needs_positive_scores:  # aim along the means
+            means = design.shift * design.unit[1:] * self.whitening.columns[1:]
+            theta[0, 1:] = level * means * design.unit[1:] / (means @ means)
         return theta
 
     def precision(self, point: Point) -> float:
         """n over the dispersion: what turns the mean loss's Hessian into an inverse covariance."""
         n = self.design.n
         if not self.family.has_dispersion:
-            return n
-        loss = point.value - float(np.vdot(self.ridge * point.theta, point.theta)) / 2
-        size = self.target_moments[1] if self.family.name == "gaussian" else 1.0
+            return n / self.mean_class_weight
+        loss = point.value - self.penalty.value(point.theta)
+        size = self.response.moments[1] if self.family.is_quadratic else 1.0
         return n / max(2 * loss, n * size * (2e5 * EPSILON) ** 2, 1e-300)  # exact fits: rounding
 
-    def on(self, blocks: Blocks) -> "Problem":
+    def on(self, blocks: Blocks) -> Self:
         """The same function over other rows."""
-        return replace(self, blocks=blocks, passes=0)
+        return replace(self, response=Response(blocks, blocks), passes=0)
+
+    def under(self, strength: Strength) -> Self:
+        return replace(self, penalty=Penalty(strength, self.penalty.scale), passes=0)
+
+    def unwhitened(self) -> Self:
+        return replace(self, whitening=replace(self.whitening, whitener=None))
+
+    def only(self, columns: Array) -> Self:
+        """With the slopes outside this mask held at zero, and their columns taken out."""
+        kept, response = np.flatnonzero(columns[1:]), self.response
+        places = np.append(0, kept + 1)
+        blocks = response.weighted.mapped(lambda rows: rows.with_columns(kept))
+        design = self.design.only(kept, blocks)
+        return replace(
+            self,
+            design=design,
+            response=replace(response, weighted=blocks),
+            penalty=self.penalty.only(places),
+            whitening=Whitening(design.anchor, design.unit, self.whitening.columns[places]),
+            passes=0,
+        )
+
+    def unpenalised_part(self) -> Self:
+        """What is left to fit under an endless penalty. A softmax takes its first class as zero."""
+        part = self.only(self.unpenalised)
+        is_pinned = self.is_symmetric & (np.arange(len(self.moving)) == 0)
+        return replace(part, moving=self.moving & ~is_pinned)
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for problems on one design that have the same objective."""
+        penalty = (*self.penalty.strength, self.penalty.scale.tobytes()) if self.penalty else None
+        return type(self).__name__, self.family, self.response.key, penalty, self.free.tobytes()
 
     @cached_property
     def free(self) -> Array:
@@ -151,67 +149,44 @@ class Problem:
         return int(self.free.sum())
 
     @cached_property
-    def is_penalised(self) -> bool:
-        return bool(self.ridge.any())
+    def unpenalised(self) -> Array:
+        """A mask over [intercept, slopes]: the columns in use that no penalty holds."""
+        return self.whitening.columns & ((self.penalty.scale == 0) | (not self.penalty))
+
+    @cached_property
+    def tied(self) -> Array:
+        """A mask over [intercept, slopes]: zeros of a lasso whose share an earlier column takes."""
+        is_left_out = self.design.informative & ~self.whitening.columns
+        return is_left_out & (self.penalty.lasso > 0)
 
     @cached_property
     def is_symmetric(self) -> bool:
         """Whether this is a softmax without a reference class."""
-        return self.family.code == SOFTMAX and bool(self.moving.all())
+        return len(self.moving) > 1 and bool(self.moving.all())
 
     @cached_property
     def can_be_factored(self) -> bool:
         """Whether the Hessian is small enough to form, and not singular for want of rows."""
-        return self.size <= MAX_HESSIAN_SIDE and (self.is_penalised or not self.design.is_wide)
-
-    @property
-    def may_be_infinite(self) -> bool:
-        return self.family.safe_step is not None and not self.is_penalised
+        return self.size <= MAX_HESSIAN_SIDE and bool(self.penalty or not self.design.is_wide)
 
     @cached_property
-    def target_moments(self) -> Array:
-        """The means of y and y²."""
-        sums = self.blocks.total(lambda b: np.array([b.weights @ b.y, b.weights @ b.y**2]))
-        return sums / self.design.n
+    def may_be_infinite(self) -> bool:
+        return self.family.safe_step is not None and not self.penalty
 
-    def _sweep(self, vector: Array, linearised_at: Array | None = None) -> tuple[float, Array]:
-        code, anchor = self.family.code, self.whitening.anchor
-        by_blas = len(vector) > 2 and not self.blocks.sparse
+    @cached_property
+    def mean_class_weight(self) -> float:
+        """Standard errors are taken at weights of mean one, so that their scale changes no stop."""
+        response = self.response
+        return 1.0 if response.weighted is response.counted else response.moments[2] / self.design.n
 
-        def of_block(b: Block) -> tuple[float, Array]:
-            known = _NOTHING
-            if linearised_at is not None:
-                known = _curvatures(b, anchor, code, linearised_at)
-            rows = b.rows_from(anchor), anchor, b.all_y, b.all_weights, b.start, b.stop
-            strip = _BLAS_STRIP if by_blas else b.strip
-            return passes.loss_and_gradient(*rows, strip, code, vector, known, by_blas)
+    @property
+    def is_mean_loss(self) -> bool:
+        """Whether its value, less the penalty, is the mean loss of the rows as they count."""
+        return self.is_sum_over_rows and self.response.weighted is self.response.counted
 
-        self.passes += 1
-        loss, gradient = self.blocks.total(of_block, add_each)
-        return loss / self.design.n, gradient / self.design.n
-
-
-def block_scores(block: Block, anchor: Array, theta: Array) -> Array:
-    return passes.scores(block.rows_from(anchor), anchor, block.start, block.stop, theta)
-
-
-def _curvatures(block: Block, anchor: Array, code: int, theta: Array) -> Array:
-    """Each row's curvature at theta. The block keeps it, since Hessian products come in runs."""
-    if block.memo is None or block.memo[0] is not theta:
-        block.memo = (
-            theta,
-            passes.derivatives(code, block_scores(block, anchor, theta), block.y)[1],
-        )
-    return block.memo[1]
-
-
-def sum_of_contrasts(grams: Iterable[tuple[int, int, Array]], moving: Array, size: int) -> Array:
-    """Σ (e_k − e_m)(e_k − e_m)ᵀ ⊗ gram, over the moving vectors."""
-    total = np.zeros((len(moving), size, len(moving), size))
-    for k, m, gram in grams:
-        total[k, :, k] += gram
-        total[m, :, m] += gram
-        total[k, :, m] -= gram
-        total[m, :, k] -= gram
-    side = int(moving.sum()) * size
-    return total[moving][:, :, moving].reshape(side, side)
+    def _usual_offset(self) -> float:
+        if not self.blocks.has_offset:
+            return 0.0
+        if self.family.needs_positive_scores:
+            return self.blocks.total(lambda block: float(block.offset.min()), min)
+        return self.blocks.total(lambda b: float(b.weights @ b.offset)) / self.response.moments[2]

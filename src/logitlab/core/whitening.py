@@ -1,13 +1,13 @@
 """Weighted cross-products of the design, and its QR factor, a strip of rows at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
-from logitlab.core.blocks import Block
+from logitlab.core.blocks import Block, Blocks
 from logitlab.core.kernels import passes
 
 STRIP_VALUES = 65_536
@@ -31,18 +31,25 @@ class Whitening:
         return slice(None) if self.size == len(self.columns) else np.flatnonzero(self.columns)
 
     def gradient(self, gradient: Array) -> Array:
-        """Gradients or rows of the design, one per row, as seen in this whitening."""
+        """Gradients or rows of the design, one per row, as seen in these coordinates."""
         scaled = (gradient * self.unit)[:, self.used]
         return scaled if self.whitener is None else scaled @ self.whitener
 
     def step(self, step: Array) -> Array:
-        """Steps in this whitening, one per row, as changes of theta."""
+        """Steps in these coordinates, one per row, as changes of theta."""
         out = np.zeros((len(step), len(self.unit)))
         out[:, self.used] = step if self.whitener is None else step @ self.whitener.T
         return out * self.unit
 
+    def diagonal(self, curvatures: Array) -> Array:
+        """A Hessian with these values on its diagonal, as seen in these coordinates."""
+        scaled = (curvatures * self.unit**2)[self.used]
+        return (
+            np.diag(scaled) if self.whitener is None else self.whitener.T * scaled @ self.whitener
+        )
+
     def strips(self, block: Block, factors: Array) -> Iterator[Array]:
-        """The block's rows in this whitening, each times its factor. The buffer is reused."""
+        """The block's rows in these coordinates, each times its factor. The buffer is reused."""
         for strip in self._whole_strips(block, factors, float):
             yield (
                 strip[:, self.used]
@@ -53,18 +60,15 @@ class Whitening:
     def _whole_strips(self, block: Block, factors: Array, dtype: type) -> Iterator[Array]:
         height = max(STRIP_VALUES // len(self.unit), min(2 * len(self.unit), 1024))
         buffer: Array = np.empty((min(height, len(factors)), len(self.unit)), dtype)
-        rows = block.rows_from(self.anchor)
+        rows = block.stored_from(self.anchor)
         for first in range(0, len(factors), height):
             some = factors[first : first + height]
             passes.gather(rows, self.anchor, block.start + first, some, self.unit, buffer)
             yield buffer[: len(some)]
 
-    def triangle(self, block: Block, weights: Array) -> Array:
+    def triangle(self, blocks: Blocks, weigh: Callable[[Block], Array]) -> Array:
         """R with Rᵀ·R = Σ weight·z·zᵀ, which keeps twice the digits of that sum."""
-        upper = np.empty((0, self.size))
-        for strip in self.strips(block, np.sqrt(weights)):
-            upper = stack_triangles(upper, strip)
-        return upper
+        return triangle_of(blocks, lambda block: self.strips(block, np.sqrt(weigh(block))))
 
     def gram(self, block: Block, weights: Array, dtype: type = float) -> Array:
         """Σ weight·z·zᵀ over the block's rows z."""
@@ -88,6 +92,18 @@ def _sparse_gram(X: Matrix, weights: Array) -> Array:
     sums = X.T @ weights
     products = (X.T @ X.multiply(weights[:, None]).tocsr()).toarray()
     return np.block([[weights.sum(), sums], [sums[:, None], products]])
+
+
+def triangle_of(blocks: Blocks, strips: Callable[[Block], Iterable[Array]]) -> Array:
+    """The R of the QR factorisation of all blocks' strips, one below the other."""
+
+    def of_block(block: Block) -> Array:
+        upper: list[Array] = []
+        for strip in strips(block):
+            upper = [stack_triangles(*upper, strip)]
+        return upper[0]
+
+    return blocks.total(of_block, stack_triangles)
 
 
 def stack_triangles(*parts: Array) -> Array:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from logitlab.config.dataset import ALL_ROWS
 from logitlab.errors import Finding
 from logitlab.files import read_json
 
@@ -48,5 +49,15 @@ class About:
         return msgspec.convert(read_json(folder / ABOUT_FILE), About)
 
     @property
+    def is_final(self) -> bool:
+        """Whether it trains on all rows, for `refit`."""
+        return self.params.endswith(ALL_ROWS)
+
+    @property
     def positive(self) -> str | None:
         return self.classes[1] if self.task == "binary" else None
+
+
+def split_folders(splits: Path) -> list[Path]:
+    """In the order in which they were made."""
+    return sorted(splits.glob("[0-9]*"), key=lambda folder: int(folder.name))

@@ -42,6 +42,11 @@ class Encoder:
         return _validator().validate_python(saved)
 
     def to_json(self) -> dict[str, Any]:
+        return self._json
+
+    @cached_property
+    def _json(self) -> dict[str, Any]:
+        """Every model of a sweep saves the same."""
         return asdict(self)
 
     @cached_property

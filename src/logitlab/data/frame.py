@@ -1,6 +1,7 @@
 """A user's own DataFrame as features. Here no column is ever left out."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,13 @@ import pyarrow as pa
 
 from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import Dataset
-from logitlab.data.columns import Features, names_by_place
+from logitlab.data.columns import Column, Features, names_by_place
 from logitlab.data.contract import NumberRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.interpret import Interpreter
 from logitlab.data.new_rows import features_under
 from logitlab.data.raw import Raw, refuse_duplicates
-from logitlab.data.roles import spelt_as_in
+from logitlab.data.roles import spellings, spelt_as_in
 from logitlab.data.stored_types import typed_raw
 from logitlab.errors import DataWarning, Finding, InputError, warn
 
@@ -44,6 +45,24 @@ def frame_design(frame: pd.DataFrame, encoder: Encoder) -> Matrix:
     features = features_under(Interpreter(raw, spec), contract)
     warn_of(raw.findings + contract.findings(features, "given"))
     return encoder.transform(features)
+
+
+def frame_numbers(frame: pd.DataFrame, name: str) -> Column:
+    """One column of numbers, under its name as the frame spells it."""
+    raw = _raw(frame, {name})
+    name = spellings(raw, [name]).get(name, name)
+    return Interpreter(raw, Dataset.model_construct(source="X")).column(name, "number")
+
+
+def frame_column(frame: pd.DataFrame, rule: NumberRule, advice: str = "") -> Array:
+    """One column of numbers, in the rule's unit, with NaN where it is missing."""
+    raw = _raw(frame, {rule.name})
+    name = spellings(raw, [rule.name]).get(rule.name, rule.name)
+    if name not in raw.columns:
+        raise InputError(f"X: there is no column '{name}'. {advice}".strip())
+    return (
+        Interpreter(raw, Dataset.model_construct(source="X")).under(replace(rule, name=name)).values
+    )
 
 
 def plain_design(frame: pd.DataFrame, encoder: Encoder) -> Array | None:

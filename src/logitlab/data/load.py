@@ -10,7 +10,7 @@ from logitlab.data.raw import Raw
 from logitlab.data.roles import with_roles
 from logitlab.data.table import Table
 from logitlab.data.target import encode_target, read_target
-from logitlab.data.usable import Usable, usable_rows
+from logitlab.data.usable import Usable, offsets_in, usable_rows
 from logitlab.data.weights import weight_type_of
 from logitlab.errors import InputError
 
@@ -21,7 +21,8 @@ def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Ta
     spec = with_roles(raw, spec)
     cells = Interpreter(raw, spec)
     target, features = read_target(cells), choose_features(cells)
-    kept = _some(raw, usable_rows(cells, features, target))
+    offsets = offsets_in(cells)
+    kept = _some(raw, usable_rows(cells, features, target, offsets))
     form = FileForm(tuple(spec.missing_values), target.name, raw.unnamed.start)
     rows_read, findings, test_rows, test_sha256 = raw.n_rows, raw.findings, 0, None
     if test_source:
@@ -30,8 +31,8 @@ def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Ta
         as_text = spec.model_copy(update={"categorical": levelled})
         other, test_sha256 = _read(test_source, as_text, spec.test_sha256, contract)
         cells = Interpreter(other, spec)
-        features = features_under(cells, contract, target.levels)
-        test = _some(other, usable_rows(cells, features, read_target(cells, of_target)))
+        features = features_under(cells, contract, target.levels, offsets)
+        test = _some(other, usable_rows(cells, features, read_target(cells, of_target), offsets))
         kept, test_rows = kept.followed_by(test), len(test.rows)
         rows_read, findings = rows_read + other.n_rows, findings + other.findings
     task, classes, y = encode_target(kept.target, spec, raw.name)
@@ -42,6 +43,8 @@ def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Ta
         rows=kept.rows,
         weights=kept.weights,
         weight_type=weight_type_of(kept.weights, spec.weight_type),
+        offset=kept.offset,
+        offsets=offsets,
         split_key=kept.split_key,
         given_test_rows=test_rows,
         task=task,

@@ -2,38 +2,61 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
+from logitlab.arrays import Array
 from logitlab.config.dataset import Dataset
 from logitlab.config.schema import validated
 from logitlab.data import labels, readers
 from logitlab.data.columns import Features, SparseColumns
 from logitlab.data.contract import Contract, NumberRule
 from logitlab.data.interpret import Interpreter
+from logitlab.data.offsets import Offset
 from logitlab.data.raw import Raw
 from logitlab.data.roles import spellings
 from logitlab.errors import Finding, InputError, listing
 
 
+class NewRows(NamedTuple):
+    features: Features
+    offset: Array | None
+    findings: list[Finding]
+
+
 def read_new_rows(
-    path: Path | str, contract: Contract, classes: Sequence[str] = (), **reading_keys: Any
-) -> tuple[Features, list[Finding]]:
-    """The features of a file, a row for each data row. The keys are those of a dataset."""
+    path: Path | str,
+    contract: Contract,
+    classes: Sequence[str] = (),
+    offsets: Sequence[Offset] = (),
+    **reading_keys: Any,
+) -> NewRows:
+    """A row for each data row of a file. The keys are those of a dataset."""
     keys = {"source": str(path), "missing_values": list(contract.form.missing_values)}
     spec = validated(Dataset, keys | reading_keys)
     raw, _ = readers.read(str(path), spec, contract)
-    features = features_under(Interpreter(raw, spec), contract, classes)
-    return features, raw.findings + contract.findings(features, "new")
+    cells = Interpreter(raw, spec)
+    features = features_under(cells, contract, classes, offsets)
+    added = [x.added(cells.under(x.rule).values, partial(raw.fault, x.rule.name)) for x in offsets]
+    findings = raw.findings + contract.findings(features, "new")
+    return NewRows(features, np.sum(added, axis=0) if added else None, findings)
 
 
-def features_under(cells: Interpreter, contract: Contract, classes: Sequence[str] = ()) -> Features:
+def features_under(
+    cells: Interpreter,
+    contract: Contract,
+    classes: Sequence[str] = (),
+    offsets: Sequence[Offset] = (),
+) -> Features:
+    """The columns of the target and the offsets are also put under their training names."""
     raw, sparse = cells.raw, list(contract.sparse_columns)
     if raw.unnamed and contract.form.unnamed_columns is not None:
         _align_unnamed(cells, contract, classes)
-    wanted = {*contract.names, contract.form.target or ""}
+    wanted = {*contract.names, contract.form.target or "", *(x.rule.name for x in offsets)}
     for name, spelt in spellings(raw, wanted).items():
         if spelt not in wanted:  # or a missing 'a' would be taken from 'A'
             raw.columns[name] = raw.columns[spelt]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.config.dataset import Dataset, SplitRule
+from logitlab.config.dataset import ALL_ROWS, Dataset, SplitRule
 from logitlab.config.schema import as_list, find_label
 from logitlab.data.about import Account
 from logitlab.data.columns import Features
@@ -24,20 +24,30 @@ RARE_CLASS_ROWS = 5
 
 
 def write_splits(
-    table: Table, spec: Dataset, seeds: list[int], folder: Path, index_csv: Path
+    table: Table,
+    spec: Dataset,
+    seeds: list[int],
+    folder: Path,
+    index_csv: Path,
+    refits: bool = False,
 ) -> None:
-    """Save the splits as folder/0, folder/1, ..., and list each one's rows in `index_csv`."""
+    """Save the splits as folder/0, folder/1, ..., and list each one's rows in `index_csv`.
+
+    If a model `refits`, the last ones train on all rows.
+    """
     with atomic(index_csv) as scratch, scratch.open("wb") as index:
         index.write(b"params,seed,fold,row,part\n")
-        for number, split in enumerate(make_splits(table, spec, seeds)):
+        for number, split in enumerate(make_splits(table, spec, seeds, refits)):
             save_split(split, folder / str(number))
             start = f"{split.params},{split.seed},{'' if split.fold is None else split.fold},"
-            for name, part in split.parts.items():
+            for name, part in () if ALL_ROWS in split.params else split.parts.items():
                 rows = f",{name}\n{start}".join(map(str, part.rows.tolist()))
                 index.write(f"{start}{rows},{name}\n".encode())
 
 
-def make_splits(table: Table, spec: Dataset, seeds: list[int]) -> Iterator[Split]:
+def make_splits(
+    table: Table, spec: Dataset, seeds: list[int], refits: bool = False
+) -> Iterator[Split]:
     """The grid polynomial × test × seed × fold, in that order."""
     spec = spec.model_copy(update={"reference_levels": table.reference_levels})
     rule = spec.split or SplitRule.model_validate({})
@@ -47,6 +57,9 @@ def make_splits(table: Table, spec: Dataset, seeds: list[int]) -> Iterator[Split
             yield _split(
                 table, spec, splitter, degree, share, train, test, fold if rule.folds else None
             )
+    for degree in as_list(spec.polynomial) if refits else ():
+        splitter, rows = _splitter(table, rule, seeds[0]), np.arange(len(table.y))
+        yield _split(table, spec, splitter, degree, None, rows, rows[:0], None)
 
 
 def _splitter(table: Table, rule: SplitRule, seed: int) -> Splitter:
@@ -88,7 +101,7 @@ def _split(
     spec: Dataset,
     splitter: Splitter,
     degree: int,
-    share: float,
+    share: float | None,
     train: Array,
     test: Array,
     fold: int | None,
@@ -112,6 +125,7 @@ def _split(
                 y=table.y[rows],
                 rows=table.rows[rows],
                 weights=scaled(_of(table.weights, rows), table.weight_type),
+                offset=_of(table.offset, rows),
                 inner_fold=splitter.inner_folds(rows) if rows is train else None,
             )
     if table.weight_type == "frequency" and len(test) and not table.given_test_rows:
@@ -137,6 +151,7 @@ def _split(
         classes_declared=bool(spec.classes),
         ordered=splitter.method == "time",
         encoder=encoder,
+        offsets=table.offsets,
         weight_type=table.weight_type,
         imputed_share=imputed_share,
         account=account,
@@ -146,8 +161,8 @@ def _split(
     )
 
 
-def _of(weights: Array | None, rows: Array) -> Array | None:
-    return None if weights is None else weights[rows]
+def _of(values: Array | None, rows: Array) -> Array | None:
+    return None if values is None else values[rows]
 
 
 def _class_findings(table: Table, train: Array, test: Array) -> list[Finding]:

@@ -8,6 +8,8 @@ from logitlab.config.dataset import Dataset
 from logitlab.data.raw import Raw
 from logitlab.errors import InputError
 
+_ROLES = ("target", "weight", "offset", "exposure")  # keys that each name one column
+
 
 def with_roles(raw: Raw, spec: Dataset) -> Dataset:
     """The config with its target filled in, and each name checked and spelt as in the source."""
@@ -24,16 +26,17 @@ def with_roles(raw: Raw, spec: Dataset) -> Dataset:
 
 def target_among(names: Sequence[str], spec: Dataset) -> str:
     """By default the last column that has no other role."""
-    taken = {*spec.drop, spec.weight, spec.split and spec.split.column}
+    taken = {*spec.drop, spec.weight, spec.offset, spec.exposure, spec.split and spec.split.column}
     return spec.target or next((name for name in names[::-1] if name not in taken), names[-1])
 
 
 def feature_names(raw: Raw, spec: Dataset) -> list[str]:
     """The columns that the config asks for, or else all that have no other role."""
-    reserved = {spec.target, spec.weight}
+    reserved = {getattr(spec, key) for key in _ROLES}
     if clash := [name for name in spec.features or () if name in reserved]:
         raise InputError(
-            f"{raw.name}: '{clash[0]}' is the target or the weight. Take it out of 'features'."
+            f"{raw.name}: '{clash[0]}' is the target, the weight or an offset. "
+            "Take it out of 'features'."
         )
     unwanted = reserved | set(spec.drop)
     if spec.features is None and spec.split and spec.split.method in ("group", "hash"):
@@ -58,7 +61,7 @@ def spelt_as_in(raw: Raw, spec: Dataset) -> Dataset:
             return {spelt(name): value for name, value in names.items()}
         return [*map(spelt, names)] if isinstance(names, list) else known.get(names, names)
 
-    keys = "target", "weight", "features", "drop", "categorical", "reference_levels"
+    keys = *_ROLES, "features", "drop", "categorical", "reference_levels"
     split = spec.split and spec.split.model_copy(update={"column": spelt(spec.split.column)})
     return spec.model_copy(
         update={key: spelt(getattr(spec, key)) for key in keys} | {"split": split}
@@ -66,6 +69,6 @@ def spelt_as_in(raw: Raw, spec: Dataset) -> Dataset:
 
 
 def _named(spec: Dataset) -> list[str]:
-    single = [spec.target, spec.weight, spec.split.column if spec.split else None]
+    single = [*(getattr(spec, key) for key in _ROLES), spec.split.column if spec.split else None]
     listed = [*(spec.features or ()), *spec.drop, *spec.categorical, *spec.reference_levels]
     return [*filter(None, single), *listed]

@@ -9,8 +9,10 @@ import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import WeightType
+from logitlab.core.rows import Rows
 from logitlab.data.about import ABOUT_FILE, Account
 from logitlab.data.encoder import Encoder
+from logitlab.data.offsets import Offset, offsets_from_json
 from logitlab.errors import Finding, InputError, listing
 from logitlab.files import read_json, write_json
 
@@ -18,7 +20,7 @@ _CSR = ("data", "indices", "indptr")
 # What a fit depends on, besides the arrays.
 _MEANING = (
     *("task", "target", "classes", "classes_declared", "ordered"),
-    *("encoder", "weight_type", "imputed_share"),
+    *("encoder", "weight_type", "imputed_share", "offsets"),
 )
 
 
@@ -30,7 +32,12 @@ class Part:
     y: Array  # float64: the value, or the label's position in `Split.classes`
     rows: Array  # positions among the file's data rows
     weights: Array | None = None
+    offset: Array | None = None
     inner_fold: Array | None = None  # training part: each row's fold when `select` cross-validates
+
+    @property
+    def for_fitting(self) -> Rows:
+        return Rows(self.X, self.y, self.weights, self.offset)
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,7 @@ class Split:
     classes_declared: bool
     ordered: bool  # split by time: an inner fold may only be predicted from earlier folds
     encoder: Encoder
+    offsets: tuple[Offset, ...]
     weight_type: WeightType | None  # sampling weights are stored with mean 1 in each part
     imputed_share: float  # of the training rows that hold an imputed cell
     account: Account
@@ -79,7 +87,7 @@ def save_split(split: Split, folder: Path) -> dict[str, str]:
     about = {field.name: getattr(split, field.name) for field in fields(split)}
     about |= {"findings": [asdict(finding) for finding in split.findings], "test": None}
     about |= {"encoder": split.encoder.to_json(), "terms": split.terms}
-    about["account"] = asdict(split.account)
+    about |= {"account": asdict(split.account), "offsets": list(map(asdict, split.offsets))}
     meaning = json.dumps([about[key] for key in _MEANING]).encode()
     for name, part in split.parts.items():
         digest = hashlib.sha256(meaning)
@@ -101,7 +109,10 @@ def open_split(folder: Path) -> Split:
     del about["terms"]
     about |= {name: _open_part(folder, name) if about[name] else None for name in ("train", "test")}
     about["findings"] = [Finding(**finding) for finding in about["findings"]]
-    about["account"] = Account(**about["account"])
+    about |= {
+        "account": Account(**about["account"]),
+        "offsets": offsets_from_json(about["offsets"]),
+    }
     return Split(**about | {"encoder": Encoder.from_json(about["encoder"])})
 
 

@@ -10,10 +10,11 @@ from logitlab.arrays import Array
 from logitlab.config.dataset import WeightType
 from logitlab.data.columns import Column, Features, Notation, SparseColumns
 from logitlab.data.contract import FileForm
+from logitlab.data.offsets import Offset, offsets_from_json
 from logitlab.errors import Finding
 from logitlab.files import read_json, write_json
 
-_ARRAYS = ("y", "rows", "weights", "split_key")
+_ARRAYS = ("y", "rows", "weights", "offset", "split_key")
 _CSR = ("data", "indices", "indptr")
 
 
@@ -25,6 +26,8 @@ class Table:
     rows: Array  # each row's position among the data rows of its file
     weights: Array | None
     weight_type: WeightType | None
+    offset: Array | None  # the sum of what `offsets` add to each row's score
+    offsets: tuple[Offset, ...]
     split_key: Array | None  # each row's time, or the hash of its group or id
     given_test_rows: int  # how many rows at the end come from `test_source`
     task: str
@@ -57,6 +60,7 @@ class Table:
             "block": block and block.names,
         }
         about["findings"] = [asdict(finding) for finding in self.findings]
+        about["offsets"] = list(map(asdict, self.offsets))
         write_json(folder / "table.json", about | {"form": asdict(self.form), "arrays": places})
 
     @classmethod
@@ -66,7 +70,7 @@ class Table:
         arrays = {key: np.frombuffer(stored, *place) for key, place in about.pop("arrays").items()}
         about["features"] = _features(about["features"], arrays)
         about["findings"] = [Finding(**finding) for finding in about["findings"]]
-        about["form"] = FileForm(**about["form"])
+        about |= {"form": FileForm(**about["form"]), "offsets": offsets_from_json(about["offsets"])}
         return cls(**about, **{key: arrays.get(key) for key in _ARRAYS})  # type: ignore[arg-type]
 
 

@@ -1,12 +1,15 @@
 """The rows of a source that can be used, with the reason for each that cannot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.data.columns import Column, Features
 from logitlab.data.interpret import Interpreter
+from logitlab.data.offsets import OFFSET_KEYS, Offset
 from logitlab.data.splits import hashed
 from logitlab.errors import InputError, listing
 
@@ -17,6 +20,7 @@ class Usable:
     target: Column
     rows: Array
     weights: Array | None
+    offset: Array | None
     split_key: Array | None
 
     def followed_by(self, test: "Usable") -> "Usable":
@@ -26,16 +30,35 @@ class Usable:
             weights = np.concatenate(both)
         features = self.features.followed_by(test.features)
         rows = np.concatenate([self.rows, test.rows])
-        return Usable(features, self.target.followed_by(test.target), rows, weights, None)
+        offset = None if self.offset is None else np.concatenate([self.offset, test.offset])
+        return Usable(features, self.target.followed_by(test.target), rows, weights, offset, None)
 
 
-def usable_rows(cells: Interpreter, features: Features, target: Column) -> Usable:
+def offsets_in(cells: Interpreter) -> tuple[Offset, ...]:
+    """Those that the config names, each with the way in which this source writes it."""
+    named = {key: name for key in OFFSET_KEYS if (name := getattr(cells.spec, key))}
+    return tuple(Offset.of(key, cells.column(name, "number")) for key, name in named.items())
+
+
+def usable_rows(
+    cells: Interpreter, features: Features, target: Column, offsets: Sequence[Offset]
+) -> Usable:
     """Drop the rows that cannot be used, and say why."""
     raw, spec = cells.raw, cells.spec
     reasons = [([target.name], f"'{target.name}', the target, is missing", target.missing)]
     weights, split_key = _weights(cells), None
     if weights is not None:
         reasons.append(([spec.weight] if spec.weight else [], "the weight is 0", weights == 0))
+    offset = np.zeros(raw.n_rows) if offsets else None
+    for one in offsets:
+        column = cells.under(one.rule)
+        names, about = [column.name], f"'{column.name}', the {one.key},"
+        added = one.added(
+            np.where(column.missing, 1, column.values), partial(raw.fault, column.name)
+        )
+        reasons.append((names, f"{about} is missing", column.missing))
+        reasons.append((names, f"{about} is 0", np.isinf(added)))
+        offset = offset + added
     if spec.split and (name := spec.split.column):
         split_key, absent = _split_key(cells, name, spec.split.method == "time")
         reasons.append(([name], f"'{name}', which the split needs, is missing", absent))
@@ -56,8 +79,8 @@ def usable_rows(cells: Interpreter, features: Features, target: Column) -> Usabl
             raw.note("dropped", terms, f"{message}; the first is {first}.")
             keep &= ~dropped
     rows = np.flatnonzero(keep)
-    weights, split_key = (None if x is None else x[rows] for x in (weights, split_key))
-    return Usable(features.take(rows), target.take(rows), rows, weights, split_key)
+    by_row = (None if x is None else x[rows] for x in (weights, offset, split_key))
+    return Usable(features.take(rows), target.take(rows), rows, *by_row)
 
 
 def _weights(cells: Interpreter) -> Array | None:

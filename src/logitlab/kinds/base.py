@@ -1,156 +1,214 @@
-"""Fitting: from a `kind` to its objectives, and from each objective to a solution."""
+"""A generalised linear model. Every other kind overrides what it does differently."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
-from logitlab.arrays import Array
-from logitlab.config.schema import find_label
+from logitlab.arrays import Array, Matrix
+from logitlab.catalogue.listing import Listing
 from logitlab.config.settings import Settings
-from logitlab.core.blocks import against_rest
-from logitlab.core.diagnosis.existence import Existence, evident_existence, existence_after
-from logitlab.core.diagnosis.explain import Names
-from logitlab.core.diagnosis.rank import whitening_for
-from logitlab.core.diagnosis.separation import Separation
-from logitlab.core.families import FAMILIES
-from logitlab.core.problem import Problem
-from logitlab.core.solvers.loop import Run, Solution, minimise
-from logitlab.core.solvers.registry import solver_for
-from logitlab.core.solvers.stopping import StoppingRule
-from logitlab.core.whitening import Whitening
-from logitlab.errors import InputError, listing
-from logitlab.kinds.firth.peaks import on_highest_peak
-from logitlab.kinds.firth.problem import FirthProblem
+from logitlab.core.aliasing import whitening_for
+from logitlab.core.diagnosis.explain import Names, column_findings, unexamined_findings
+from logitlab.core.families.base import Family
+from logitlab.core.kernels import passes
+from logitlab.core.kernels.layouts import as_stored, measured_from
+from logitlab.core.path import solve_path
+from logitlab.core.penalty import Penalty, Strength
+from logitlab.core.problem import Problem, Response
+from logitlab.core.result import Estimate
+from logitlab.core.solvers.base import Options, Solver
+from logitlab.errors import Finding, InputError, listing
+from logitlab.inference.wald import Inference, obstacle_of, wald
+from logitlab.kinds.class_weights import class_weighted
+from logitlab.kinds.parameters import Parameters
 from logitlab.kinds.training import Training
-from logitlab.limits import MAX_COEFFICIENTS, MAX_HESSIAN_SIDE
+from logitlab.limits import MAX_COEFFICIENTS
+from logitlab.verify.claim import Claim
+from logitlab.verify.outcome import Outcome
+from logitlab.verify.verdict import Verdict
 
-_PROBE = Settings()
-_VANISHING_L2 = 1e-8
+_MOST_IMPUTED = 0.05
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """One objective and what became of it. One-vs-rest has a piece for each class."""
-
-    objective: Problem
-    solution: Solution
-    existence: Existence  # for a perceptron, that of the logistic fit: false if rows separate
+class Fitted:
+    parameters: Parameters
+    estimates: list[Estimate]  # one for each response
+    findings: list[Finding]
 
 
-def train(training: Training, settings: Settings, seed: int) -> list[Estimate]:
-    objective = objective_for(training, settings)
-    labels = [str(label) for label in training.classes]
-    names = Names(training.terms, labels if settings.kind == "softmax" else [], training.factors)
-    if settings.kind != "one_vs_rest":
-        return [_fit_piece(training, objective, settings, seed, names)]
-    return [
-        _fit_piece(
-            training,
-            objective.on(against_rest(training.blocks, k)),
-            settings,
-            seed,
-            replace(names, subject=label),
-        )
-        for k, label in enumerate(labels)
-    ]
+class Kind:
+    problem_type: ClassVar[type[Problem]] = Problem
+    seeks_optimum: ClassVar[bool] = True  # else its weights estimate nothing
+    rival = ""  # what each class's vector is against, where there are several
 
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
 
-def objective_for(training: Training, settings: Settings) -> Problem:
-    design = training.design(settings.intercept)
-    l2 = settings.penalty(design.n)
-    ridge = np.zeros(len(design.unit))
-    ridge[1:] = l2 * design.scale**2 if settings.standardize else l2
-    if settings.is_perceptron:  # the textbook rule updates every column
-        whitening = Whitening(
-            design.anchor, design.unit, np.append(design.intercept, design.scale > 0)
-        )
-    elif l2:
-        whitening = whitening_for(design, ridge)
-    else:
-        whitening = training.shared(
-            ("whitening", design.intercept), lambda: whitening_for(design, ridge)
-        )
-    moving = _moving_vectors(training, settings, l2)
-    if len(training.classes) * len(ridge) > MAX_COEFFICIENTS:
-        raise InputError(f"The model would have over {MAX_COEFFICIENTS:,} coefficients.")
-    if settings.is_binary and len(training.classes) > 2:
-        raise InputError(
-            f"'{settings.kind}' needs two labels, but {training.target} has "
-            f"{listing(training.classes)}. Use 'kind: softmax' or 'kind: one_vs_rest'."
-        )
-    if settings.kind == "firth" and (design.is_wide or whitening.size > MAX_HESSIAN_SIDE):
-        raise InputError(
-            f"'kind: firth' takes no more terms than rows, and at most {MAX_HESSIAN_SIDE:,}; here "
-            f"are {whitening.size:,}. Use 'kind: logistic' with 'l2' above 0."
-        )
-    make = FirthProblem if settings.kind == "firth" else Problem
-    return make(design, training.blocks, FAMILIES[settings.loss_name], whitening, ridge, moving)
+    @cached_property
+    def family(self) -> Family:
+        family = self.settings.family_listing
+        assert family
+        return Listing(family.links[self.settings.link or next(iter(family.links))]).load()()
 
+    @property
+    def member(self) -> "Kind":
+        """What is fitted to each response."""
+        return self
 
-def _moving_vectors(training: Training, settings: Settings, l2: float) -> Array:
-    if settings.kind != "softmax":
+    # Fitting
+
+    def fit_path(self, training: Training, strengths: list[Strength], seed: int) -> list[Fitted]:
+        member = self.member
+        paths = [
+            member.solve([member.problem(training, response, x) for x in strengths], names, seed)
+            for response, names in self.responses(training)
+        ]
+        return [self._fitted(training, list(estimates)) for estimates in zip(*paths, strict=True)]
+
+    def responses(self, training: Training) -> list[tuple[Response, Names]]:
+        """What is predicted, with the names by which a finding speaks of it."""
+        if self.settings.task == "binary" and len(training.classes) > 2:
+            raise InputError(
+                f"'{self.settings.kind}' needs two labels, but {training.target} has "
+                f"{listing(training.classes)}. Use 'kind: softmax' or 'kind: one_vs_rest'."
+            )
+        firth = "'kind: firth' or " * (self.family.ratio == "odds_ratio")
+        names = Names(training.terms, [], training.factors, remedy=f"use {firth}'l2' above 0")
+        return [(class_weighted(training, self.settings), names)]
+
+    def problem(self, training: Training, response: Response, strength: Strength) -> Problem:
+        design = training.design(self.settings.intercept)
+        if len(training.classes) * len(design.unit) > MAX_COEFFICIENTS:
+            raise InputError(f"The model would have over {MAX_COEFFICIENTS:,} coefficients.")
+        scale = np.append(0, design.scale if self.settings.standardize else design.scale**0)
+        penalty = Penalty(strength, scale * self.penalised(training))
+        whitening, moving = whitening_for(design, penalty), self.moving(training, bool(penalty))
+        return self.problem_type(design, response, self.family, penalty, whitening, moving)
+
+    def penalised(self, training: Training) -> Array:
+        """A mask over [intercept, slopes]."""
+        mask = np.arange(len(training.terms) + 1) > 0
+        for name in self.settings.unpenalised:
+            mask[1:][training.positions_of(name, "unpenalised")] = False
+        return mask
+
+    def moving(self, training: Training, is_penalised: bool) -> Array:
+        """A mask over the score vectors of one problem."""
         return np.ones(1, bool)
-    labels = [str(label) for label in training.classes]
-    moving = np.ones(len(labels), bool)
-    if settings.reference_class is not None:
-        moving[find_label(settings.reference_class, labels, "reference_class")] = False
-    elif not l2:
-        moving[0] = False
-    return moving
+
+    def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
+        return solve_path(problems, self.solver, self.options(seed), names)
+
+    @property
+    def solver(self) -> Solver:
+        assert self.settings.solver_listing
+        return self.settings.solver_listing.load()
+
+    def options(self, seed: int) -> Options:
+        keys = (field.name for field in fields(Options) if field.name != "seed")
+        return Options(**{key: getattr(self.settings, key) for key in keys}, seed=seed)
+
+    def _fitted(self, training: Training, estimates: list[Estimate]) -> Fitted:
+        problem = estimates[0].problem
+        theta = np.vstack([estimate.solution.theta for estimate in estimates])
+        findings = column_findings(problem, training.terms)
+        if self.member.seeks_optimum:
+            causes = [x for estimate in estimates for x in estimate.existence.findings]
+            findings += causes or unexamined_findings(problem)
+            if (obstacle := self._obstacle(training)) and not problem.penalty:
+                findings.append(Finding("no_errors", [], f"No standard errors: {obstacle}."))
+        distinct = {finding.message: finding for finding in findings}
+        return Fitted(Parameters(problem.design.anchor, theta), estimates, [*distinct.values()])
+
+    # Inference
+
+    def infer(self, estimate: Estimate, training: Training) -> Inference:
+        if obstacle := obstacle_of(estimate.problem) or self._obstacle(training):
+            return Inference.without_errors(estimate, f"no standard errors: {obstacle}")
+        return self.tests_and_intervals(estimate)
+
+    def tests_and_intervals(self, estimate: Estimate) -> Inference:
+        return wald(estimate)
+
+    def log_likelihood(self, estimate: Estimate) -> float:
+        return self.family.log_likelihood(estimate) if self.seeks_optimum else math.nan
+
+    def _obstacle(self, training: Training) -> str:
+        """Why these rows give no valid standard errors, if that is so."""
+        if training.weight_type == "sampling":
+            return "sampling weights need robust ones. For counts, set 'weight_type: frequency'"
+        if self.settings.class_weight:
+            return "class weights need robust ones"
+        if training.imputed_share > _MOST_IMPUTED:
+            share = f"{training.imputed_share:.1%} of the training rows hold an imputed cell"
+            return f"{share}, which biases the estimates. Set 'missing: drop'"
+        return ""
+
+    # Checking. statsmodels is slow to import, so the reference loads only here.
+
+    def check(
+        self, training: Training, parameters: Parameters, outcomes: list[Outcome], queries: Matrix
+    ) -> list[Verdict]:
+        """A verdict for each problem. `queries` are rows that the model will be asked about."""
+        thetas, responses = np.split(parameters.theta, len(outcomes)), self.responses(training)
+        return [
+            self.member.judge(self.member.claim(training, response, theta, outcome))
+            for (response, _), theta, outcome in zip(responses, thetas, outcomes, strict=True)
+        ]
+
+    def claim(
+        self, training: Training, response: Response, theta: Array, outcome: Outcome
+    ) -> Claim:
+        design = training.design(self.settings.intercept)
+        strength = Strength(*self.settings.strength(design.n))
+        return Claim(
+            design,
+            response,
+            self.family,
+            strength,
+            self.penalised(training),
+            self.settings.standardize,
+            theta,
+            outcome,
+            has_own_tol=self.settings.tol is not None,
+            problem=lambda: self.problem(training, response, strength),
+        )
+
+    def judge(self, claim: Claim) -> Verdict:
+        from logitlab.verify.judge import judge_optimum
+
+        return judge_optimum(claim)
+
+    # Predicting. Scores have a column for each vector.
+
+    def vector_count(self, classes: list[Any]) -> int | None:
+        """None if this kind cannot have these labels."""
+        if not classes:
+            return (
+                1 if self.settings.task == "regression" or self.settings.takes_proportions else None
+            )
+        return 1 if self.settings.task == "binary" and len(classes) == 2 else None
+
+    def scores(self, parameters: Parameters, X: Matrix) -> Array:
+        anchor, theta = parameters.anchor, np.ascontiguousarray(parameters.theta)
+        rows = as_stored(X if isinstance(X, np.ndarray) else measured_from(X, anchor))
+        return passes.scores(rows, anchor, 0, X.shape[0], theta).T
+
+    def mean(self, scores: Array) -> Array:
+        with np.errstate(over="ignore", divide="ignore"):
+            return self.family.mean(scores[:, 0])
+
+    def decide(self, scores: Array) -> Array:
+        """Each row's predicted position among the labels."""
+        return (self.mean(scores) > self.settings.threshold).astype(int)
+
+    def log_probabilities(self, scores: Array) -> Array:
+        return -np.column_stack([self.family.row_losses(scores[:, 0], y) for y in (0.0, 1.0)])
 
 
-def _fit_piece(
-    training: Training, objective: Problem, settings: Settings, seed: int, names: Names
-) -> Estimate:
-    smooth = objective
-    if settings.is_perceptron:
-        smooth = objective_for(training, Settings(kind="one_vs_rest", intercept=settings.intercept))
-        smooth = smooth.on(objective.blocks)
-    existence, solution = evident_existence(smooth), None
-    is_quick = settings.solver in ("auto", "newton", "lbfgs") and not settings.is_perceptron
-    is_unbridled = (settings.tol, settings.max_iter) == (None, None)
-    if existence is None and is_quick:  # its own end point usually settles the question
-        solution = _solve(objective, settings, seed)
-        if solution.proved_finite or (is_unbridled and settings.solver != "lbfgs"):
-            existence = existence_after(objective, solution, names)
-    existence = existence or _probe(training, smooth, names)
-    separation = existence.separation
-    if is_quick and is_unbridled and settings.solver == "auto":
-        solution = _widest_margin(objective, separation) or solution
-    return Estimate(objective, solution or _solve(objective, settings, seed, separation), existence)
-
-
-def _widest_margin(objective: Problem, separation: Separation | None) -> Solution | None:
-    """Of the many fits that predict the training rows perfectly, one that no rounding picks."""
-    if not (separation and separation.is_complete) or objective.size > MAX_HESSIAN_SIDE:
-        return None
-    ridge = np.append(0, _VANISHING_L2 * objective.design.scale**2)
-    return _solve(
-        replace(objective, ridge=ridge, passes=0), Settings(solver="newton", tol=1e-10), 0
-    )
-
-
-def _probe(training: Training, objective: Problem, names: Names) -> Existence:
-    """Decide existence by a fit of its own, since a slow or capped solver cannot tell."""
-    key = objective.family.code, objective.free.tobytes(), objective.ridge.tobytes(), names.subject
-    return training.shared(
-        ("existence", *key),
-        lambda: existence_after(
-            objective, _solve(objective.on(objective.blocks), _PROBE, 0), names
-        ),
-    )
-
-
-def _solve(
-    objective: Problem, settings: Settings, seed: int, separation: Separation | None = None
-) -> Solution:
-    scaling = objective.design.scaling(settings.standardize, objective.whitening.columns)
-    stopping = StoppingRule(objective, may_sample=settings.kind != "firth")
-    solver = solver_for(settings, objective, is_hopeless=separation is not None)
-    if settings.is_perceptron and separation and separation.is_complete:  # it will finish, in time
-        solver = replace(solver, max_iter=10 * solver.max_iter)
-    elif settings.max_iter == -1 and (separation or settings.is_perceptron):  # it would never end
-        settings = settings.model_copy(update={"max_iter": None})
-    if isinstance(objective, FirthProblem):
-        solver = on_highest_peak(solver, objective)
-    return minimise(solver, Run(objective, settings, scaling, stopping, seed))
+def kind_of(settings: Settings) -> Kind:
+    return settings.kind_listing.load()(settings)

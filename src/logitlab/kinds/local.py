@@ -4,36 +4,72 @@ Weights are taken relative to the nearest row's, so that they cannot all underfl
 measured from that row, so that a distant neighbour's tiny weight still sets the slope exactly.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from logitlab.arrays import Array, Matrix
-from logitlab.core.blocks import in_threads, serial_blas
-from logitlab.core.kernels.compiled import exp_nonpositive, helper, kernel
+from logitlab.arrays import Array, Matrix, dense
+from logitlab.core.blocks import Block, LocalBlocks
+from logitlab.core.diagnosis.explain import column_findings
+from logitlab.core.kernels.neighbours import local_moments
+from logitlab.core.penalty import Strength
+from logitlab.core.threads import in_threads, numerics
+from logitlab.errors import InputError
+from logitlab.kinds.base import Fitted, Kind
+from logitlab.kinds.parameters import Neighbourhood, Parameters
+from logitlab.kinds.training import Training
+from logitlab.verify.outcome import Outcome
+from logitlab.verify.verdict import Verdict
 
 MOST_COLUMNS = 500
 _QUERIES_PER_TASK = 64
 _WELL_CONDITIONED = 1e-5  # the least eigenvalue at which the normal equations keep 11 digits
 
 
-@dataclass(frozen=True)
-class Neighbourhood:
-    X: Array
-    y: Array
-    weights: Array
-    scale: Array  # distance and penalty see X / scale
-    columns: Array  # a mask over [intercept, slopes]: the terms of each local fit
-    tau: float
-    l2: float
+class Local(Kind):
+    seeks_optimum = False
 
+    def fit_path(self, training: Training, strengths: list[Strength], seed: int) -> list[Fitted]:
+        ((response, _),), (strength,) = self.responses(training), strengths
+        problem, blocks = self.problem(training, response, strength), training.blocks
+        assert isinstance(blocks, LocalBlocks), "local regression needs the rows at hand"
+        if blocks.width > MOST_COLUMNS:
+            raise InputError(
+                f"'kind: local' takes up to {MOST_COLUMNS} terms, not {blocks.width:,}."
+            )
+        every = Block(blocks.rows)
+        X, y, weights = (np.array(part, float) for part in (dense(every.X), every.y, every.weights))
+        scale, columns = problem.penalty.scale[1:], problem.whitening.columns
+        rows = Neighbourhood(X, y, weights, scale, columns, self.settings.tau, strength.l2)
+        parameters = Parameters(problem.design.anchor, np.zeros((0, len(columns))), rows)
+        return [Fitted(parameters, [], column_findings(problem, training.terms))]
+
+    def check(
+        self, training: Training, parameters: Parameters, outcomes: list[Outcome], queries: Matrix
+    ) -> list[Verdict]:
+        from logitlab.verify.local import judge_local
+
+        assert parameters.neighbourhood
+        design, columns = training.design(self.settings.intercept), parameters.neighbourhood.columns
+        ours = self.scores(parameters, queries)[:, 0]
+        return [judge_local(design, self.settings, columns, dense(queries), ours)]
+
+    def vector_count(self, classes: list[Any]) -> int | None:
+        return None if classes else 0
+
+    def scores(self, parameters: Parameters, X: Matrix) -> Array:
+        assert parameters.neighbourhood
+        return _Lines(**vars(parameters.neighbourhood)).predict(X)[:, None]
+
+
+class _Lines(Neighbourhood):
     def predict(self, X: Matrix) -> Array:
         queries = np.ascontiguousarray(dense(X), float)
         if not np.isfinite(queries).all():
             return np.where(np.isfinite(queries).all(axis=1), 0.0, np.nan)
         tasks = np.array_split(queries, len(queries) // _QUERIES_PER_TASK + 1)
-        with serial_blas():
+        with numerics():
             return np.concatenate(list(in_threads(self._predict, tasks)))
 
     @cached_property
@@ -43,7 +79,7 @@ class Neighbourhood:
 
     def _predict(self, queries: Array) -> Array:
         has_intercept, reach = bool(self.columns[0]), self.scale * self.tau
-        nearest, sums = _moments(self._table, self.weights, queries, 1 / reach, has_intercept)
+        nearest, sums = local_moments(self._table, self.weights, queries, 1 / reach, has_intercept)
         origins = self._table[:, nearest].T * has_intercept
         rows = np.column_stack([np.ones(len(queries)), queries - origins[:, :-1]])[:, self.columns]
         used = np.flatnonzero(self.columns)
@@ -79,57 +115,3 @@ class Neighbourhood:
         sizes[sizes < 1e-290] = np.inf
         right = np.append(rows[:, -1], np.zeros(len(penalty)))
         return lstsq(left / sizes, right, cond=1e-12, lapack_driver="gelsy")[0] / sizes
-
-
-def dense(X: Matrix) -> Array:
-    return X if isinstance(X, np.ndarray) else X.toarray()
-
-
-@kernel
-def _moments(
-    table: Array, counts: Array, queries: Array, gain: Array, centred: bool
-) -> tuple[Array, Array]:
-    """For each query, its nearest row and Σ weight·z·zᵀ over the rows z = [1, x, y]."""
-    side, n, height = len(table) + 1, table.shape[1], 512
-    nearest, sums = np.empty(len(queries), np.intp), np.zeros((len(queries), side, side))
-    distances, strip, weights = np.empty(n), np.ones((side, height)), np.empty(height)
-    for q, query in enumerate(queries):
-        distances[:] = 0.0
-        for j in range(len(query)):
-            column, middle, factor = table[j], query[j], gain[j]
-            for i in range(n):
-                distances[i] += ((column[i] - middle) * factor) ** 2
-        nearest[q] = _first_least(distances.view(np.int64))
-        least = distances[nearest[q]]
-        for first in range(0, n, height):
-            size, near, count = min(height, n - first), distances[first:], counts[first:]
-            for i in range(size):
-                weights[i] = count[i] * exp_nonpositive((least - near[i]) / 2)
-            for j in range(1, side):
-                column, row = table[j - 1, first:], strip[j]
-                origin = table[j - 1, nearest[q]] if centred else 0.0
-                for i in range(size):
-                    row[i] = column[i] - origin
-            for j in range(side - 1):
-                for k in range(j, side):
-                    total, left, right = 0.0, strip[j], strip[k]
-                    for i in range(size):
-                        total += weights[i] * left[i] * right[i]
-                    sums[q, j, k] += total
-                    sums[q, k, j] = sums[q, j, k]
-    return nearest, sums
-
-
-@helper
-def _first_least(bits: Array) -> int:
-    """argmin. Positive floats order as their bits do, and a search among integers vectorises."""
-    least, place = bits[0], 0
-    for first in range(0, len(bits), 256):
-        some, lowest = bits[first : first + 256], least
-        for i in range(len(some)):
-            lowest = min(lowest, some[i])
-        if lowest < least:
-            least, place = lowest, first
-    while bits[place] != least:
-        place += 1
-    return place

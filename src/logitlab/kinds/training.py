@@ -1,52 +1,63 @@
-"""Training rows, checked, with what fits on them can share."""
+"""Training rows, checked, with the names of their terms and labels."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
+from logitlab.arrays import Array
 from logitlab.config.dataset import WeightType
-from logitlab.core.blocks import Blocks
+from logitlab.core.blocks import Blocks, LocalBlocks, label_counts, relabelled
 from logitlab.core.design import Design
 from logitlab.core.diagnosis.culprits import Factor
 from logitlab.data.encoder import Encoder
-from logitlab.errors import InputError
-
-T = TypeVar("T")
-
-_MOST_IMPUTED = 0.05
+from logitlab.data.offsets import Offset
+from logitlab.data.weights import scaled
+from logitlab.errors import InputError, suggestion
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Training:
-    blocks: Blocks  # y holds values, or positions in `classes`
+    blocks: Blocks  # y holds amounts, or positions in `classes`
     terms: list[str]
     classes: list[Any] = field(default_factory=list)  # two labels: [negative, positive]
     encoder: Encoder | None = None
     target: str = "y"
     weight_type: WeightType | None = None
     imputed_share: float = 0.0  # of the rows that hold an imputed cell
-    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """`compute()`, once for all fits on these rows."""
-        if key not in self._shared:
-            self._shared[key] = compute()
-        return self._shared[key]
+    offsets: tuple[Offset, ...] = ()
+    are_classes_declared: bool = False
+    absent_labels: tuple[str, ...] = ()  # those that only other rows of the same table have
+    _designs: dict[bool, Design] = field(default_factory=dict, init=False, repr=False)
 
     def design(self, intercept: bool) -> Design:
-        design = self.shared(("design", intercept), lambda: Design(self.blocks, intercept))
-        if not np.isfinite(design.scale.sum() + design.shift.sum()):
-            term = self.terms[np.isfinite(design.scale + design.shift).argmin()]
-            raise InputError(
-                f"Column {term} holds a missing value (NaN or masked), an infinite one (inf), or "
-                "one too large to square."
-            )
-        if not design.informative.any():
-            raise InputError("There is nothing to fit: no intercept, and every column is zero.")
-        return design
+        if intercept not in self._designs:
+            self._designs[intercept] = self._checked(Design.of(self.blocks, intercept))
+        return self._designs[intercept]
+
+    def take(self, rows: Array) -> Self:
+        assert isinstance(self.blocks, LocalBlocks)
+        taken = self.blocks.rows.take(rows)
+        weights = scaled(taken.weights, self.weight_type)
+        return replace(self, blocks=LocalBlocks(replace(taken, weights=weights)))
+
+    def without_absent_labels(self) -> Self:
+        """A label that no row has is left out, unless it was declared."""
+        if self.are_classes_declared or not self.classes:
+            return self
+        if (seen := label_counts(self.blocks, len(self.classes)) > 0).all():
+            return self
+        classes = [label for label, is_seen in zip(self.classes, seen, strict=True) if is_seen]
+        if len(classes) == 1:
+            raise InputError(f"The training rows have only one class, '{classes[0]}'.")
+        absent = (*self.absent_labels, *np.array(self.labels)[~seen].tolist())
+        blocks = relabelled(self.blocks, np.cumsum(seen) - 1.0)
+        return replace(self, blocks=blocks, classes=classes, absent_labels=absent)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [str(label) for label in self.classes]
 
     @cached_property
     def factors(self) -> list[Factor]:
@@ -57,12 +68,27 @@ class Training:
             for x in self.encoder.contract.factors
         ]
 
-    @property
-    def obstacle(self) -> str:
-        """Why these rows give no model valid standard errors, if that is so."""
-        if self.weight_type == "sampling":
-            return "sampling weights need robust ones. For counts, set 'weight_type: frequency'"
-        if self.imputed_share > _MOST_IMPUTED:
-            share = f"{self.imputed_share:.1%} of the training rows hold an imputed cell"
-            return f"{share}, which biases the estimates. Set 'missing: drop'"
-        return ""
+    def positions_of(self, name: str, key: str) -> list[int]:
+        """Among the terms: that of a term, or those of a factor's levels."""
+        for spelling in (str, str.casefold):
+            found = [x for known, x in self._places.items() if spelling(known) == spelling(name)]
+            if len(found) == 1:
+                return found[0]
+        hint = suggestion(name, [*self._places][:10_000])
+        raise InputError(f"{key}: '{name}' is none of the model's columns or terms. {hint}")
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        by_factor = {factor.name: factor.positions for factor in self.factors}
+        return by_factor | {term: [j] for j, term in enumerate(self.terms)}
+
+    def _checked(self, design: Design) -> Design:
+        if not np.isfinite(design.scale.sum() + design.shift.sum()):
+            term = self.terms[np.isfinite(design.scale + design.shift).argmin()]
+            raise InputError(
+                f"Column {term} holds a missing value (NaN or masked), an infinite one (inf), or "
+                "one too large to square."
+            )
+        if not design.informative.any():
+            raise InputError("There is nothing to fit: no intercept, and every column is zero.")
+        return design

@@ -1,1 +1,1 @@
-"""What each `kind` fits and predicts."""
+"""A fitted model: how Python hands in its rows, what it predicts, and how it is saved."""

@@ -10,11 +10,13 @@ from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import Dataset
 from logitlab.config.settings import Settings
 from logitlab.core.blocks import LocalBlocks
-from logitlab.core.families import FAMILIES
-from logitlab.data.contract import Contract, FileForm
+from logitlab.core.rows import Rows
+from logitlab.data.contract import Contract, FileForm, NumberRule
 from logitlab.data.encoder import Encoder
+from logitlab.data.offsets import OFFSET_KEYS, Offset
 from logitlab.data.weights import check_total, scaled, weight_type_of
 from logitlab.errors import DataWarning, InputError, warn
+from logitlab.kinds.base import kind_of
 from logitlab.kinds.training import Training
 from logitlab.models import inputs
 
@@ -30,6 +32,8 @@ class Given:
     X: Any
     y: Any
     weights: Any
+    offset: Any
+    exposure: Any
     positive: Any
     classes: Sequence[Any] | None
     terms: Sequence[str] | None
@@ -51,26 +55,68 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
     if X.shape[0] == 0:
         raise InputError("X has no rows.")
     y, weights = inputs.as_column(given.y, "y", X.shape[0]), _weights(given.weights, X.shape[0])
-    encoded = (_of_matrix if frame is None else _of_frame)(X, weights, given.terms, spec)
-    y, weights = y[encoded.rows], None if weights is None else weights[encoded.rows]
+    offsets, offset = _offsets(given, X)
+    if offsets and frame is not None:  # such a column is no feature
+        names = {x.rule.name for x in offsets if isinstance(getattr(given, x.key), str)}
+        X = frame.drop(columns=[label for label in frame.columns if str(label) in names])
+    is_counted = _are_counted(weights, offset)
+    encoded = (_of_matrix if frame is None else _of_frame)(
+        X, weights, is_counted, given.terms, spec
+    )
+    y = y[encoded.rows]
+    weights, offset = (None if x is None else x[encoded.rows] for x in (weights, offset))
     weight_type = weight_type_of(weights, spec.weight_type)
     check_total(len(y) if weights is None else weights.sum(), weight_type)
     if inputs.wants_labels(settings, y):
         y, labels = inputs.encode_labels(y, _classes(given, y), given.positive)
     else:
-        y, labels = inputs.as_numbers(y, "y"), []
-        inputs.check_numbers(y, "y", FAMILIES[settings.loss_name].name)
-    blocks = LocalBlocks(encoded.X, y, scaled(weights, weight_type))
+        y, labels, family = inputs.as_numbers(y, "y"), [], kind_of(settings).family
+        inputs.check_numbers(y, "y", f"A {family.name} model", family.impossible)
     return Training(
-        blocks, encoded.terms, labels, encoded.encoder, "y", weight_type, encoded.imputed_share
+        LocalBlocks(Rows(encoded.X, y, scaled(weights, weight_type), offset)),
+        encoded.terms,
+        labels,
+        encoded.encoder,
+        weight_type=weight_type,
+        imputed_share=encoded.imputed_share,
+        offsets=offsets,
+        are_classes_declared=given.classes is not None,
     )
+
+
+def _offsets(given: Given, X: Any) -> tuple[tuple[Offset, ...], Array | None]:
+    """Each is a column of X, or values of its own, which new rows hold under its key."""
+    values, offsets = {"offset": given.offset, "exposure": given.exposure}, []
+    for key in (key for key in OFFSET_KEYS if values[key] is not None):
+        if not isinstance(values[key], str):
+            offsets.append(Offset(key, NumberRule(key)))
+        elif inputs.as_frame(X) is None:
+            raise InputError(f"{key}: X has no named columns, so pass a value for each row.")
+        else:
+            from logitlab.data.frame import frame_numbers
+
+            offsets.append(Offset.of(key, frame_numbers(X, values[key])))
+    return tuple(offsets), inputs.offset_of(X, offsets, values)
+
+
+def _are_counted(weights: Array | None, offset: Array | None) -> Array:
+    """A row counts for nothing if its weight is 0, or its exposure."""
+    is_counted = np.True_ if weights is None else weights > 0
+    if offset is not None and (is_unexposed := np.isinf(offset) & is_counted).any():
+        message = (
+            f"{is_unexposed.sum():,} of {len(offset):,} rows are dropped: their exposure is 0."
+        )
+        if not (is_counted := is_counted & ~is_unexposed).any():
+            raise InputError(f"{message} No row is left.")
+        warn(message, DataWarning)
+    return np.asarray(is_counted)
 
 
 def _weights(given: Any, length: int) -> Array | None:
     if given is None:
         return None
     weights = inputs.as_numbers(inputs.as_column(given, "weights", length), "weights")
-    inputs.check_numbers(weights, "weights", "weights")
+    inputs.check_numbers(weights, "weights", "Weights", lambda x: {"a negative value": x < 0})
     if not weights.any():
         raise InputError("Every weight is zero.")
     return weights
@@ -83,17 +129,21 @@ def _classes(given: Given, y: Array) -> Sequence[Any] | None:
     return [label for label in order if label in seen]
 
 
-def _of_matrix(X: Matrix, weights: Array | None, terms: Any, spec: Dataset) -> _Encoded:
+def _of_matrix(
+    X: Matrix, weights: Array | None, is_counted: Array, terms: Any, spec: Dataset
+) -> _Encoded:
     for key in (key for key in _COLUMN_KEYS if key in spec.model_fields_set):
         raise InputError(f"{key}: this key has no effect here; it is for a DataFrame.")
     if spec.missing == "impute" and "missing" in spec.model_fields_set:
         raise InputError("missing: only the cells of a DataFrame are imputed.")
-    rows = _usable(weights, inputs.rows_with(np.isnan, X) if spec.missing == "drop" else None)
+    rows = _usable(is_counted, inputs.rows_with(np.isnan, X) if spec.missing == "drop" else None)
     X = X if isinstance(rows, slice) else X[rows]
     return _Encoded(X, rows, inputs.term_names(terms, X.shape[1]))
 
 
-def _of_frame(frame: Any, weights: Array | None, terms: Any, spec: Dataset) -> _Encoded:
+def _of_frame(
+    frame: Any, weights: Array | None, is_counted: Array, terms: Any, spec: Dataset
+) -> _Encoded:
     from logitlab.data.frame import frame_features, plain_design, warn_of
 
     features, spec = frame_features(frame, spec)
@@ -103,7 +153,7 @@ def _of_frame(frame: Any, weights: Array | None, terms: Any, spec: Dataset) -> _
         if column.missing.any():
             raise InputError(f"X: '{name}' is missing in row {column.missing.argmax()} (from 0).")
     rows = _usable(
-        weights, features.incomplete(features.columns) if spec.missing == "drop" else None
+        is_counted, features.incomplete(features.columns) if spec.missing == "drop" else None
     )
     if not isinstance(rows, slice):
         features, weights = features.take(rows), None if weights is None else weights[rows]
@@ -118,9 +168,8 @@ def _of_frame(frame: Any, weights: Array | None, terms: Any, spec: Dataset) -> _
     return _Encoded(X, rows, encoder.terms, encoder, share)
 
 
-def _usable(weights: Array | None, incomplete: Array | None) -> Array | slice:
-    """The rows that have a weight and are complete; a slice if that is all of them."""
-    keep = np.True_ if weights is None else weights > 0
+def _usable(keep: Array, incomplete: Array | None) -> Array | slice:
+    """Those of the rows to `keep` that are complete; a slice if that is all rows."""
     if incomplete is not None and incomplete.any():
         message = f"{incomplete.sum():,} of {len(incomplete):,} rows lack a value, and are dropped."
         if not (keep := keep & ~incomplete).any():

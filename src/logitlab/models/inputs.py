@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +12,7 @@ from logitlab.arrays import Array, Matrix
 from logitlab.config.schema import default_positive, find_label
 from logitlab.config.settings import Settings
 from logitlab.data.columns import names_by_place
+from logitlab.data.offsets import Offset
 from logitlab.errors import InputError, listing
 from logitlab.limits import MAX_CLASSES
 
@@ -122,32 +124,54 @@ def stored_order(y: Any) -> list[Any] | None:
 
 
 def check_numbers(
-    values: Array, name: str, family: str, place: Callable[[int], str] = "row {} (from 0)".format
+    values: Array,
+    name: str,
+    taker: str,
+    impossible: Callable[[Array], dict[str, Array]],
+    place: Callable[[int], str] = "row {} (from 0)".format,
 ) -> None:
-    """Refuse the first value that `family` cannot have produced."""
-    low, high = values.min(), values.max()
-    if not np.isfinite(high - low):
-        fault, what = ~np.isfinite(values), "a missing or infinite value"
-    elif low < 0 and family != "gaussian":
-        fault, what = values < 0, "a negative value"
-    elif low == 0 and family == "gamma":
-        fault, what = values == 0, "a zero"
-    elif high > 1 and family == "binomial":
-        fault, what = values > 1, "a value above 1"
-    else:
+    """Refuse the first value that `taker`, such as "A gamma model", cannot take."""
+    ends = np.array([values.min(), values.max()])
+    if np.isfinite(ends).all() and not any(mask.any() for mask in impossible(ends).values()):
         return
-    first = int(fault.argmax())
-    needs = "Weights" if family == "weights" else f"A {family} model"
+    faults = {"a missing or infinite value": ~np.isfinite(values)} | impossible(values)
+    what, first = next((what, int(mask.argmax())) for what, mask in faults.items() if mask.any())
     raise InputError(
-        f"{name} has {what}, {values[first]:g}, in {place(first)}. {needs} cannot take it."
+        f"{name} has {what}, {values[first]:g}, in {place(first)}. {taker} cannot take it."
     )
 
 
+def offset_of(X: Any, offsets: Sequence[Offset], given: dict[str, Any]) -> Array | None:
+    """What they add to each row's score: from the values `given` by key, or else from X."""
+    for key in given.keys() - {offset.key for offset in offsets}:
+        if given[key] is not None:
+            raise InputError(f"{key}: the model was fitted without one.")
+    total = None
+    for offset in offsets:
+        key, frame = offset.key, as_frame(X)
+        if (values := given[key]) is not None and not isinstance(values, str):
+            check_indexes(X=X, **{key: values})
+            length = (as_matrix(X) if frame is None else frame).shape[0]
+            values = as_numbers(
+                np.full(length, values) if np.ndim(values) == 0 else as_column(values, key, length),
+                key,
+            )
+        elif frame is None:
+            raise InputError(f"The model needs an {key}. Pass {key}=, with a value for each row.")
+        else:
+            from logitlab.data.frame import frame_column
+
+            rule = offset.rule if values is None else replace(offset.rule, name=values)
+            values = frame_column(frame, rule, f"It is the model's {key}: add it, or pass {key}=.")
+        added = offset.added(values, lambda row, why: InputError(f"Row {row} (from 0): {why}"))
+        total = added if total is None else total + added
+    return total
+
+
 def wants_labels(settings: Settings, y: Array) -> bool:
-    """Whether y is read as labels. A binomial glm also takes proportions."""
-    if settings.kind == "glm" and settings.family == "binomial":
-        return y.dtype.kind != "f" or not ((y > 0) & (y < 1)).any()
-    return settings.kind not in ("linear", "local", "glm")
+    """Whether y is read as labels, and not as amounts or proportions."""
+    is_proportion = settings.takes_proportions and y.dtype.kind == "f" and ((y > 0) & (y < 1)).any()
+    return settings.task != "regression" and not is_proportion
 
 
 def encode_labels(

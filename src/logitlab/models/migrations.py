@@ -30,4 +30,8 @@ def _rule_from_1(column: Saved) -> Saved:
     return {"name": column["name"], "kind": "date", "fill": column["fill"], "notation": notation}
 
 
-MIGRATIONS: dict[int, Callable[[Saved], Saved]] = {1: _from_1}
+def _from_2(saved: Saved) -> Saved:
+    return saved | {"offsets": []}
+
+
+MIGRATIONS: dict[int, Callable[[Saved], Saved]] = {1: _from_1, 2: _from_2}

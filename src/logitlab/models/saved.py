@@ -11,13 +11,14 @@ from logitlab.arrays import Array
 from logitlab.config.schema import validated
 from logitlab.config.settings import Settings
 from logitlab.data.encoder import Encoder
-from logitlab.errors import InputError
+from logitlab.data.offsets import offsets_from_json
+from logitlab.errors import InputError, listing
 from logitlab.files import read_json, write_json
-from logitlab.kinds.local import Neighbourhood
+from logitlab.kinds.parameters import Neighbourhood, Parameters
 from logitlab.models.migrations import MIGRATIONS
 from logitlab.models.model import Model
 
-FORMAT, VERSION = "logitlab-model", 2
+FORMAT, VERSION = "logitlab-model", 3
 
 
 def model_to_json(model: Model) -> dict[str, Any]:
@@ -27,10 +28,11 @@ def model_to_json(model: Model) -> dict[str, Any]:
         "settings": model.settings.model_dump(),
         "terms": model.terms,
         "classes": model.classes,
-        "anchor": model.anchor,
-        "theta": model.theta,
+        "anchor": model.parameters.anchor,
+        "theta": model.parameters.theta,
+        "offsets": list(map(asdict, model.offsets)),
         "encoder": model.encoder and model.encoder.to_json(),
-        "local": model.local and asdict(model.local),
+        "local": model.parameters.neighbourhood and vars(model.parameters.neighbourhood),
     }
 
 
@@ -48,16 +50,17 @@ def model_from_json(saved: dict[str, Any]) -> Model:
     encoder = None if saved["encoder"] is None else Encoder.from_json(saved["encoder"])
     if encoder and encoder.terms != terms:
         raise ValueError("its columns and levels do not give its terms")
-    width, vectors = len(terms), _vector_count(settings, classes)
-    return Model(
-        settings,
-        terms,
-        classes,
-        _numbers(saved, "anchor", width),
-        _numbers(saved, "theta", vectors, width + 1),
-        encoder,
-        _neighbourhood(saved["local"], width) if settings.kind == "local" else None,
+    if not isinstance(classes, list) or len(set(classes)) < len(classes):
+        raise ValueError("'classes' is not a list of distinct labels")
+    width, vectors = len(terms), settings.kind_listing.load()(settings).vector_count(classes)
+    if vectors is None:
+        raise ValueError(f"a {settings.kind} model cannot have {len(classes)} labels")
+    anchor, theta = _numbers(saved, "anchor", width), _numbers(saved, "theta", vectors, width + 1)
+    parameters = Parameters(
+        anchor, theta, None if vectors else _neighbourhood(saved["local"], width)
     )
+    offsets = offsets_from_json(saved["offsets"])
+    return Model(settings, terms, classes, parameters, encoder, offsets)
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -65,9 +68,10 @@ def save_model(model: Model, path: Path) -> None:
 
 
 def load(path: str | Path) -> Model:
-    """Open a model that `Fit.save` or the workflow wrote."""
+    """Open a model that `Fit.save` or the workflow wrote. For a folder, see `file_to_use`."""
+    path = file_to_use(Path(path))
     try:
-        saved = read_json(Path(path))
+        saved = read_json(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError:
@@ -82,27 +86,23 @@ def load(path: str | Path) -> Model:
     raise InputError(f"{path} has format version {saved['version']}: upgrade logitlab.")
 
 
+def file_to_use(path: Path) -> Path:
+    """Of a folder, its refit on all rows, or else its only model."""
+    if not path.is_dir():
+        return path
+    inside = sorted(path.glob("final*.json")) or sorted(path.rglob("*.json"))
+    if len(inside) != 1:
+        choices = listing(p.relative_to(path) for p in inside) or "none"
+        raise InputError(f"Name one saved model in {path}. There are: {choices}.")
+    return inside[0]
+
+
 def _fault(error: Exception) -> str:
     if isinstance(error, ValidationError):
         # A rule is tried as each kind; the deepest complaint is about the kind that it is.
         fault = min(error.errors(), key=lambda e: (e["type"] != "value_error", -len(e["loc"])))
         return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
     return f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-
-
-def _vector_count(settings: Settings, classes: list[Any]) -> int:
-    """How many score vectors a model of these labels has."""
-    if not isinstance(classes, list) or len(set(classes)) < len(classes):
-        raise ValueError("'classes' is not a list of distinct labels")
-    if settings.kind in ("softmax", "one_vs_rest"):
-        fits, vectors = len(classes) > 1, len(classes)
-    elif settings.is_binary:  # a binomial glm of proportions has no labels
-        fits, vectors = len(classes) == 2 or (settings.kind == "glm" and not classes), 1
-    else:
-        fits, vectors = not classes, int(settings.kind != "local")
-    if not fits:
-        raise ValueError(f"a {settings.kind} model cannot have {len(classes)} labels")
-    return vectors
 
 
 def _numbers(saved: dict[str, Any], key: str, *shape: int) -> Array:

@@ -31,7 +31,7 @@ class Cache:
         missing = [(self.folder / key, *task) for key, task in tasks.items() if not self.text(key)]
         print(f"{len(missing)} to compute, {len(tasks) - len(missing)} already done")
         pace = {"delay": 2, "mininterval": 1, "disable": len(missing) < 10}
-        with tqdm(desc=self.label, total=len(missing), unit="fit", **pace) as progress:
+        with tqdm(desc=self.label, total=len(missing), unit="task", **pace) as progress:
             _run(missing, progress.update)
         for path in self.folder.glob("*"):
             if path.name not in tasks and path.is_file():

@@ -11,11 +11,18 @@ _EVERYWHERE = (
     *("arrays.py", "errors.py", "files.py", "grouping.py", "limits.py"),
     "config/schema.py",
 )
-_READING = ("data", "spark", "config/dataset.py", "urls.py")
+_READING = ("data", "spark", "config/dataset.py", "core/rows.py", "urls.py")
 _FITTING = (
-    *("api.py", "core", "inference", "kinds", "models", "records", "data/store.py"),
-    *("config/settings.py", "config/sweep.py", "spark/blocks.py", "pipeline/model_files.py"),
-    *("pipeline/prepared.py", "pipeline/recording.py", "pipeline/entries.py", "pipeline/cache.py"),
+    *("core", "inference", "kinds", "models", "records", "selection/paths.py"),
+    *(f"catalogue/{name}.py" for name in ("families", "kinds", "solvers")),
+    *(
+        "config/settings.py",
+        "config/grid.py",
+        "config/sweep.py",
+        "data/store.py",
+        "spark/blocks.py",
+    ),
+    *(f"pipeline/{name}.py" for name in ("prepared", "recording", "cache", "model_files")),
 )
 _SCORING = ("scoring", "catalogue/metrics.py")
 _PARSERS = ("chardet", "clevercsv", "pandas", "pyarrow", "pyspark", "python-calamine")
@@ -27,7 +34,7 @@ STEPS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "load": (_READING, ("numpy", "scipy", "scikit-learn", "statsmodels", "pydantic", *_PARSERS)),
     "split": (_READING, ("numpy", "scipy", *_PARSERS)),
     "fit": (_FITTING, ("numpy", "scipy", "numba", "llvmlite", "msgspec", "pydantic")),
-    "select": ((*_SCORING, "pipeline/choosing.py"), ()),
+    "select": ((*_SCORING, "selection", "pipeline/cross_validation.py"), ()),
     "score": ((*_SCORING, "report/predictions.py", "report/text.py"), ("pyarrow",)),
     "check": (("verify",), ("statsmodels",)),
     "figures": (("report/figures", "report/store", "config/style.py"), _RENDERERS),

@@ -9,7 +9,6 @@ from typing import Any
 
 from logitlab.config.experiment import Experiment, dataset_keys
 from logitlab.config.schema import as_list
-from logitlab.config.sweep import task_of
 from logitlab.files import digest
 from logitlab.pipeline.fingerprints import (
     LIBRARIES,
@@ -53,7 +52,9 @@ class Plan:
 
     def split(self, dataset: str) -> Arguments:
         keys = dataset_keys(self.experiment.datasets[dataset])
-        return {"dataset": dataset, "keys": keys, "seeds": self.experiment.seeds}
+        models = self.experiment.models_for(dataset)
+        refits = any(self.experiment.models[model].scope.refit for model in models)
+        return {"dataset": dataset, "keys": keys, "seeds": self.experiment.seeds, "refits": refits}
 
     def fit(self, dataset: str, model: str) -> Arguments:
         entry = self.experiment.models[model]
@@ -84,11 +85,13 @@ class Plan:
         """The names of an entry's saved models, if the dataset turns out to have this task."""
         spec, entry = self.experiment.datasets[dataset], self.experiment.models[model]
         points = entry.points_for(dataset, task)
-        swept = [""] * bool(points) if entry.scope.select else [point.params for point in points]
+        swept = [""] * bool(points) if entry.scope.select else [point.setting for point in points]
         shares = as_list(spec.split.test) if spec.split else [0.0]
         splits = [spec.params(*pair) for pair in product(as_list(spec.polynomial), shares)]
         seeds = self.experiment.seeds if len(self.experiment.seeds) > 1 else [None]
         folds = range(spec.split.folds) if spec.split and spec.split.folds else [None]
+        if entry.scope.refit:
+            splits += [spec.params(degree, None) for degree in as_list(spec.polynomial)]
         grid = product(splits, swept, seeds, folds)
         return tuple(dict.fromkeys(model_file(f"{a} {b}", seed, fold) for a, b, seed, fold in grid))
 
@@ -98,7 +101,7 @@ class Plan:
         entries = defaultdict(list)
         for dataset in self.experiment.datasets:
             for model in self.experiment.models_for(dataset):
-                tasks = {task_of(point.settings) for point in self.experiment.models[model].points}
+                tasks = {point.settings.task for point in self.experiment.models[model].points}
                 lists = {self.model_files(dataset, model, task) for task in tasks}
                 for names in sorted(filter(None, lists)):
                     entries[names].append(f"{dataset}/{model}")

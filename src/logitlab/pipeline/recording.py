@@ -1,138 +1,70 @@
-"""One fit, through `logitlab.fit`, as the JSON that later steps read."""
+"""Fits on a stored split, as the records that later steps read."""
 
 import math
-import warnings
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-import logitlab
-from logitlab.config.settings import Settings
-from logitlab.core.blocks import serial_blas
-from logitlab.core.families import FAMILIES
-from logitlab.core.trace import Trace
-from logitlab.inference.coefficient import Coefficient
-from logitlab.inference.wald import log_likelihood
-from logitlab.kinds.base import Estimate
-from logitlab.kinds.parameters import Neighbourhood, Parameters
-from logitlab.kinds.training import Training
+from logitlab.config.grid import GridPoint
+from logitlab.files import digest
 from logitlab.models.fit import Fit
-from logitlab.models.terms import coefficient_rows
-from logitlab.pipeline.prepared import rows_for
-from logitlab.records.fit import FitRecord, Traits
-from logitlab.verify.outcome import Outcome
+from logitlab.models.fitting import fit_path, resolved
+from logitlab.pipeline.prepared import prepared
+from logitlab.records.fit import FitRecord, PackedFit, Traits
+from logitlab.records.storage import packed
+from logitlab.selection.paths import coefficient_path
 
 
-def quiet_fit(training: Training, settings: Settings, seed: int) -> Fit:
-    """What `logitlab.fit` would warn of becomes a verdict."""
-    with warnings.catch_warnings(action="ignore"):
-        return logitlab.fit(training, seed=seed, **settings.changed())
-
-
-def fit_record(folder: Path, settings: Settings, seed: int) -> FitRecord:
-    training = rows_for(folder, settings).training
-    fit = quiet_fit(training, settings, seed)
-    model, s, design = fit.model, settings, training.design(settings.intercept)
-    pieces = [
-        piece_record(p, r, training) for p, r in zip(fit.pieces, coefficient_rows(fit), strict=True)
-    ]
-    ratio = FAMILIES[s.loss_name].ratio
-    rival = {"one_vs_rest": "the rest", "softmax": "the average class"}.get(s.kind, "")
-    for row in (row for p in pieces for row in p["coefficients"] if not row["term"]):
-        rival = row["class"]
-    solver = s.solver if s.has_solver else ""
-    traits = Traits(
-        repr(
-            (
-                s.loss_name,
-                s.intercept,
-                s.reference_class,
-                s.penalty(1),
-                s.standardize,
-                s.kind == "firth",
-            )
-        ),
-        solver,
-        ratio and f"{ratio}_ratio",
-        rival,
-        s.is_perceptron,
-        s.kind in ("logistic", "linear", "glm") and not s.penalty(1),
-        solver not in ("", "auto"),
-        solver == "newton",
-    )
-    scale = [math.nan, *design.scale.tolist()]
-    numbers = "estimate", "std_error", "p_value", "ci_low", "ci_high"
-    coefficients = [
-        [
-            Coefficient(
-                r["class"],
-                r["term"],
-                r["note"],
-                r.get("place"),
-                *(r.get(k, math.nan) for k in numbers),
-                scale=scale[r["place"][1]] if "place" in r else math.nan,
-            )  # type: ignore[misc]
-            for r in p["coefficients"]
+def recorded_path(folder: Path, path: list[GridPoint], chosen: int | None) -> list[PackedFit]:
+    """Each point of a path. Of a `chosen` one's neighbours, only their slopes are kept."""
+    rows = prepared(folder, path[0].settings)
+    points = [resolved(rows.training, point) for point in path]
+    fits = fit_path(rows.training, [point.settings for point in points], rows.split.seed)
+    if chosen is None:
+        return [
+            PackedFit(x.swept, packed(record_of(fit))) for x, fit in zip(points, fits, strict=True)
         ]
-        for p in pieces
-    ]
-    outcomes = [
-        Outcome(
-            p["stop_reason"],
-            p["updates"],
-            Trace(**p["trace"]),
-            p["columns"],
-            p["moving"],
-            p["exists"],
-            p["separable"],
-            p["causes"],
-        )
-        for p in pieces
-    ]
-    value = aic = bic = math.nan
-    if len(pieces) == 1:
-        value, count = pieces[0]["log_likelihood"], pieces[0]["parameters"]
-        if count is not None and pieces[0]["exists"]:
-            aic, bic = 2 * count - 2 * value, count * math.log(design.n) - 2 * value
-    local = Neighbourhood(**asdict(model.local)) if model.local else None
+    record = packed(record_of(fits[chosen]))
+    return [PackedFit(points[chosen].swept, record, coefficient_path(points, fits))]
+
+
+def record_of(fit: Fit) -> FitRecord:
+    settings, training = fit.settings, fit.training
+    n, likelihood, count = training.design(settings.intercept).n, math.nan, math.nan
+    if len(fit.estimates) == 1:  # one-vs-rest has no joint likelihood
+        (estimate,), likelihood = fit.estimates, fit.log_likelihood
+        is_tilted = estimate.problem.penalty or settings.class_weight
+        if estimate.existence.exists and not (is_tilted or training.weight_type == "sampling"):
+            count = estimate.problem.size
     return FitRecord(
-        s,
-        traits,
-        model.classes,
-        Parameters(model.anchor, model.theta, local),
-        design.n,
+        settings,
+        _traits(fit),
+        training.labels,
+        fit.model.parameters,
+        n,
         fit.stop_reason,
         fit.iterations,
         fit.trace,
         fit.findings,
-        outcomes,
-        coefficients,
-        None if local else int(np.count_nonzero(model.theta[:, 1:])),
-        value,
-        aic,
-        bic,
+        fit.outcomes,
+        fit.coefficients,
+        fit.nonzero,
+        likelihood,
+        aic=2 * count - 2 * likelihood,
+        bic=count * math.log(n) - 2 * likelihood,
     )
 
 
-def piece_record(
-    piece: Estimate, coefficients: list[dict[str, Any]], training: Training
-) -> dict[str, Any]:
-    objective, solution, existence = piece.objective, piece.solution, piece.existence
-    with serial_blas(), np.errstate(all="ignore"):
-        likelihood = log_likelihood(piece)
-    has_aic = not (objective.is_penalised or training.weight_type == "sampling")
-    return {
-        "stop_reason": solution.stop_reason,
-        "updates": solution.updates,
-        "trace": vars(solution.trace),
-        "columns": objective.whitening.columns,
-        "moving": objective.moving,
-        "exists": existence.exists,
-        "separable": bool(existence.separation and existence.separation.is_complete),
-        "causes": [finding.message for finding in existence.findings],
-        "log_likelihood": likelihood,
-        "parameters": objective.size if has_aic else None,
-        "coefficients": coefficients,
-    }
+def _traits(fit: Fit) -> Traits:
+    kind, solver = fit.model.kind, fit.settings.solver_listing
+    problems = [estimate.problem for estimate in fit.estimates]
+    is_single = len(fit.model.parameters.theta) == 1 and kind.seeks_optimum
+    held = [x.label for rows in fit.coefficients for x in rows if not x.term]  # a reference class
+    return Traits(
+        objective=digest([repr(problem.key) for problem in problems]),
+        solver=fit.settings.solver if solver else "",
+        ratio=kind.family.ratio,
+        rival=next(iter(held), kind.rival),
+        counts_mistakes=bool(problems) and not kind.member.seeks_optimum,
+        is_plain=is_single and problems[0].is_mean_loss and not problems[0].penalty,
+        is_textbook=bool(solver and not solver.shares_starts),
+        follows_tangents=bool(solver and solver.follows_tangents),
+    )

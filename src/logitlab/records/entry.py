@@ -1,11 +1,12 @@
 """What the fit step leaves for the steps that follow it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from logitlab.config.grid import Swept
 from logitlab.grouping import grouped
+from logitlab.models.selection import Selection
 from logitlab.records.fit import FitRecord
-from logitlab.records.selection import Selection, Swept
 from logitlab.records.storage import read_record, write_record
 
 
@@ -25,6 +26,7 @@ class ListedFit:
     key: str  # a hash of all that the fit and its scores depend on
     selection: Selection | None = None  # if cross-validation chose it
     is_final: bool = False  # a refit on all rows: the model to use, and no part of any comparison
+    rungs: dict[str, int] = field(default_factory=dict)  # as in `GridPoint`
 
     def open(self) -> FitRecord:
         return read_record(self.record, FitRecord)

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from logitlab.config.grid import Swept
 from logitlab.config.settings import Settings
-from logitlab.core.trace import Trace
+from logitlab.core.trace import FINISHED, Trace
 from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
 from logitlab.kinds.parameters import Parameters
+from logitlab.models.selection import CoefficientPath
 from logitlab.verify.outcome import Outcome
-from logitlab.verify.verdict import Verdict
+from logitlab.verify.verdict import Check
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,8 @@ class Traits:
     rival: str  # what each class's vector is against, such as "the rest"; empty for one vector
     counts_mistakes: bool  # its objective is the share of the training rows that it gets wrong
     is_plain: bool  # its objective is the mean loss of one score, and nothing else
-    is_textbook: bool  # its solver is a named method, whose path is worth drawing
-    follows_tangents: bool  # its solver is Newton's method
+    is_textbook: bool  # a named method, whose path is worth drawing
+    follows_tangents: bool  # Newton's method
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,12 @@ class FitRecord:
 
 
 @dataclass(frozen=True)
-class Check:
-    overall: Verdict
-    by_problem: list[Verdict]
+class PackedFit:
+    """As the cache holds it."""
+
+    swept: Swept  # with the values that `auto` has turned out to have
+    record: bytes
+    path: CoefficientPath | None = None  # of its neighbours, if `select` chose it
 
 
 class CheckedCoefficient(NamedTuple):
@@ -65,7 +70,7 @@ def checked_coefficients(fit: FitRecord, check: Check) -> Iterator[CheckedCoeffi
         fit.coefficients, fit.outcomes, check.by_problem, strict=False
     ):
         is_there = verdict.verdict in ("verified", "close", "no_estimate") or (
-            verdict.verdict == "unchecked" and outcome.stop_reason in ("converged", "solved")
+            verdict.verdict == "unchecked" and outcome.stop_reason in FINISHED
         )
         for row in rows:
             theirs = math.nan

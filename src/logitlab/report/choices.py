@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from logitlab.errors import listing
 from logitlab.grouping import grouped
-from logitlab.records.selection import Selection
+from logitlab.models.selection import Selection
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, in_order, value_text
 from logitlab.report.text import rounded

@@ -16,9 +16,9 @@ from logitlab.models.model import Model
 from logitlab.report.text import for_spreadsheet
 
 
-def predictions(model: Model, X: Matrix) -> dict[str, Any]:
+def predictions(model: Model, X: Matrix, offset: Array | None) -> dict[str, Any]:
     """The columns `prediction` and, where the model gives them, `probability[label]`."""
-    scores = model.scores_of_design(X)
+    scores = model.scores_of_design(X, offset)
     if not model.classes:
         return {"prediction": model.mean(scores)}
     columns = {"prediction": as_labels(model.classes, model.decide(scores))}

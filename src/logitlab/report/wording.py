@@ -4,11 +4,6 @@ from logitlab.inference.coefficient import Coefficient
 from logitlab.report.store.variant import Variant
 
 
-def split_note(variants: list[Variant]) -> str:
-    splits = max((len(variant.fits) for variant in variants), default=1)
-    return f" This is the first of {splits} splits." if splits > 1 else ""
-
-
 def parts_of(variants: list[Variant]) -> str:
     names = {"train": "training", "test": "test"}
     return " or ".join(sorted({names[variant.part] for variant in variants})) + " rows"

@@ -8,7 +8,8 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.catalogue.metrics import METRICS, metrics_for
-from logitlab.core.blocks import Block, Blocks, LocalBlocks, add_each, serial_blas
+from logitlab.core.blocks import Block, Blocks, LocalBlocks, add_each, label_counts
+from logitlab.core.threads import numerics
 from logitlab.models.model import Model
 from logitlab.scoring.calibration import bands, by_chance
 from logitlab.scoring.confusion import cells, confusion, per_class
@@ -23,7 +24,7 @@ Tally = Callable[[Predicted], Any]
 def baseline_of(train: Blocks, classes: list[str]) -> Array:
     """What needs no model: each label's share of the training rows, or their mean."""
     if classes:
-        counts = train.total(lambda b: np.bincount(b.y.astype(int), b.weights, len(classes)))
+        counts = label_counts(train, len(classes))
         return counts / counts.sum()
     total, n = train.total(lambda b: np.array([b.weights @ b.y, b.weights.sum()]))
     return total / n
@@ -32,7 +33,7 @@ def baseline_of(train: Blocks, classes: list[str]) -> Array:
 def metric_value(name: str, model: Model, classes: list[str], blocks: Blocks) -> float:
     """One metric, from its own tally alone."""
     metric = METRICS[name].load()
-    with serial_blas(), np.errstate(all="ignore"):
+    with numerics():
         totals = _totals([metric.tally], model, classes, blocks, baseline_of(blocks, classes))
         return float(metric.value(totals[metric.tally]))
 
@@ -47,7 +48,7 @@ def evaluate(
     has_bands = has_curve and model.has_probabilities
     tallies: list[Tally] = [metric.tally for metric in metrics.values()]
     tallies += [confusion if classes else _weight, *[ranked] * has_curve, *[by_chance] * has_bands]
-    with serial_blas(), np.errstate(all="ignore"):
+    with numerics():
         totals = _totals(tallies, model, classes, blocks, baseline)
         scored = {
             name: _score(m, totals[m.tally], baseline, is_main) for name, m in metrics.items()
@@ -71,7 +72,9 @@ def _totals(
     distinct, is_remote = list(dict.fromkeys(tallies)), not isinstance(blocks, LocalBlocks)
 
     def of_block(block: Block) -> tuple:
-        scores = model.scores_of_design(block.matrix)
+        scores = model.scores_of_design(
+            block.matrix, None if block.rows.offset is None else block.offset
+        )
         rows = Predicted(model, classes, scores, block.y, block.weights, baseline, is_remote)
         return tuple(tally(rows) for tally in distinct)
 

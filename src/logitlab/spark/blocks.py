@@ -7,11 +7,11 @@ from functools import lru_cache, reduce
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
-from logitlab.arrays import Array, Matrix
-from logitlab.core.blocks import Block, LocalBlocks, serial_blas
-from logitlab.data.store import Part, open_split
+from logitlab.arrays import Matrix
+from logitlab.core.blocks import Block, LocalBlocks
+from logitlab.core.rows import Rows
+from logitlab.core.threads import numerics
+from logitlab.data.store import open_split
 from logitlab.files import read_json
 from logitlab.spark.session import on_executors
 
@@ -27,34 +27,43 @@ class SparkBlocks:
     count: int
     width: int
     sparse: bool
-    relabellings: tuple[Callable[[Array], Array], ...] = ()
+    has_offset: bool
+    changes: tuple[Callable[[Rows], Rows], ...] = ()
 
     @classmethod
-    def open(cls, folder: Path, name: str, sample: Part) -> "SparkBlocks":
+    def open(cls, folder: Path, name: str) -> "SparkBlocks":
         about = read_json(folder / "shards.json")
         counts = {shard: rows[name] for shard, rows in about["rows"].items() if rows[name]}
-        shape = sum(counts.values()), sample.X.shape[1], not isinstance(sample.X, np.ndarray)
+        sample = _sample(folder, name)
+        shape = sum(counts.values()), sample.width, sample.sparse, sample.has_offset
         return cls(about["master"], folder.resolve(), name, list(counts), *shape)
 
     def total(
         self, function: Callable[[Block], T], combine: Callable[[T, T], T] = operator.add
     ) -> T:
         def of_shard(shard: str) -> T:
-            part = _mapped(self.folder / shard, self.part)
-            y = reduce(lambda y, relabel: relabel(y), self.relabellings, part.y)
-            with serial_blas(), np.errstate(all="ignore"):
-                return LocalBlocks(part.X, y, part.weights).total(function, combine)
+            with numerics():
+                rows = self._changed(_stored(self.folder / shard, self.part))
+                return LocalBlocks(rows).total(function, combine)
 
         return reduce(combine, on_executors(self.master, of_shard, self.shards))
 
     def peek(self, count: int) -> Matrix:
-        sample = open_split(self.folder).parts[self.part]
-        return LocalBlocks(sample.X, sample.y).peek(count)
+        return LocalBlocks(self._changed(_sample(self.folder, self.part).rows)).peek(count)
 
-    def relabelled(self, relabel: Callable[[Array], Array]) -> "SparkBlocks":
-        return replace(self, relabellings=(*self.relabellings, relabel))
+    def mapped(self, change: Callable[[Rows], Rows]) -> "SparkBlocks":
+        blocks = replace(self, changes=(*self.changes, change))
+        return replace(blocks, width=blocks.peek(1).shape[1])
+
+    def _changed(self, rows: Rows) -> Rows:
+        return reduce(lambda changed, change: change(changed), self.changes, rows)
+
+
+def _sample(folder: Path, name: str) -> LocalBlocks:
+    """The few rows that the driver keeps."""
+    return LocalBlocks(open_split(folder).parts[name].for_fitting)
 
 
 @lru_cache(maxsize=256)
-def _mapped(folder: Path, name: str) -> Part:
-    return open_split(folder).parts[name]
+def _stored(folder: Path, name: str) -> Rows:
+    return open_split(folder).parts[name].for_fitting

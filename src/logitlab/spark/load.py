@@ -20,6 +20,7 @@ from logitlab.data.interpret import Interpreter
 from logitlab.data.raw import Raw
 from logitlab.data.roles import feature_names
 from logitlab.data.target import encode_target, read_target
+from logitlab.data.usable import offsets_in
 from logitlab.errors import InputError
 from logitlab.spark.parquet import MOST_DISTINCT, Folder
 from logitlab.spark.session import session
@@ -57,6 +58,8 @@ def _content_hash(rows: DataFrame) -> Any:
 def _libsvm(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
     from pyspark.errors import PySparkException
 
+    if spec.offset or spec.exposure:
+        raise InputError(f"{source.name}: on Spark, an offset or exposure needs Parquet.")
     try:
         rows = session(spec.master).read.load(str(source), "libsvm")
     except PySparkException as error:
@@ -83,12 +86,22 @@ def _parquet(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
     if not (rules := tuple(filter(None, found))):
         raise no_features(source.name, names)
     task, classes = _task(summaries[target], spec)
+    offsets = offsets_in(head)
     contract = Contract(rules, (), FileForm(tuple(spec.missing_values), target))
-    used = [*contract.names, target, spec.weight, spec.split and spec.split.column]
+    used = [
+        *contract.names,
+        target,
+        spec.weight,
+        spec.offset,
+        spec.exposure,
+        spec.split and spec.split.column,
+    ]
     schema = pa.schema(map(folder.schema.field, dict.fromkeys(filter(None, used))))
     findings = [finding for raw in summaries.values() for finding in raw.findings]
     known = target, task, classes, folder.rows, findings, schema.serialize().hex().decode()
-    return _rows(folder, schema, spec.master), Sharded(contract, spec.reference_levels, *known)
+    return _rows(folder, schema, spec.master), Sharded(
+        contract, spec.reference_levels, *known, offsets
+    )
 
 
 def _is_quantity(head: Interpreter, name: str) -> bool:

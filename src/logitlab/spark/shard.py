@@ -40,7 +40,7 @@ class Shard:
         features = Features(
             len(table), {x.name: cells.under(x) for x in about.contract.rules}, block
         )
-        usable = usable_rows(cells, features, self._target(cells))
+        usable = usable_rows(cells, features, self._target(cells), about.offsets)
         if usable.split_key is not None:
             return usable
         # Equal rows lie side by side; numbering them lets them part.

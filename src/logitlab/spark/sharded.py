@@ -7,6 +7,7 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from logitlab.data.contract import Contract
+from logitlab.data.offsets import Offset
 from logitlab.errors import Finding
 from logitlab.files import read_json, write_json
 
@@ -23,6 +24,7 @@ class Sharded:
     rows_read: int
     findings: list[Finding]
     schema: str  # the source's names and types of the shards' columns, serialised; none for LIBSVM
+    offsets: tuple[Offset, ...] = ()
 
     def save(self, folder: Path) -> None:
         write_json(folder / "table.json", asdict(self))

@@ -55,6 +55,7 @@ def write_splits(
             classes_declared=bool(spec.classes),
             ordered=False,
             encoder=Encoder.under(found.contract, degree),
+            offsets=about.offsets,
             weight_type=found.weight_type,
             imputed_share=found.imputed_share,
             account=Account(  # its cells and its hash are known once the shards are encoded
@@ -107,6 +108,7 @@ def _encode(shard: Shard, split: Split, found: Survey, share: float, folder: Pat
             usable.target.values[rows].astype(float),
             rows,
             None if usable.weights is None else usable.weights[rows] / found.weight_unit[name],
+            None if usable.offset is None else usable.offset[rows],
         )
         for name, rows in divided.items()
         if len(rows)

@@ -1,4 +1,4 @@
-"""Where to look for Firth's estimate: a search of the reference's own, from random starts.
+"""Firth's score, and where to look for his estimate: a search from random starts.
 
 det(information) is a sum over all choices of as many rows as there are terms (Cauchy and Binet), so
 the objective's exponential is a mixture of logistic likelihoods: in each, the chosen rows gain half
@@ -11,27 +11,53 @@ from contextlib import suppress
 import numpy as np
 from scipy.special import expit, log_expit
 
-from logitlab.arrays import Array
-from logitlab.verify.likelihood import Likelihood, dense
+from logitlab.arrays import Array, dense
+from logitlab.core.blocks import Block
+from logitlab.core.rows import Rows
+from logitlab.verify.counterparts import row_derivatives
+from logitlab.verify.likelihood import Likelihood
 
 _MOST_STARTS = 96
 _AFFORDABLE = 4e6  # starts × the work of one step
 _TIE = 1e-4  # in the log-likelihood
 
 
+class FirthLikelihood(Likelihood):
+    is_convex = False
+
+    def start(self, ours: Array, is_finished: bool) -> Array:
+        return highest_start(self, ours, is_finished)
+
+    def score(self, theta: Array) -> tuple[Array, float]:
+        """Every row gains half its leverage of each label."""
+        inverse = np.linalg.inv(self.hessian(theta))
+
+        def of_block(block: Block) -> Array:
+            scores, Z = self.scores(block, theta), dense(self.design(block))
+            slopes, curvatures = row_derivatives(self.family.counterpart, block, scores, both=True)
+            leverage = curvatures * ((Z @ inverse) * Z).sum(axis=1, keepdims=True)
+            slopes = slopes + leverage * (0.5 - (block.y[:, None] - slopes))
+            return self.columns.summed(block, block.weights[:, None] * slopes)
+
+        return self.blocks.total(of_block) * self.free, 0.0
+
+
 def highest_start(likelihood: Likelihood, ours: Array, is_finished: bool) -> Array:
     """A point on the highest peak. That above `ours` is taken only if none is higher."""
     columns = likelihood.columns
     parts = likelihood.blocks.total(
-        lambda b: [(dense(columns.design(b, likelihood.used)), b.y, b.weights)]
+        lambda b: [(dense(columns.design(b, likelihood.used)), b.y, b.weights, b.offset)]
     )
-    Z, y, weights = map(np.concatenate, zip(*parts, strict=True))
-    gains = _random_gains(Z)
-    given, starts = (ours * columns.size)[:, likelihood.used], np.zeros((len(gains), Z.shape[1]))
+    rows = Rows(*map(np.concatenate, zip(*parts, strict=True)))
+    gains = _random_gains(rows.X)
+    given, starts = (
+        (ours * columns.size)[:, likelihood.used],
+        np.zeros((len(gains), rows.X.shape[1])),
+    )
     if is_finished:  # each fit of a choice is unique, so this only saves steps
         starts[0] = given
-    starts = _ascend(Z, y, weights, starts, gains)[0]
-    peaks, heights = _ascend(Z, y, weights, np.vstack([given, starts]))
+    starts = _ascend(rows, starts, gains)[0]
+    peaks, heights = _ascend(rows, np.vstack([given, starts]))
     theta = np.zeros_like(ours)
     theta[0, likelihood.used] = peaks[np.argmax(heights >= heights.max() * (1 + 1e-13) - _TIE)]
     return theta / columns.size
@@ -52,32 +78,30 @@ def _random_gains(Z: Array) -> Array:
     return gains
 
 
-def _ascend(
-    Z: Array, y: Array, weights: Array, starts: Array, gains: Array | None = None
-) -> tuple[Array, Array]:
+def _ascend(rows: Rows, starts: Array, gains: Array | None = None) -> tuple[Array, Array]:
     """Newton's steps from each start, with fixed `gains` or else the leverages; and the heights."""
     places, steps = starts.copy(), np.zeros_like(starts)
     heights, going = np.full(len(starts), -np.inf), np.arange(len(starts))
     for _ in range(300):
         fixed = None if gains is None else gains[going]
-        height, step, gain = _step(Z, y, weights, places[going] + steps[going], fixed)
+        height, step, gain = _step(rows, places[going] + steps[going], fixed)
         is_up = height > heights[going]
         up, down = going[is_up], going[~is_up]
         places[up] += steps[up]
         heights[up], steps[up] = height[is_up], step[is_up]
         steps[down] /= 4
-        moves = np.abs(steps[going] @ Z.T).max(axis=1)
+        moves = np.abs(steps[going] @ rows.X.T).max(axis=1)
         is_done = np.where(is_up, (gain < 1e-8) & (moves < 0.1), moves < 1e-4) | ~np.isfinite(moves)
         if not len(going := going[~is_done]):
             break
     return places, heights
 
 
-def _step(
-    Z: Array, y: Array, weights: Array, places: Array, gains: Array | None
-) -> tuple[Array, Array, Array]:
+def _step(rows: Rows, places: Array, gains: Array | None) -> tuple[Array, Array, Array]:
     """At each place: the height, Newton's step, and twice the rise that it promises."""
-    scores = places @ Z.T
+    Z, y, weights = rows.X, rows.y, rows.weights
+    assert weights is not None
+    scores = places @ Z.T + rows.offset
     chances, rivals = expit(scores), expit(-scores)
     log_chances, log_rivals = log_expit(scores), log_expit(-scores)
     variances = np.maximum(chances * rivals, 1e-200)

@@ -1,119 +1,105 @@
-"""From a recorded fit to its verdict."""
+"""From a claim to its verdict."""
 
 import math
-import warnings
-from typing import Any
 
 import numpy as np
 
-from logitlab.arrays import Array, Matrix
-from logitlab.core.blocks import Block, Blocks, LocalBlocks, against_rest, serial_blas
-from logitlab.kinds.base import objective_for
-from logitlab.kinds.firth.profile import LOWER_PEAK
-from logitlab.kinds.training import Training
-from logitlab.models.fit import FINISHED
-from logitlab.models.model import Model, in_original_units
-from logitlab.verify.firth import highest_start
-from logitlab.verify.likelihood import Columns, Likelihood
-from logitlab.verify.local import local_distance
-from logitlab.verify.newton_step import NoAnswer
+from logitlab.core.blocks import Block
+from logitlab.core.solvers.auto import AUTO
+from logitlab.core.solvers.loop import minimise
+from logitlab.core.trace import FINISHED, Trace
+from logitlab.core.units import in_original_units
+from logitlab.verify.claim import Claim
+from logitlab.verify.columns import Columns
+from logitlab.verify.lasso import lasso_reference
+from logitlab.verify.likelihood import Likelihood, NoAnswer
 from logitlab.verify.reference import Reference, independent_reference, reference_near
 from logitlab.verify.verdict import CLOSE, VERIFIED, Verdict, by_distance, of_perceptron
 
-Recorded = dict[str, Any]  # a piece of a fit, as steps/records.py wrote it
 
-
-def judge(training: Training, model: Model, pieces: list[Recorded]) -> list[Verdict]:
-    """A verdict for each piece."""
-    with serial_blas(), warnings.catch_warnings(action="ignore"):  # statsmodels' own are no guide
-        thetas = np.split(model.theta, len(pieces))
-        return [_judge_piece(training, model, k, thetas[k], p) for k, p in enumerate(pieces)]
-
-
-def judge_local(training: Training, model: Model, queries: Matrix) -> Verdict:
-    assert isinstance(training.blocks, LocalBlocks)
-    with serial_blas(), warnings.catch_warnings(action="ignore"):
-        scale = _columns(training, model).scale ** model.settings.standardize
-        try:
-            distance = local_distance(model, training.blocks, queries, scale)
-        except (NoAnswer, np.linalg.LinAlgError) as error:
-            return _unchecked(error)
-    return Verdict(*by_distance(distance, "solved", model.settings), "statsmodels WLS", distance)
-
-
-def _judge_piece(
-    training: Training, model: Model, k: int, theta: Array, piece: Recorded
-) -> Verdict:
-    settings, columns, blocks = model.settings, _columns(training, model), training.blocks
-    if settings.kind == "one_vs_rest":
-        blocks = against_rest(blocks, k)
-    if settings.is_perceptron:
-        return of_perceptron(_mistakes(columns, blocks, theta), piece["separable"])
-    if not piece["exists"]:
-        verdict = "unchecked" if piece["exists"] is None else "no_estimate"
-        return Verdict(verdict, " ".join(piece["causes"]))
-
-    ridge = np.zeros(theta.shape[1])
-    if l2 := settings.penalty(columns.n):
-        ridge[1:] = columns.n * l2 * (columns.scale**2 if settings.standardize else 1)
-    masks = np.array(piece["columns"]), np.array(piece["moving"])
-    likelihood = Likelihood(
-        columns, blocks, settings.loss_name, *masks, ridge, settings.kind == "firth"
-    )
-    key = settings.loss_name, likelihood.free.tobytes(), settings.kind, k, bool(l2)
-    # Our own objective gives the start and scores the optimum; it has no say in where that is.
-    is_finished = piece["stop_reason"] in FINISHED
-
-    def objective() -> Any:
-        return objective_for(training, settings).on(blocks)
-
+def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
+    outcome, trace = claim.outcome, claim.outcome.trace
+    if not outcome.exists:
+        verdict = "unchecked" if outcome.exists is None else "no_estimate"
+        return Verdict(verdict, " ".join(outcome.causes))
     try:
-        reference = training.shared(key, lambda: independent_reference(likelihood))
-        start = theta if reference or is_finished else objective().start()
-        start = highest_start(likelihood, theta, is_finished) if likelihood.is_firth else start
-        reference = reference or reference_near(likelihood, theta, start)
+        reference = _reference(claim, _likelihood(claim, kind))
     except (NoAnswer, np.linalg.LinAlgError) as error:
-        return _unchecked(error)
-    trace, distance = piece["trace"], reference.distance(theta)
-    optimum = trace["objective"][-1] - distance**2 / (2 * reference.precision)
+        return unchecked(error)
+    # Where a lasso has ties, only the bound tells that another optimum is no farther.
+    distance = min(reference.distance(claim.theta), reference.bound)
+    optimum = trace.objective[-1] - distance**2 / (2 * reference.precision)
     if not (reference.errors is None and distance <= VERIFIED):  # else the quadratic model is exact
-        optimum = objective().at(reference.theta).value
-    outcome = by_distance(distance, piece["stop_reason"], settings)
-    if distance <= CLOSE and any(row.get("note") == LOWER_PEAK for row in piece["coefficients"]):
-        outcome = "mismatch", "The profile found a higher peak. That is a bug: please report it."
+        optimum = claim.problem().at(reference.theta).value
+    verdict, message = by_distance(distance, outcome.stop_reason, claim.has_own_tol)
+    if distance <= CLOSE and outcome.is_refuted:
+        verdict, message = (
+            "mismatch",
+            "The profile found a higher peak. That is a bug: please report it.",
+        )
+    elif distance <= VERIFIED and reference.strays:
+        verdict, message = (
+            "close",
+            f"{reference.strays:,} coefficients are tiny, but should be zero.",
+        )
     return Verdict(
-        *outcome,
+        verdict,
+        message,
         reference.name,
         distance,
         _passes_to_close(reference, optimum, trace),
         optimum,
-        in_original_units(reference.theta, model.anchor).tolist(),
+        in_original_units(reference.theta, claim.design.anchor).tolist(),
     )
 
 
-def _columns(training: Training, model: Model) -> Columns:
-    key = "reference columns", model.settings.intercept
-    return training.shared(key, lambda: Columns(training.blocks, model.anchor))
+def judge_mistakes(claim: Claim) -> Verdict:
+    columns = Columns.of(claim.design)
+
+    def of_block(block: Block) -> float:
+        scores = columns.times(block, claim.theta)[:, 0] + block.offset
+        return float(block.weights @ ((2 * block.y - 1) * scores <= 0))
+
+    return of_perceptron(claim.response.counted.total(of_block), claim.outcome.is_separable)
 
 
-def _unchecked(error: Exception) -> Verdict:
+def unchecked(error: Exception) -> Verdict:
     return Verdict("unchecked", f"statsmodels could not find the optimum: {error}.")
 
 
-def _mistakes(columns: Columns, blocks: Blocks, theta: Array) -> float:
-    def of_block(block: Block) -> float:
-        margins = (2 * block.y - 1) * columns.scores(block, theta)[:, 0]
-        return float(block.weights @ (margins <= 0))
+def _likelihood(claim: Claim, kind: type[Likelihood]) -> Likelihood:
+    columns, outcome, (l1, l2) = Columns.of(claim.design), claim.outcome, claim.strength
+    scale, blocks = 1.0 * claim.penalised, claim.response.weighted
+    if (l1 or l2) and claim.standardize:
+        scale[1:] *= columns.scale
+    lasso, ridge = columns.n * l1 * scale, columns.n * l2 * scale**2
+    free = outcome.moving[:, None] & (outcome.columns | (lasso > 0))  # no zero is taken on trust
+    weight = 1.0
+    if blocks is not claim.response.counted:
+        weight = blocks.total(lambda block: float(block.weights.sum())) / columns.n
+    return kind(columns, blocks, claim.family, free, outcome.moving, ridge, lasso, weight)
 
-    return blocks.total(of_block)
+
+def _reference(claim: Claim, likelihood: Likelihood) -> Reference:
+    ours, is_finished = claim.theta, claim.outcome.stop_reason in FINISHED
+    if likelihood.lasso.any():
+        is_near = is_finished and not claim.has_own_tol
+        return lasso_reference(
+            likelihood, ours, ours if is_near else minimise(claim.problem(), AUTO).theta
+        )
+    if likelihood.is_convex and not likelihood.ridge.any():
+        key = "afresh", claim.family.counterpart, claim.response.key, likelihood.free.tobytes()
+        if reference := claim.design.shared(key, lambda: independent_reference(likelihood)):
+            return reference
+    if (start := likelihood.start(ours, is_finished)) is None:
+        start = ours if is_finished else claim.problem().start()
+    return reference_near(likelihood, ours, start)
 
 
-def _passes_to_close(reference: Reference, optimum: float, trace: Recorded) -> float:
-    if trace["path"] and reference.errors is not None:
-        distances = [reference.distance(np.array(theta)) for theta in trace["path"]]
+def _passes_to_close(reference: Reference, optimum: float, trace: Trace) -> float:
+    if trace.path and reference.errors is not None and reference.bound == math.inf:
+        distances = [reference.distance(theta) for theta in trace.path]
     else:  # the gap is half the squared length of the way that is left
-        gaps = np.maximum(np.array(trace["objective"]) - optimum, 0)
+        gaps = np.maximum(np.array(trace.objective) - optimum, 0)
         distances = list(np.sqrt(2 * gaps * reference.precision))
-    return next(
-        (p for p, d in zip(trace["passes"], distances, strict=True) if d <= CLOSE), math.nan
-    )
+    return next((p for p, d in zip(trace.passes, distances, strict=True) if d <= CLOSE), math.nan)

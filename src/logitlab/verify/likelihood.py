@@ -10,82 +10,25 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from logitlab.arrays import Array, Matrix
+from logitlab.arrays import Array, Matrix, dense
 from logitlab.core.blocks import Block, Blocks, add_each
-from logitlab.verify.counterparts import row_derivatives
+from logitlab.core.families.base import Family
+from logitlab.verify.columns import Columns
+from logitlab.verify.counterparts import is_clipped, pearson_residuals, row_derivatives
+from logitlab.verify.verdict import VERIFIED
 
 _THINNED: WeakKeyDictionary[Block, Block] = WeakKeyDictionary()
+ROUNDING = 8 * np.finfo(float).eps / VERIFIED  # of a coefficient: no standard error counts as less
 
 
-class Columns:
-    """The training columns, measured anew. Fits on the same rows share this."""
-
-    def __init__(self, blocks: Blocks, origin: Array) -> None:
-        def sums(block: Block) -> tuple[float, Array, Array]:
-            X, weights = block.matrix_from(origin), block.weights
-            return weights.sum(), X.T @ weights, (X**2).T @ weights
-
-        self.blocks, self.origin = blocks, origin
-        self.n, first, second = blocks.total(sums, add_each)
-        self.size = np.sqrt(np.append(1, np.where(second > 0, second / self.n, 1)))
-        self.mean = first / self.n
-        # Such as timestamps. One outlier can hide that from the size, but not from the median.
-        large, spread = np.abs(origin) > 100, self.size[1:].copy()
-        spread[large] = np.median(np.abs(dense(blocks.peek(31)[:, large]) - origin[large]), axis=0)
-        self.is_far = bool((np.abs(origin) > 100 * spread).any())
-        self.triangles: dict[bytes, Array | None] = {}
-
-    @cached_property
-    def scale(self) -> Array:
-        """Standard deviations, with n − 1; one for a constant column."""
-        mean = self.origin + self.mean
-
-        def squares(block: Block) -> Array:
-            X, weights = block.matrix, block.weights
-            if isinstance(X, np.ndarray):
-                return weights @ (X - mean) ** 2
-            deviations, stored = X.copy(), X.copy()
-            deviations.data, stored.data = (X.data - mean[X.indices]) ** 2, np.ones(X.nnz)
-            zeros = weights.sum() - stored.T @ weights
-            return (
-                deviations.T @ weights + np.where(zeros > 1e-11 * weights.sum(), zeros, 0) * mean**2
-            )
-
-        spread = np.sqrt(self.blocks.total(squares) / (self.n - 1 if self.n > 1 else self.n))
-        return np.where(spread > 5e-16 * np.abs(mean), spread, 1)
-
-    def scores(self, block: Block, theta: Array) -> Array:
-        X, left = self._rows(block)
-        return X @ theta[:, 1:].T + (theta[:, 0] - theta[:, 1:] @ left)
-
-    def summed(self, block: Block, factors: Array) -> Array:
-        """Σ factor·[1, x − origin], with a row for each column of `factors`."""
-        X, left = self._rows(block)
-        totals = factors.sum(axis=0)[:, None]
-        return np.hstack([totals, (X.T @ factors).T - totals * left])
-
-    def design(self, block: Block, used: Array) -> Matrix:
-        """[1, x − origin] in the columns `used`, each with mean square one."""
-        X = block.matrix_from(self.origin)
-        if isinstance(X, np.ndarray):
-            return (np.column_stack([np.ones(len(X)), X]) / self.size)[:, used]
-        from scipy import sparse
-
-        with_ones = sparse.hstack([np.ones((X.shape[0], 1)), X], format="csr")
-        return sparse.csr_array(with_ones.multiply(1 / self.size))[:, used]
-
-    def _rows(self, block: Block) -> tuple[Matrix, Array]:
-        """The rows, and what of the origin is yet to be subtracted from them."""
-        if self.is_far:
-            return block.matrix_from(self.origin), 0 * self.origin
-        return block.matrix, self.origin
+class NoAnswer(Exception):
+    """The reference cannot say where the optimum is; the message says why."""
 
 
 def _thinned(block: Block, every: int) -> Block:
     """Every so many rows of a block, kept for the other fits of a sweep."""
     if block not in _THINNED:
-        X, y, weights = (part[::every].copy() for part in (block.matrix, block.y, block.weights))
-        _THINNED[block] = Block(X, y, weights, 0, len(y))
+        _THINNED[block] = Block(block.rows.take(np.arange(block.start, block.stop, every)))
     return _THINNED[block]
 
 
@@ -93,34 +36,48 @@ def _triangle(*parts: Array) -> Array:
     return np.asarray(np.linalg.qr(np.vstack(parts), "r"))
 
 
-def dense(matrix: Matrix) -> Array:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-
-
 @dataclass
 class Likelihood:
     columns: Columns
     blocks: Blocks  # the same rows, perhaps with one class against the rest
-    loss: str
-    used: Array  # a mask over [intercept, slopes]
+    family: Family
+    free: Array  # a mask over the coefficients
     moving: Array  # a mask over the vectors
-    ridge: Array  # n times the penalty's curvature
-    is_firth: bool = False
+    ridge: Array  # by column: n times the penalty's curvature
+    lasso: Array  # and n times the slope of its kink, which the score leaves out
+    unit_weight: float = 1.0  # the mean class weight, which no standard error should depend on
     focus: Array | None = None  # coefficients whose curvatures weigh the rows in the whitener
 
+    is_convex = True
+
     @cached_property
-    def free(self) -> Array:
-        return self.moving[:, None] & self.used
+    def used(self) -> Array:
+        """A mask over [intercept, slopes]."""
+        return np.asarray(self.free.any(axis=0))
 
     @property
-    def is_symmetric(self) -> bool:
-        return self.loss == "softmax" and bool(self.moving.all())
+    def is_softmax(self) -> bool:
+        return len(self.moving) > 1
+
+    @cached_property
+    def symmetric(self) -> Array:
+        """A mask of the columns in which the vectors are taken to sum to zero."""
+        return (self.lasso == 0) & (self.is_softmax and self.moving.all())
+
+    def start(self, ours: Array, is_finished: bool) -> Array | None:
+        """Where its search must begin, if that matters."""
+        return None
+
+    def scores(self, block: Block, theta: Array) -> Array:
+        scores = self.columns.times(block, theta)
+        return scores if block.rows.offset is None else scores + block.offset[:, None]
 
     @cached_property
     def whitener(self) -> Array | None:
         """R⁻¹ of the design and the penalty, where the columns are nearly dependent."""
         columns, key = self.columns, self.used.tobytes()
-        if (self.ridge / columns.size**2)[1:].min(initial=np.inf) > 1e-8 * columns.n:
+        is_held = (self.ridge / columns.size**2)[1:].min(initial=np.inf) > 1e-8 * columns.n
+        if is_held or self.lasso.any():
             return None
         triangles = columns.triangles if self.focus is None else {}
         if key not in triangles:
@@ -141,26 +98,38 @@ class Likelihood:
         return Z if self.whitener is None else Z @ self.whitener
 
     def score(self, theta: Array) -> tuple[Array, float]:
-        """The gradient of the penalised log-likelihood, and Pearson's statistic."""
-        inverse = np.linalg.inv(self.hessian(theta)) if self.is_firth else None
+        """The gradient of the log-likelihood less the ridge, and Pearson's statistic."""
+        counterpart = self.family.counterpart
 
         def of_block(block: Block) -> tuple[Array, float]:
-            scores, weights = self.columns.scores(block, theta), block.weights[:, None]
-            slopes, curvatures = row_derivatives(self.loss, block, scores, self.is_firth)
-            residuals = slopes * scores if self.loss == "gamma/inverse" else slopes
-            if inverse is not None:  # Firth adds half a leverage of each label to every row
-                Z = dense(self.design(block))
-                leverage = curvatures * ((Z @ inverse) * Z).sum(axis=1, keepdims=True)
-                slopes = slopes + leverage * (0.5 - (block.y[:, None] - slopes))
-            return self.columns.summed(block, weights * slopes), np.vdot(
-                weights * residuals, residuals
-            )
+            scores, weights, pearson = self.scores(block, theta), block.weights, 0.0
+            if self.family.has_dispersion:
+                pearson = weights @ pearson_residuals(counterpart, block.y, scores) ** 2
+            slopes = row_derivatives(counterpart, block, scores, both=False)[0]
+            return self.columns.summed(block, weights[:, None] * slopes), pearson
 
         score, pearson = self.blocks.total(of_block, add_each)
         return (score - self.ridge * theta) * self.free, pearson
 
+    def dispersion(self, theta: Array, pearson: float) -> float:
+        """Pearson's estimate, with a floor at rounding level for exact fits."""
+        if not self.family.has_dispersion:
+            return self.unit_weight
+        n, is_kept = self.columns.n, self.free & ((theta != 0) | (self.lasso == 0))
+        size = np.abs(theta * self.columns.size).sum() if self.family.is_quadratic else 1
+        return max(pearson / max(n - is_kept.sum(), 1), n * (ROUNDING * size) ** 2, 1e-300)
+
+    def refuse_clipped(self, theta: Array) -> None:
+        counterpart = self.family.counterpart
+        if counterpart.model == "GLM" and self.blocks.total(
+            lambda block: is_clipped(counterpart, block.y, self.scores(block, theta)), max
+        ):
+            raise NoAnswer("it rounds the fitted mean of a far outlier, and so its score")
+
     def curvatures(self, block: Block, theta: Array) -> Array:
-        return row_derivatives(self.loss, block, self.columns.scores(block, theta), True)[1]
+        return row_derivatives(
+            self.family.counterpart, block, self.scores(block, theta), both=True
+        )[1]
 
     def hessian(self, theta: Array, every: int = 1) -> Array:
         """Minus the Hessian, along `axes`. Taking only `every` so many rows gives a lower bound."""
@@ -172,14 +141,15 @@ class Likelihood:
             weights, total = block.weights, np.zeros((len(vectors), side) * 2)
             for a, b in combinations_with_replacement(range(len(vectors)), 2):
                 factors = curvatures[:, vectors[a]]
-                if self.loss == "softmax":
+                if self.is_softmax:
                     factors = factors * ((a == b) - curvatures[:, vectors[b]])
                 total[a, :, b] = total[b, :, a] = dense(Z.T @ (Z * (weights * factors)[:, None]))
             return total.reshape(len(vectors) * side, -1)
 
         penalty = np.kron(np.eye(len(vectors)), (self.axes.T * self.ridge) @ self.axes)
-        if self.is_symmetric:  # pins the vectors' sum, on which no probability depends
-            penalty += np.kron(np.ones((len(vectors),) * 2), np.eye(side)) * self.columns.n
+        if self.symmetric.any():  # pins the vectors' sum, on which no probability depends
+            pins = np.diag(self.symmetric[self.used] * self.columns.n)
+            penalty += np.kron(np.ones((len(vectors),) * 2), pins)
         return self.blocks.total(of_block) + penalty
 
     def _triangle_if_needed(self) -> Array | None:
@@ -187,9 +157,7 @@ class Likelihood:
             if self.focus is None:
                 return block.weights
             curvatures = self.curvatures(block, self.focus)
-            return block.weights * (curvatures * (1 - (self.loss == "softmax") * curvatures)).sum(
-                axis=1
-            )
+            return block.weights * (curvatures * (1 - self.is_softmax * curvatures)).sum(axis=1)
 
         def gram(block: Block) -> Array:
             Z = self.columns.design(block, self.used)

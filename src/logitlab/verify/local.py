@@ -3,26 +3,41 @@
 import numpy as np
 from statsmodels.regression.linear_model import WLS
 
-from logitlab.arrays import Array, Matrix
+from logitlab.arrays import Array, dense
+from logitlab.config.settings import Settings
 from logitlab.core.blocks import LocalBlocks
-from logitlab.models.model import Model
-from logitlab.verify.likelihood import dense
-from logitlab.verify.newton_step import NoAnswer
+from logitlab.core.design import Design
+from logitlab.core.rows import Rows
+from logitlab.verify.columns import Columns
+from logitlab.verify.judge import unchecked
+from logitlab.verify.likelihood import NoAnswer
+from logitlab.verify.verdict import Verdict, by_distance
 
-_QUERIES = 25
 _LIFT = 600  # weights may all be scaled alike; this keeps distant rows from underflowing
 
 
-def local_distance(model: Model, train: LocalBlocks, candidates: Matrix, scale: Array) -> float:
+def judge_local(
+    design: Design, settings: Settings, used: Array, queries: Array, ours: Array
+) -> Verdict:
+    try:
+        distance = _distance(design, settings, used, queries, ours)
+    except (NoAnswer, np.linalg.LinAlgError) as error:
+        return unchecked(error)
+    return Verdict(*by_distance(distance, "solved"), "statsmodels WLS", distance)
+
+
+def _distance(
+    design: Design, settings: Settings, used: Array, queries: Array, predictions: Array
+) -> float:
     """The largest difference in a prediction, in WLS's standard errors."""
-    rows = np.unique(np.linspace(0, candidates.shape[0] - 1, _QUERIES).astype(int))
-    queries = dense(model.as_terms(candidates[rows]))
+    assert isinstance(design.blocks, LocalBlocks)
+    train, scale = design.blocks.rows, Columns.of(design).scale ** settings.standardize
     X, floor = dense(train.X), 1e-5 * max(train.y.std(), 1e-4 * np.abs(train.y).max(), 1e-290)
-    answers = [_by_wls(model, X, train, query, scale) for query in queries]
+    answers = [_by_wls(settings, used, X, train, query, scale) for query in queries]
     distances = [
         abs(ours - answer[0])
         / np.fmax(answer[1], max(floor, 1e-5 * abs(answer[0] - train.y.mean())))
-        for ours, answer in zip(model.scores_of_design(queries)[:, 0], answers, strict=True)
+        for ours, answer in zip(predictions, answers, strict=True)
         if answer
     ]
     if not distances:
@@ -31,11 +46,9 @@ def local_distance(model: Model, train: LocalBlocks, candidates: Matrix, scale: 
 
 
 def _by_wls(
-    model: Model, X: Array, train: LocalBlocks, query: Array, scale: Array
+    settings: Settings, used: Array, X: Array, train: Rows, query: Array, scale: Array
 ) -> tuple[float, float] | None:
     """The prediction and its standard error; None where rounding decides the line."""
-    assert model.local
-    settings, used = model.settings, model.local.columns
     counts = np.ones(len(X)) if train.weights is None else train.weights
     distances = (((X - query) / scale) ** 2).sum(axis=1) / (2 * settings.tau**2)
     weights = counts * np.exp(_LIFT + distances.min() - distances)
@@ -45,7 +58,7 @@ def _by_wls(
     penalty = np.diag(np.append(0, scale))[used][:, used]  # as rows with target zero
     rows, target = np.vstack([design[1:], penalty]), np.append(train.y - level, 0 * penalty[0])
     weights = np.append(
-        weights, np.full(len(penalty), settings.penalty(counts.sum()) * weights.sum())
+        weights, np.full(len(penalty), settings.strength(counts.sum())[1] * weights.sum())
     )
     sizes = (np.abs(rows) * np.sqrt(weights)[:, None]).max(axis=0)
     if not sizes.all():

@@ -1,20 +1,15 @@
 """Newton's step on a Likelihood: with the Hessian formed, or else by conjugate gradients."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, add_each
-from logitlab.verify.likelihood import Likelihood
+from logitlab.verify.likelihood import Likelihood, NoAnswer
 
-_CURVATURES: WeakKeyDictionary[Block, tuple[Array, Array]] = WeakKeyDictionary()
-
-
-class NoAnswer(Exception):
-    """The reference cannot say where the optimum is; the message says why."""
+_FLAT = 1e-11  # of the largest eigenvalue: below this, a lasso's columns count as dependent
 
 
 @dataclass(frozen=True)
@@ -24,35 +19,45 @@ class Step:
 
 
 def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int = 1) -> Step:
-    hessian = likelihood.hessian(theta, every)
-    sizes = np.sqrt(hessian.diagonal())
+    inside = likelihood.free[likelihood.moving][:, likelihood.used].ravel()
+    hessian = likelihood.hessian(theta, every)[inside][:, inside]
+    sizes, has_lasso = np.sqrt(hessian.diagonal()), likelihood.lasso.any()
     if not (np.isfinite(hessian).all() and (sizes > 0).all()):
         raise NoAnswer("its Hessian is not finite and positive")
     values, vectors = np.linalg.eigh(hessian / sizes / sizes[:, None])
-    if values[0] < 1e-15 * values[-1]:
+    if values[0] < 1e-15 * values[-1] and not has_lasso:
         raise NoAnswer("its Hessian is singular to rounding")
-    root = (vectors / sizes[:, None] / np.sqrt(values)).reshape(
-        int(likelihood.moving.sum()), -1, len(sizes)
-    )
+    is_flat = values < _FLAT * values[-1] * has_lasso
+    values[is_flat] = _FLAT * values[-1]
+    root: Array = np.zeros((len(inside), len(values)))
+    root[inside] = vectors / sizes[:, None] / np.sqrt(values)
+    root = root.reshape(int(likelihood.moving.sum()), -1, len(values))
     root = likelihood.axes @ root  # by vector and coefficient, a row whose square is its variance
     change, errors = np.zeros_like(theta), np.full(theta.shape, np.inf)
-    change[likelihood.moving] = root @ np.tensordot(score[likelihood.moving], root, 2)
+    shares = np.tensordot(score[likelihood.moving], root, 2)
+    # Along dependent columns only the lasso can have a slope. Where it has none, that is a tie.
+    pull = np.tensordot(likelihood.lasso, np.abs(root).sum(axis=0), 1)
+    shares[is_flat & (np.abs(shares) < 1e-7 * pull)] = 0
+    change[likelihood.moving] = root @ shares
     root[:, 0] -= likelihood.columns.origin @ root[:, 1:]
-    errors[likelihood.moving] = np.linalg.norm(root, axis=2)
+    errors[likelihood.moving] = np.linalg.norm(root[..., ~is_flat], axis=2)
     return Step(change, np.where(likelihood.free, errors, np.inf))
 
 
 def iterated_step(likelihood: Likelihood, theta: Array, score: Array) -> Step:
-    columns, is_softmax = likelihood.columns, likelihood.loss == "softmax"
+    columns, is_softmax, symmetric = likelihood.columns, likelihood.is_softmax, likelihood.symmetric
+    known: dict[Block, Array] = {}
 
     def curvatures(block: Block) -> Array:
-        return _remembered_curvatures(likelihood, block, theta)
+        if block not in known:
+            known[block] = likelihood.curvatures(block, theta)
+        return known[block]
 
     def times(flat: Array) -> Array:
         vector = flat.reshape(theta.shape) * likelihood.free
 
         def of_block(block: Block) -> Array:
-            moves = columns.scores(block, vector)
+            moves = columns.times(block, vector)
             if is_softmax:
                 moves -= (curvatures(block) * moves).sum(axis=1, keepdims=True)
             return columns.summed(block, block.weights[:, None] * curvatures(block) * moves)
@@ -77,13 +82,13 @@ def iterated_step(likelihood: Likelihood, theta: Array, score: Array) -> Step:
         vector[:, 1:] -= vector[:, :1] * means
         vector *= ease
         vector[:, 0] -= (vector[:, 1:] * means).sum(axis=1)
-        return (vector - likelihood.is_symmetric * vector.mean(axis=0)).ravel()
+        return (vector - symmetric * vector.mean(axis=0)).ravel()
 
     shape, unit = (theta.size, theta.size), np.sqrt(ease).ravel()
     inverse_unit = np.where(unit > 0, 1 / unit, 0)
     change, failed = cg(
         LinearOperator(shape, lambda v: unit * times(unit * v), dtype=float),
-        unit * (score - likelihood.is_symmetric * score.mean(axis=0)).ravel(),
+        unit * (score - symmetric * score.mean(axis=0)).ravel(),
         M=LinearOperator(shape, lambda v: inverse_unit * eased(inverse_unit * v), dtype=float),
         rtol=3e-3,
         maxiter=3_000,
@@ -91,9 +96,3 @@ def iterated_step(likelihood: Likelihood, theta: Array, score: Array) -> Step:
     if failed:
         raise NoAnswer("conjugate gradients did not solve its Newton step")
     return Step((unit * change).reshape(theta.shape), None)
-
-
-def _remembered_curvatures(likelihood: Likelihood, block: Block, theta: Array) -> Array:
-    if _CURVATURES.get(block, [None])[0] is not theta:
-        _CURVATURES[block] = theta, likelihood.curvatures(block, theta)
-    return _CURVATURES[block][1]

@@ -3,7 +3,7 @@
 statsmodels is not taken at its word: it must show, by its own score and Hessian, that its Newton
 step from the answer is negligible. Where it cannot fit the objective, or only slowly, those same
 steps start from our coefficients. The objective is convex, so the start cannot bias the answer.
-Firth's is not: its start comes from the search in firth.py.
+One that is not convex, as Firth's, searches for a start of its own.
 """
 
 import math
@@ -11,17 +11,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logitlab.arrays import Array
+from logitlab.arrays import Array, dense
 from logitlab.core.blocks import Block, LocalBlocks
 from logitlab.limits import MAX_HESSIAN_SIDE
-from logitlab.verify.counterparts import fit_afresh, is_clipped, model_name
-from logitlab.verify.likelihood import Likelihood, dense
-from logitlab.verify.newton_step import NoAnswer, formed_step, iterated_step
+from logitlab.verify.counterparts import fit_afresh, model_name
+from logitlab.verify.likelihood import ROUNDING, Likelihood, NoAnswer
+from logitlab.verify.newton_step import formed_step, iterated_step
 from logitlab.verify.verdict import VERIFIED
 
-_AFFORDABLE = 1e8  # rows × coefficients², up to which statsmodels fits afresh, on every row
-_EVERY = 16
-_ROUNDING = 8 * np.finfo(float).eps / VERIFIED
+AFFORDABLE = 1e8  # rows × coefficients², up to which statsmodels fits afresh, on every row
+EVERY = 16
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,8 @@ class Reference:
     origin: Array
     errors: Array | None  # None where only the bound √(gᵀ·H⁻¹·g) is known
     precision: float  # n over the dispersion
-    bound: float = math.nan  # that bound, for the fit at which the search began
+    bound: float = math.inf  # that bound, for the fit at which the search began
+    strays: int = 0  # coefficients of that fit that a lasso should have set to zero
 
     def distance(self, theta: Array) -> float:
         if self.errors is None:
@@ -44,19 +44,18 @@ class Reference:
 def independent_reference(likelihood: Likelihood) -> Reference | None:
     """statsmodels' own fit, where it has one at a fair price and reaches the optimum."""
     blocks = likelihood.blocks
-    if not isinstance(blocks, LocalBlocks) or likelihood.ridge.any() or likelihood.is_firth:
+    if not isinstance(blocks, LocalBlocks):
         return None
-    if _work(likelihood) > _AFFORDABLE or (
-        likelihood.loss == "softmax" and blocks.weights is not None
-    ):
+    rows = blocks.rows
+    if work_of(likelihood) > AFFORDABLE or (likelihood.is_softmax and rows.weights is not None):
         return None
-    Z = dense(likelihood.design(Block(blocks.X, blocks.y, None, 0, blocks.count)))
+    Z = dense(likelihood.design(Block(rows)))
     Q, upper = np.linalg.qr(Z)
     order = np.argsort(likelihood.moving, kind="stable")  # MNLogit's reference class is its first
-    y = np.argsort(order)[blocks.y.astype(int)] if likelihood.loss == "softmax" else blocks.y
+    y = np.argsort(order)[rows.y.astype(int)] if likelihood.is_softmax else np.array(rows.y)
     theta, size = np.zeros(likelihood.free.shape), math.sqrt(len(Z))
     try:
-        name, found = fit_afresh(likelihood.loss, np.array(y), Q * size, blocks.weights)
+        name, found = fit_afresh(likelihood.family.counterpart, replace(rows, X=Q * size, y=y))
         theta[likelihood.moving] = (likelihood.axes @ np.linalg.solve(upper, size * found.T)).T
         return _settled(likelihood, theta, theta, f"statsmodels {name}")
     except (NoAnswer, ValueError, ArithmeticError):
@@ -65,16 +64,16 @@ def independent_reference(likelihood: Likelihood) -> Reference | None:
 
 def reference_near(likelihood: Likelihood, ours: Array, start: Array) -> Reference:
     """The optimum by Newton steps on statsmodels' score, from `start`."""
-    name = f"statsmodels {model_name(likelihood.loss)} score"
-    is_large = _work(likelihood) > _AFFORDABLE and likelihood.free.sum() <= MAX_HESSIAN_SIDE
+    name = f"statsmodels {model_name(likelihood.family.counterpart)} score"
+    is_large = work_of(likelihood) > AFFORDABLE and likelihood.free.sum() <= MAX_HESSIAN_SIDE
     if is_large and start is ours and (bounded := _bounded(likelihood, ours, name)):
         return bounded
-    if likelihood.is_symmetric:  # the optimum's vectors sum to zero
+    if likelihood.symmetric.any():  # the optimum's vectors sum to zero
         start = start - start.mean(axis=0)
     return _settled(likelihood, ours, start, name)
 
 
-def _work(likelihood: Likelihood) -> float:
+def work_of(likelihood: Likelihood) -> float:
     return likelihood.blocks.count * float(likelihood.free.sum()) ** 2
 
 
@@ -82,23 +81,24 @@ def _bounded(likelihood: Likelihood, theta: Array, name: str) -> Reference | Non
     """The Hessian of some rows is less than that of all, so it gives an upper bound, cheaply."""
     score, pearson = likelihood.score(theta)
     try:
-        step = formed_step(likelihood, theta, score, _EVERY)
+        step = formed_step(likelihood, theta, score, EVERY)
     except NoAnswer:
         return None
-    spread = _dispersion(likelihood, theta, pearson)
+    spread = likelihood.dispersion(theta, pearson)
     bound = math.sqrt(abs(np.vdot(score, step.change)) / spread)
-    drift = np.abs(theta.sum(axis=0) * likelihood.columns.size).max() * likelihood.is_symmetric
+    drift = np.abs(theta.sum(axis=0) * likelihood.columns.size).max() * likelihood.symmetric.any()
     if not (bound <= VERIFIED and drift < 1e-8 and _moves_little(likelihood, step.change)):
         return None
     columns = likelihood.columns
-    optimum = theta + step.change / _EVERY
+    optimum = theta + step.change / EVERY
     return Reference(f"{name}, bound", optimum, columns.origin, None, columns.n / spread, bound)
 
 
 def _settled(likelihood: Likelihood, ours: Array, theta: Array, name: str) -> Reference:
     is_formed = likelihood.free.sum() <= MAX_HESSIAN_SIDE
-    negligible = 1e-7 if likelihood.is_firth else 1e-3  # a true Newton step leaves only its square
-    if is_formed and (likelihood.is_firth or likelihood.whitener is not None):
+    negligible = 1e-3 if likelihood.is_convex else 1e-7  # a true Newton step leaves only its square
+    if is_formed and not (likelihood.is_convex and likelihood.whitener is None):
+        # An outlier that no longer counts must not whiten.
         likelihood = replace(
             likelihood, focus=theta
         )  # an outlier that no longer counts must not whiten
@@ -108,7 +108,7 @@ def _settled(likelihood: Likelihood, ours: Array, theta: Array, name: str) -> Re
         if not np.isfinite(score).all():
             raise NoAnswer("its score overflows")
         step = (formed_step if is_formed else iterated_step)(likelihood, theta, score)
-        spread, gain = _dispersion(likelihood, theta, pearson), float(np.vdot(score, step.change))
+        spread, gain = likelihood.dispersion(theta, pearson), float(np.vdot(score, step.change))
         if abs(gain) / spread < negligible**2 and _moves_little(likelihood, step.change):
             break
         for _ in range(60):  # halve a step that overshoots
@@ -121,39 +121,23 @@ def _settled(likelihood: Likelihood, ours: Array, theta: Array, name: str) -> Re
     else:
         raise NoAnswer("its Newton steps did not settle")
     theta, columns = theta + step.change, likelihood.columns
-    if likelihood.blocks.total(
-        lambda b: is_clipped(likelihood.loss, b.y, columns.scores(b, theta)), max
-    ):
-        raise NoAnswer("it rounds the fitted mean of a far outlier, and so its score")
+    likelihood.refuse_clipped(theta)
     precision = columns.n / spread
     if step.errors is None:  # (θ − θ*)ᵀ·g is gᵀ·H⁻¹·g, with H averaged over the way there
         first_score = likelihood.score(ours)[0] if first_score is None else first_score
         bound = math.sqrt(abs(np.vdot(first_score, theta - ours)) / spread)
         return Reference(f"{name}, bound", theta, columns.origin, None, precision, bound)
-    errors = np.maximum(step.errors * math.sqrt(spread), _ROUNDING * np.abs(theta))
+    errors = np.maximum(step.errors * math.sqrt(spread), ROUNDING * np.abs(theta))
     return Reference(name, theta, columns.origin, errors, precision)
 
 
 def _moves_little(likelihood: Likelihood, change: Array) -> bool:
     """Past a far outlier the score fades long before the optimum, but the steps stay long."""
-    if likelihood.ridge.any() or likelihood.loss.startswith(("gaussian", "gamma")):
+    if likelihood.ridge.any() or likelihood.family.safe_step is None:
         return True
     columns = likelihood.columns
 
     def of_block(block: Block) -> float:
-        return float(np.abs(columns.scores(block, change)).max())
+        return float(np.abs(columns.times(block, change)).max())
 
     return likelihood.blocks.total(of_block, max) < 0.1
-
-
-def _dispersion(likelihood: Likelihood, theta: Array, pearson: float) -> float:
-    """Pearson's estimate, with a floor at rounding level for exact fits."""
-    if not likelihood.loss.startswith(("gaussian", "gamma")):
-        return 1.0
-    n = likelihood.columns.n
-    size = (
-        np.abs(theta * likelihood.columns.size).sum()
-        if likelihood.loss.startswith("gaussian")
-        else 1
-    )
-    return max(pearson / max(n - likelihood.free.sum(), 1), n * (_ROUNDING * size) ** 2, 1e-300)

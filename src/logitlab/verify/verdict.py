@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from logitlab.config.settings import Settings
-
 VERIFIED, CLOSE = 1e-4, 0.1  # in standard errors
 WORST_FIRST = ("mismatch", "no_estimate", "not_converged", "unchecked", "close", "verified")
 
@@ -27,8 +25,17 @@ class Verdict:
     optimum: float = math.nan  # the objective at the reference's coefficients
     estimates: list[list[float]] | None = None  # those coefficients, in original units
 
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.message}" if self.message else self.verdict
 
-def by_distance(distance: float, stop_reason: str, settings: Settings) -> tuple[str, str]:
+
+@dataclass(frozen=True)
+class Check:
+    overall: Verdict
+    by_problem: list[Verdict]
+
+
+def by_distance(distance: float, stop_reason: str, has_own_tol: bool = False) -> tuple[str, str]:
     """The verdict and message for a fit whose reference has answered."""
     if distance <= VERIFIED:
         return "verified", ""
@@ -36,7 +43,7 @@ def by_distance(distance: float, stop_reason: str, settings: Settings) -> tuple[
     if distance <= CLOSE:
         advice = f" {STOP_ADVICE[stop_reason]}" if stop_reason == "ill_conditioned" else ""
         return "close", f"{far}: too little to matter statistically.{advice}"
-    if stop_reason == "solved" or (stop_reason == "converged" and settings.tol is None):
+    if stop_reason == "solved" or (stop_reason == "converged" and not has_own_tol):
         return "mismatch", f"The solver claimed convergence {far}. That is a bug: please report it."
     return "not_converged", f"{far}. {STOP_ADVICE[stop_reason]}"
 

@@ -21,9 +21,9 @@ class Factor:
 class Ranges:
     """Each column's least value, greatest value and sum, by label. Counts are zero or not."""
 
-    def __init__(self, objective: Problem) -> None:
-        self.is_count = objective.family.name == "poisson"
-        labels, width = max(len(objective.moving), 2), objective.blocks.width
+    def __init__(self, problem: Problem) -> None:
+        self.is_count = not problem.family.takes_labels
+        labels, width = max(len(problem.moving), 2), problem.blocks.width
 
         def of_block(block: Block) -> tuple[Array, ...]:
             X, y = block.matrix, block.y
@@ -45,7 +45,7 @@ class Ranges:
         def combine(a: tuple[Array, ...], b: tuple[Array, ...]) -> tuple[Array, ...]:
             return np.minimum(a[0], b[0]), np.maximum(a[1], b[1]), a[2] + b[2], a[3] + b[3]
 
-        self.low, self.high, self.sums, self.counts = objective.blocks.total(of_block, combine)
+        self.low, self.high, self.sums, self.counts = problem.blocks.total(of_block, combine)
 
     def deciding_columns(self) -> Array:
         """Columns in which no two labels' ranges meet."""

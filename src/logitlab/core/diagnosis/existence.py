@@ -1,10 +1,11 @@
-"""Whether an objective has a finite minimum."""
+"""Whether a problem has a finite minimum."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.core.blocks import label_counts
 from logitlab.core.diagnosis.culprits import Ranges
 from logitlab.core.diagnosis.explain import Names, absent_finding, separation_finding, wide_finding
 from logitlab.core.diagnosis.separation import (
@@ -14,7 +15,8 @@ from logitlab.core.diagnosis.separation import (
     separates_completely,
 )
 from logitlab.core.problem import Problem
-from logitlab.core.solvers.loop import Solution
+from logitlab.core.solvers.auto import AUTO
+from logitlab.core.solvers.loop import Solution, minimise
 from logitlab.errors import Finding
 from logitlab.limits import MAX_HESSIAN_SIDE
 
@@ -26,35 +28,43 @@ class Existence:
     findings: list[Finding] = field(default_factory=list)
 
 
-def evident_existence(objective: Problem) -> Existence | None:
-    """The answer, where it needs no fit."""
-    if objective.may_be_infinite or _absent_labels(objective).any():
+def evident_existence(problem: Problem, names: Names) -> Existence | None:
+    """The answer, where it needs no fit of this problem."""
+    if problem.penalty and _absent_labels(problem).any():
+        return _infinite_intercepts(problem, names)
+    if problem.penalty:
+        return _of_bare_slopes(problem, names) if problem.unpenalised[1:].any() else Existence(True)
+    if problem.may_be_infinite:
         return None
-    return (
-        _wide(objective)
-        if objective.design.is_wide and not objective.is_penalised
-        else Existence(True)
-    )
+    return _wide(problem) if problem.design.is_wide else Existence(True)
 
 
-def existence_after(objective: Problem, newton: Solution, names: Names) -> Existence:
-    """The answer, given where a second-order solver stopped."""
+def probed_existence(problem: Problem, names: Names) -> Existence:
+    """The answer, by a fit of its own if need be, since a slow or capped solver cannot tell."""
+
+    def probe() -> Existence:
+        return existence_after(problem, minimise(replace(problem, passes=0), AUTO), names)
+
+    known = evident_existence(problem, names)
+    return known or problem.design.shared(("existence", problem.key, names.remedy), probe)
+
+
+def existence_after(problem: Problem, newton: Solution, names: Names) -> Existence:
+    """The answer for an unpenalised problem, given where a second-order solver stopped."""
     if newton.proved_finite:
         return Existence(True)
-    if objective.is_penalised:
-        return _infinite_intercepts(objective, newton.theta, names)
     separation: Separation | None
-    if separates_completely(objective, newton.theta):
-        separation = Separation(objective.free, is_complete=True)
-    elif objective.design.is_wide:
-        return _wide(objective)
-    elif objective.can_be_factored:
-        separation = find_separation(objective, newton.theta)
-    elif len(columns := Ranges(objective).one_sided_columns()):
+    if separates_completely(problem, newton.theta):
+        separation = Separation(problem.free, is_complete=True)
+    elif problem.design.is_wide:
+        return _wide(problem)
+    elif problem.can_be_factored:
+        separation = find_separation(problem, newton.theta)
+    elif len(columns := Ranges(problem).one_sided_columns()):
         separation = Separation(
-            objective.free & np.isin(np.arange(len(names.terms) + 1), columns + 1)
+            problem.free & np.isin(np.arange(len(names.terms) + 1), columns + 1)
         )
-    elif newton.stop_reason == "converged" and not has_suspects(objective, newton.theta, 1e-9):
+    elif newton.stop_reason == "converged" and not has_suspects(problem, newton.theta, 1e-9):
         separation = None  # some separated row would have less than distance² left
     else:
         message = (
@@ -64,32 +74,54 @@ def existence_after(objective: Problem, newton: Solution, names: Names) -> Exist
         return Existence(None, None, [Finding("undecided", [], message)])
     if separation is None:
         return Existence(True)
-    findings = [wide_finding(objective.design)] if objective.design.is_wide else []
-    return Existence(
-        False, separation, [*findings, separation_finding(objective, separation, names)]
+    findings = [wide_finding(problem.design)] if problem.design.is_wide else []
+    return Existence(False, separation, [*findings, separation_finding(problem, separation, names)])
+
+
+def _of_bare_slopes(problem: Problem, names: Names) -> Existence:
+    """A penalty holds all that it touches, so the rest must have an estimate by itself."""
+    bare = problem.unpenalised
+
+    def alone() -> Existence:
+        remedy = "take such terms out of 'unpenalised'"
+        return probed_existence(
+            problem.unpenalised_part(), replace(names.only(bare[1:]), remedy=remedy)
+        )
+
+    key = (
+        "unpenalised",
+        problem.family,
+        problem.response.key,
+        bare.tobytes(),
+        problem.moving.tobytes(),
     )
+    if not (existence := problem.design.shared(key, alone)).separation:
+        return existence
+    found, infinite = existence.separation.infinite, np.zeros_like(problem.free)
+    infinite[:, np.append(True, bare[1:])] = found.any(axis=0) if problem.is_symmetric else found
+    return replace(existence, separation=Separation(infinite))
 
 
-def _wide(objective: Problem) -> Existence:
-    return Existence(False, Separation(objective.free), [wide_finding(objective.design)])
+def _wide(problem: Problem) -> Existence:
+    return Existence(False, Separation(problem.free), [wide_finding(problem.design)])
 
 
-def _absent_labels(objective: Problem) -> Array:
+def _absent_labels(problem: Problem) -> Array:
     """By vector: whether its label never occurs, so that not even a penalty holds its intercept."""
-    if not (objective.is_penalised and objective.design.intercept and objective.family.safe_step):
+    if not (problem.design.intercept and problem.family.safe_step):
         return np.zeros(1, bool)
-    if (labels := len(objective.moving)) == 1:
-        return objective.target_moments[:1] == 0
-    return objective.blocks.total(lambda b: np.bincount(b.y.astype(int), minlength=labels)) == 0
+    if (labels := len(problem.moving)) == 1:
+        return problem.response.moments[:1] == 0
+    return label_counts(problem.blocks, labels) == 0
 
 
-def _infinite_intercepts(objective: Problem, theta: Array, names: Names) -> Existence:
-    absent, infinite = _absent_labels(objective), np.zeros_like(objective.free)
-    is_pinned = (~objective.moving & ~absent).any()  # else the other intercepts rise as those fall
-    infinite[:, 0] = absent if is_pinned else objective.moving
+def _infinite_intercepts(problem: Problem, names: Names) -> Existence:
+    absent, infinite = _absent_labels(problem), np.zeros_like(problem.free)
+    is_pinned = (~problem.moving & ~absent).any()  # else the other intercepts rise as those fall
+    infinite[:, 0] = absent if is_pinned else problem.moving
     labels = [
         name
         for name, gone in zip(names.classes or [names.subject], absent, strict=True)
         if gone and name
     ]
-    return Existence(False, Separation(infinite, limit=theta), [absent_finding(labels)])
+    return Existence(False, Separation(infinite), [absent_finding(labels)])

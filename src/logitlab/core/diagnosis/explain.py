@@ -1,6 +1,6 @@
 """Why there is no estimate, in the user's words: the column, level or class, and the remedy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from logitlab.core.diagnosis.culprits import Factor, Ranges
 from logitlab.core.diagnosis.separation import Separation
 from logitlab.core.problem import Problem
 from logitlab.errors import Finding, listing
+from logitlab.limits import MAX_HESSIAN_SIDE
 
 
 @dataclass(frozen=True)
@@ -17,14 +18,52 @@ class Names:
     terms: list[str]
     classes: list[str]  # of the objective's score vectors; none for a single vector
     factors: list[Factor]
-    subject: str = ""  # the class that a one-vs-rest objective is about
+    subject: str = ""  # the class that a one-vs-rest problem is about
+    remedy: str = "use 'l2' above 0"  # for an infinite estimate
+
+    def only(self, columns: Array) -> "Names":
+        """For the slopes in this mask. A factor that loses a level loses its name."""
+        places = np.cumsum(columns) - 1
+        whole = (factor for factor in self.factors if columns[factor.positions].all())
+        factors = [replace(f, positions=places[f.positions].tolist()) for f in whole]
+        return replace(self, terms=_chosen(self.terms, columns), factors=factors)
+
+
+def column_findings(problem: Problem, terms: list[str]) -> list[Finding]:
+    """What is to be said of the columns, whatever the labels are."""
+    design, found = problem.design, []
+    if tied := _chosen(terms, problem.tied[1:]):
+        message = "A lasso cannot tell these from an earlier term, which takes their share"
+        found.append(Finding("tied", tied, f"{message}: {listing(tied)}."))
+    if design.is_wide:
+        return [wide_finding(design), *found]
+    left_out, varies = ~(problem.whitening.columns | problem.tied)[1:], design.informative[1:]
+    reasons = {
+        "constant in the training rows": _chosen(terms, left_out & ~varies),
+        "a combination of earlier terms": _chosen(terms, left_out & varies),
+    }
+    if causes := [f"{listing(names)} ({why})" for why, names in reasons.items() if names]:
+        message = f"Left out, as no coefficient can be told for: {'; '.join(causes)}."
+        found.append(Finding("aliased", _chosen(terms, left_out), message))
+    return found
+
+
+def unexamined_findings(problem: Problem) -> list[Finding]:
+    if problem.whitening.size <= MAX_HESSIAN_SIDE or problem.penalty or problem.design.is_wide:
+        return []
+    message = (
+        f"Over {MAX_HESSIAN_SIDE:,} terms are not examined for aliasing. If some repeat others, "
+        "the predictions hold but the coefficients are one choice of many. With 'l2' above 0 they "
+        "are unique."
+    )
+    return [Finding("unexamined", [], message)]
 
 
 def wide_finding(design: Design) -> Finding:
     message = (
         f"There are more terms ({design.informative.sum():,}) than training rows "
         f"({design.blocks.count:,}), so without a penalty the best fit is infinite or not unique. "
-        "With 'l2' above 0 it is both finite and unique."
+        "With 'l1' or 'l2' above 0 it is finite, and with 'l2' also unique."
     )
     return Finding("wide", [], message)
 
@@ -39,8 +78,8 @@ def absent_finding(labels: list[str]) -> Finding:
     return Finding("separation", labels, message)
 
 
-def separation_finding(objective: Problem, separation: Separation, names: Names) -> Finding:
-    ranges = Ranges(objective)
+def separation_finding(problem: Problem, separation: Separation, names: Names) -> Finding:
+    ranges = Ranges(problem)
     moved = _chosen(names.terms, separation.infinite[:, 1:].max(axis=0))
     leaks, levels = _leaks(ranges, names), _lacking_levels(ranges, names)
     classes = [names.subject] if names.subject else _classes_apart(separation, names)
@@ -56,19 +95,17 @@ def separation_finding(objective: Problem, separation: Separation, names: Names)
     elif not empty or (separation.is_complete and names.classes):
         rows = "every training row" if separation.is_complete else "some training rows"
         causes.append(f"{listing(moved) or 'the intercept'} can predict {rows} perfectly")
-    firth_helps = objective.family.ratio == "odds" and not (names.classes or names.subject)
-    remedy = f"""use {"'kind: firth' or " * firth_helps}'l2' above 0"""
     message = (
         f"{'Complete' if separation.is_complete else 'Quasi-complete'} separation"
         f"{f' of {listing(classes)}' * bool(classes)}: {'; '.join(causes)}. For finite estimates "
-        f"{remedy}{', and declare only labels that occur' * bool(empty)}."
+        f"{names.remedy}{', and declare only labels that occur' * bool(empty)}."
     )
     terms = [*empty, *classes, *(leaks or levels + moved)]
     return Finding("separation", list(dict.fromkeys(terms)), message)
 
 
 def _chosen(names: list[str], mask: Array) -> list[str]:
-    return [name for name, is_chosen in zip(names, mask, strict=False) if is_chosen]
+    return [names[j] for j in np.flatnonzero(mask[: len(names)])]
 
 
 def _leaks(ranges: Ranges, names: Names) -> list[str]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -12,7 +13,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import event
-from numba.extending import intrinsic
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import intrinsic, register_jitable
 
 from logitlab.paths import cache_folder
 
@@ -49,14 +51,33 @@ def clock() -> float:
     return perf_counter() - _COMPILING.seconds
 
 
-def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile an entry point: cached on disk where that is possible, and free of the GIL."""
+@contextmanager
+def _our_cache() -> Iterator[bool]:
+    """Whether there is one. numba reads its folder when a function is decorated."""
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
     try:
-        return numba.njit(cache=_CACHE is not None, nogil=True, **OPTIONS | options)(function)
+        yield _CACHE is not None
     finally:
         config.CACHE_DIR = theirs
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile an entry point: cached on disk where that is possible, and free of the GIL."""
+    with _our_cache() as cache:
+        return numba.njit(cache=cache, nogil=True, **OPTIONS | options)(function)
+
+
+_CALLBACKS: dict[str, Any] = {}  # an address holds only while its code is kept
+
+
+def callback(function: Callable[..., Any], signature: Any, name: str) -> int:
+    """Compile a function that kernels call by its address. It is cached under this name."""
+    function.__qualname__ = name
+    with global_compiler_lock, _our_cache() as cache:
+        if name not in _CALLBACKS:
+            _CALLBACKS[name] = numba.cfunc(signature, cache=cache, **OPTIONS)(function)
+    return _CALLBACKS[name].address
 
 
 # Helpers allocate nothing, so they need no reference counts, which would cost more than they do.
@@ -76,6 +97,11 @@ def helper(function: Callable[..., Any]) -> Any:
 def formula(function: Callable[..., Any]) -> Any:
     """A helper whose order of operations matters, so that the compiler must keep it."""
     return numba.njit(**HELPER | {"fastmath": {"contract"}})(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A formula that stays a plain function, so that a closure over it can be cached."""
+    return register_jitable(**HELPER | {"fastmath": {"contract"}})(function)
 
 
 def verbatim(function: Callable[..., Any]) -> Any:

@@ -5,30 +5,12 @@ centring moves every slope. So the slopes are held as  shrink·(raw − drift·s
 the scalars `shrink` and `drift` carry those two effects until the end of the call.
 """
 
-import numpy as np
-
 from logitlab.arrays import Array
 from logitlab.core.kernels.compiled import bare_kernel, helper, prefetch
-from logitlab.core.kernels.layouts import Rows, entry, fetch, row_dot, span
-from logitlab.core.kernels.losses import SOFTMAX, point_loss
+from logitlab.core.kernels.layouts import Stored, entry, fetch, row_dot, span
+from logitlab.core.kernels.losses import row_slopes
 
 _LOOKAHEAD = 12  # rows: shuffled access is bound by cache misses, so ask for rows early
-
-
-@helper
-def _slopes(code: int, scores: Array, y: float) -> None:
-    """Replace one row's scores by the loss's slopes."""
-    if code != SOFTMAX:
-        scores[0] = point_loss(code, scores[0], y)[1]
-        return
-    top, total = scores[0], 0.0
-    for score in scores:
-        top = max(top, score)
-    for k in range(len(scores)):
-        scores[k] = np.exp(scores[k] - top)
-        total += scores[k]
-    for k in range(len(scores)):
-        scores[k] = scores[k] / total - (y == k)
 
 
 @helper
@@ -47,7 +29,9 @@ def _scale(table: Array, factor: float) -> None:
 
 
 @helper
-def _add_scaled(rows: Rows, center: Array, i: int, factor: float, gains: Array, out: Array) -> None:
+def _add_scaled(
+    rows: Stored, center: Array, i: int, factor: float, gains: Array, out: Array
+) -> None:
     first, last = span(rows, i)
     for place in range(first, last):
         j, x = entry(rows, center, i, place)
@@ -56,11 +40,12 @@ def _add_scaled(rows: Rows, center: Array, i: int, factor: float, gains: Array, 
 
 @bare_kernel
 def run_rows(
-    rows: Rows,
+    rows: Stored,
     y: Array,
     weights: Array,
+    offset: Array,
     order: Array,
-    code: int,
+    loss: int,
     center: Array,  # subtracted from dense rows
     shift: Array,  # subtracted, in effect, from sparse rows; empty if there is nothing to subtract
     pull: Array,  # shift·gain²
@@ -94,7 +79,9 @@ def run_rows(
                 centred = row_dot(rows, center, i, raw[k]) - raw_at_shift[k]
                 centred -= drift[k] * (overlaps[b] - pull_at_shift)
                 pushes[b, k] = intercepts[k] + shrink * centred
-            _slopes(code, pushes[b, :vectors], y[i])
+            if len(offset):
+                pushes[b, 0] += offset[i]
+            row_slopes(loss, pushes[b, :vectors], y[i])
         shrink *= 1 - rate * l2
         if not 1e-9 < abs(shrink) < 1e9:  # fold it in before it is lost to rounding
             _scale(raw, shrink)

@@ -1,25 +1,12 @@
 """The gradient of least squares in twice the precision: each sum is a high and a low double."""
 
-import math
 from functools import partial
 
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.core.blocks import Block
 from logitlab.core.kernels.compiled import fused, kernel, verbatim
-from logitlab.core.kernels.layouts import Rows, entry, span
-from logitlab.core.problem import Problem
-
-
-def exact_gradient(objective: Problem, theta: Array) -> Array:
-    parts = objective.blocks.total(partial(_block_sums, objective.whitening.anchor, theta[0]))
-    sums = np.array([math.fsum(column) for column in np.transpose(parts)])
-    return (sums / objective.design.n + objective.ridge * theta) * objective.free
-
-
-def _block_sums(anchor: Array, theta: Array, block: Block) -> list[Array]:
-    return list(_sums(block.rows, anchor, block.start, block.y, block.weights, theta))
+from logitlab.core.kernels.layouts import Stored, entry, span
 
 
 @verbatim
@@ -34,7 +21,9 @@ def _add_product(high: float, low: float, left: float, right: float) -> tuple[fl
 
 
 @partial(kernel, fastmath=False)
-def _sums(rows: Rows, anchor: Array, start: int, y: Array, weights: Array, theta: Array) -> Array:
+def exact_sums(
+    rows: Stored, anchor: Array, start: int, y: Array, weights: Array, theta: Array
+) -> Array:
     """Σ weight·residual·[1, x − anchor]. The anchor enters last, since x − anchor would round."""
     sums, zeros = np.zeros((2, len(theta))), np.zeros(len(anchor))
     highs, lows, slopes = sums[0, 1:], sums[1, 1:], theta[1:]

@@ -15,10 +15,10 @@ from numba.extending import overload
 from logitlab.arrays import Array, Matrix
 from logitlab.core.kernels.compiled import HELPER, helper, prefetch
 
-Rows = Any
+Stored = Any
 
 
-def as_rows(X: Matrix) -> Rows:
+def as_stored(X: Matrix) -> Stored:
     """A view for kernels. It is read-only, so that mapped files need no second compilation."""
     if isinstance(X, np.ndarray):
         return frozen(X)
@@ -34,7 +34,9 @@ def measured_from(X: Matrix, anchor: Array) -> Matrix:
         return X - anchor
     from scipy.sparse import csr_array
 
-    return X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(anchor[None])
+    measured = X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(anchor[None])
+    measured.sort_indices()  # or SciPy would, at any later time, and so reorder our sums
+    return measured
 
 
 def stacked(parts: list[Matrix]) -> Matrix:
@@ -66,28 +68,28 @@ def _by_layout(by_row: Callable, by_column: Callable, sparse: Callable) -> Any:
     return dispatch
 
 
-def _dense_span(rows: Rows, i: int) -> tuple[int, int]:
+def _dense_span(rows: Stored, i: int) -> tuple[int, int]:
     return 0, rows.shape[1]
 
 
-def _sparse_span(rows: Rows, i: int) -> tuple[int, int]:
+def _sparse_span(rows: Stored, i: int) -> tuple[int, int]:
     return rows[0][i], rows[0][i + 1]
 
 
-def _dense_entry(rows: Rows, anchor: Array, i: int, j: int) -> tuple[int, float]:
+def _dense_entry(rows: Stored, anchor: Array, i: int, j: int) -> tuple[int, float]:
     return j, rows[i, j] - anchor[j]
 
 
-def _sparse_entry(rows: Rows, anchor: Array, i: int, place: int) -> tuple[int, float]:
+def _sparse_entry(rows: Stored, anchor: Array, i: int, place: int) -> tuple[int, float]:
     return rows[1][place], rows[2][place]
 
 
-def _dense_fetch(rows: Rows, i: int) -> None:
+def _dense_fetch(rows: Stored, i: int) -> None:
     for j in range(0, rows.shape[1] + 7, 8):  # a row may straddle one more cache line
         prefetch(rows, i * rows.shape[1] + j)
 
 
-def _no_fetch(rows: Rows, i: int) -> None:
+def _no_fetch(rows: Stored, i: int) -> None:
     return
 
 
@@ -97,7 +99,7 @@ fetch = _by_layout(_dense_fetch, _no_fetch, _no_fetch)
 
 
 @helper
-def row_dot(rows: Rows, anchor: Array, i: int, vector: Array) -> float:
+def row_dot(rows: Stored, anchor: Array, i: int, vector: Array) -> float:
     total = 0.0
     first, last = span(rows, i)
     for place in range(first, last):
@@ -107,32 +109,34 @@ def row_dot(rows: Rows, anchor: Array, i: int, vector: Array) -> float:
 
 
 @helper
-def row_add(rows: Rows, anchor: Array, i: int, factor: float, out: Array) -> None:
+def row_add(rows: Stored, anchor: Array, i: int, factor: float, out: Array) -> None:
     first, last = span(rows, i)
     for place in range(first, last):
         j, x = entry(rows, anchor, i, place)
         out[j] += factor * x
 
 
-def _multiply_rows(rows: Rows, anchor: Array, start: int, vector: Array, out: Array) -> None:
+def _multiply_rows(rows: Stored, anchor: Array, start: int, vector: Array, out: Array) -> None:
     for i in range(len(out)):
         out[i] += row_dot(rows, anchor, start + i, vector)
 
 
-def _multiply_columns(rows: Rows, anchor: Array, start: int, vector: Array, out: Array) -> None:
+def _multiply_columns(rows: Stored, anchor: Array, start: int, vector: Array, out: Array) -> None:
     for j in range(len(vector)):
         column, middle, factor = rows[start:, j], anchor[j], vector[j]
         for i in range(len(out)):
             out[i] += (column[i] - middle) * factor
 
 
-def _accumulate_rows(rows: Rows, anchor: Array, start: int, factors: Array, out: Array) -> None:
+def _accumulate_rows(rows: Stored, anchor: Array, start: int, factors: Array, out: Array) -> None:
     for i in range(len(factors)):
         fetch(rows, start + len(factors) + i)  # these rows are in cache; load the next strip
         row_add(rows, anchor, start + i, factors[i], out)
 
 
-def _accumulate_columns(rows: Rows, anchor: Array, start: int, factors: Array, out: Array) -> None:
+def _accumulate_columns(
+    rows: Stored, anchor: Array, start: int, factors: Array, out: Array
+) -> None:
     for j in range(len(out)):
         column, middle, total = rows[start:, j], anchor[j], 0.0
         for i in range(len(factors)):
@@ -146,7 +150,7 @@ accumulate = _by_layout(_accumulate_rows, _accumulate_columns, _accumulate_rows)
 
 
 def _moments_rows(
-    rows: Rows, zeros: Array, start: int, weights: Array, pivot: Array, out: Array
+    rows: Stored, zeros: Array, start: int, weights: Array, pivot: Array, out: Array
 ) -> None:
     for i in range(len(weights)):
         first, last = span(rows, start + i)
@@ -158,7 +162,7 @@ def _moments_rows(
 
 
 def _moments_columns(
-    rows: Rows, zeros: Array, start: int, weights: Array, pivot: Array, out: Array
+    rows: Stored, zeros: Array, start: int, weights: Array, pivot: Array, out: Array
 ) -> None:
     for j in range(len(pivot)):
         column, middle, count, first, second = rows[start:, j], pivot[j], 0.0, 0.0, 0.0

@@ -1,149 +1,115 @@
-"""The loss of a score, with its first two derivatives. Every loss but the perceptron's is convex.
+"""How a family's loss reaches the passes: compiled on its own, and called by its address.
 
-Each formula is written so that no step overflows, or cancels where the result is tiny.
+So the passes are compiled once for all families, and a new family touches none of them.
 """
 
-import math
+import hashlib
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-import numpy as np
+from llvmlite import ir
+from numba import carray, types
+from numba.extending import intrinsic
 
 from logitlab.arrays import Array
-from logitlab.core.kernels.compiled import exp_nonpositive, formula, helper
+from logitlab.core.kernels.compiled import callback, inlined
 
-SOFTMAX, LOGIT, SQUARED, PROBIT, CLOGLOG, POISSON, GAMMA_LOG, GAMMA_INVERSE, PERCEPTRON = range(9)
+Derivatives = tuple[float, float, float]  # a row's loss, and its slope and curvature in the score
 
-Derivatives = tuple[float, float, float]  # loss, slope, curvature
-
-
-@formula
-def _log1p(x: float) -> float:
-    """log(1 + x) for 0 ≤ x ≤ 1, as a series in x/(2 + x), so that it vectorises."""
-    halved = x > 0.41421356237309503
-    s = (x - 1) / (x + 3) if halved else x / (x + 2)
-    series = 0.0
-    for odd in (21.0, 19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0):
-        series = series * (s * s) + 2 / odd
-    return s * series + (0.6931471805599453 if halved else 0.0)
+_VALUES, _COUNT = types.CPointer(types.float64), types.intp
+_OF_STRIP = types.float64(*[_VALUES] * 4, *[_COUNT] * 3)
+_OF_ROW = types.void(_VALUES, _COUNT, types.float64)
 
 
-@formula
-def _logit(score: float, y: float) -> Derivatives:
-    odds = exp_nonpositive(-abs(score))  # of the less likely label
-    likely = 1 / (1 + odds)
-    unlikely = odds * likely
-    wrong = 1 - y if score >= 0 else y
-    slope = wrong - unlikely
-    return wrong * abs(score) + _log1p(odds), slope if score >= 0 else -slope, likely * unlikely
+@dataclass(frozen=True)
+class Loss:
+    """Two functions, each compiled when it is first needed. See `strip_loss` and `row_slopes`."""
+
+    of_strip: Callable[[Array, Array, Array, Array, int], float]
+    of_row: Callable[[Array, float], None]
+    origin: Callable[..., Any]  # names the compiled code in the cache, as does its file's content
+
+    @cached_property
+    def strip_address(self) -> int:
+        of_strip = inlined(self.of_strip)
+
+        def entry(
+            slopes: Any, rest: Any, y: Any, weights: Any, count: int, vectors: int, side: int
+        ) -> float:
+            scores, curvatures = carray(slopes, (vectors, side)), carray(rest, (vectors + 2, side))
+            return of_strip(scores, curvatures, carray(y, count), carray(weights, count), count)
+
+        return callback(entry, _OF_STRIP, f"strip_{self._name}")
+
+    @cached_property
+    def row_address(self) -> int:
+        of_row = inlined(self.of_row)
+
+        def entry(scores: Any, vectors: int, y: float) -> None:
+            of_row(carray(scores, vectors), y)
+
+        return callback(entry, _OF_ROW, f"row_{self._name}")
+
+    @property
+    def _name(self) -> str:
+        source = Path(inspect.getfile(self.origin)).read_bytes()
+        return f"{self.origin.__name__}_{hashlib.sha256(source).hexdigest()[:16]}"
 
 
-@formula
-def _probit_of_success(score: float) -> Derivatives:
-    if score < -30:  # Φ nears underflow: use the continued fraction of Mills' ratio
-        excess = 0.0
-        for k in range(12, 0, -1):
-            excess = k / (excess - score)
-        hazard = excess - score
-        return score * score / 2 + math.log(hazard * math.sqrt(math.tau)), -hazard, hazard * excess
-    tail = math.erfc(abs(score) / math.sqrt(2)) / 2
-    hazard = math.exp(-score * score / 2) / math.sqrt(math.tau) / (1 - tail if score > 0 else tail)
-    return -(math.log1p(-tail) if score > 0 else math.log(tail)), -hazard, hazard * (hazard + score)
+def pointwise(derivatives: Callable[[float, float], Derivatives]) -> Loss:
+    """The loss of a single score, from a function of that score and y."""
+    at = inlined(derivatives)
 
-
-@formula
-def _cloglog_of_success(score: float) -> Derivatives:
-    if score < -36:
-        return -score, -1.0, math.exp(score) / 2
-    rate = math.exp(min(score, 7.0))
-    success = -math.expm1(-rate)
-    ratio = rate * math.exp(-rate) / success
-    return -math.log(success), -ratio, max(ratio * (rate / success - 1), 0.0)
-
-
-@formula
-def _mixed(y: float, success: Derivatives, failure: Derivatives) -> Derivatives:
-    return (
-        y * success[0] + (1 - y) * failure[0],
-        y * success[1] + (1 - y) * failure[1],
-        y * success[2] + (1 - y) * failure[2],
-    )
-
-
-@formula
-def point_loss(code: int, score: float, y: float) -> Derivatives:
-    """The loss numbered `code`. Labels are 0 or 1; a binomial y may also be a proportion."""
-    if code == LOGIT:
-        return _logit(score, y)
-    if code == SQUARED:
-        return (score - y) ** 2 / 2, score - y, 1.0
-    if code == POISSON:
-        mean = math.exp(score)
-        return mean - y * score, mean - y, mean
-    if code == PROBIT:
-        loss, slope, curvature = _probit_of_success(-score)
-        return _mixed(y, _probit_of_success(score), (loss, -slope, curvature))
-    if code == CLOGLOG:
-        rate = math.exp(min(score, 700.0))
-        return _mixed(y, _cloglog_of_success(score), (rate, rate, rate))
-    if code == GAMMA_LOG:
-        ratio = y * math.exp(-score)
-        return ratio - 1 - (math.log(y) - score), 1 - ratio, ratio
-    if code == GAMMA_INVERSE:
-        loss = y * score - 1 - math.log(y * score) if score > 0 else math.inf
-        return loss, y - 1 / score, 1 / score**2
-    sign = 2 * y - 1  # the perceptron counts mistakes, and pushes only on them
-    return (1.0, -sign, 0.0) if sign * score <= 0 else (0.0, 0.0, 0.0)
-
-
-@formula
-def _softmax(slopes: Array, curvatures: Array, y: Array, weights: Array, count: int) -> float:
-    """Loops run along the rows, to vectorise. `curvatures` gets each class's probability."""
-    classes = len(slopes)
-    top, rest = curvatures[classes], curvatures[classes + 1]
-    for i in range(count):
-        top[i], rest[i] = slopes[0, i], 0.0
-    for k in range(1, classes):
+    def of_strip(slopes: Array, curvatures: Array, y: Array, weights: Array, count: int) -> float:
+        total = 0.0
         for i in range(count):
-            top[i] = max(top[i], slopes[k, i])
-    for k in range(classes):
-        for i in range(count):
-            curvatures[k, i] = exp_nonpositive(slopes[k, i] - top[i])
-            rest[i] += 0.0 if y[i] == k else curvatures[k, i]
-    total = 0.0
-    for i in range(count):
-        label = int(y[i])
-        own, lead = curvatures[label, i], top[i] - slopes[label, i]
-        total += weights[i] * (lead + math.log1p(rest[i] + (own - 1)))
-        top[i] = 1 / (own + rest[i])
-    for k in range(classes):
-        for i in range(count):
-            curvatures[k, i] *= top[i]
-            slopes[k, i] = weights[i] * (-rest[i] * top[i] if y[i] == k else curvatures[k, i])
-    return total
+            loss, slope, curvatures[0, i] = at(slopes[0, i], y[i])
+            slopes[0, i], curvatures[1, i] = weights[i] * slope, loss
+            total += weights[i] * loss
+        return total
+
+    def of_row(scores: Array, y: float) -> None:
+        scores[0] = at(scores[0], y)[1]
+
+    return Loss(of_strip, of_row, derivatives)
 
 
-@helper
-def _pointwise(
-    code: int, slopes: Array, curvatures: Array, y: Array, weights: Array, count: int
-) -> float:
-    total = 0.0
-    for i in range(count):
-        loss, slope, curvatures[0, i] = point_loss(code, slopes[0, i], y[i])
-        slopes[0, i] = weights[i] * slope
-        total += weights[i] * loss
-    return total
-
-
-@helper
+@intrinsic
 def strip_loss(
-    code: int, slopes: Array, curvatures: Array, y: Array, weights: Array, count: int
-) -> float:
-    """The weighted loss of `count` rows.
+    _: Any, address: Any, slopes: Any, curvatures: Any, y: Any, weights: Any, count: Any
+) -> Any:
+    """The weighted loss of `count` rows. All arrays are contiguous.
 
     `slopes` comes in holding their scores, one row of it per vector, and leaves holding the
-    weighted slopes. `curvatures`, two rows longer, gets the unweighted curvatures.
+    weighted slopes. `curvatures` gets the unweighted curvatures. It is two rows longer, and a
+    pointwise loss leaves its values in the first of those.
     """
-    if code == SOFTMAX:
-        return _softmax(slopes, curvatures, y, weights, count)
-    if code == LOGIT:  # a constant code lets this copy of the loop vectorise
-        return _pointwise(np.intp(LOGIT), slopes, curvatures, y, weights, count)
-    return _pointwise(code, slopes, curvatures, y, weights, count)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        arrays = [
+            context.make_array(signature.args[k])(context, builder, args[k]) for k in range(1, 5)
+        ]
+        shape = [builder.extract_value(arrays[0].shape, k) for k in range(2)]
+        return _call(builder, args[0], ir.DoubleType(), *(x.data for x in arrays), args[5], *shape)
+
+    return types.float64(types.intp, slopes, curvatures, y, weights, types.intp), emit
+
+
+@intrinsic
+def row_slopes(_: Any, address: Any, scores: Any, y: Any) -> Any:
+    """Replace one row's scores by the loss's slopes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        array = context.make_array(signature.args[1])(context, builder, args[1])
+        _call(builder, args[0], ir.VoidType(), array.data, array.nitems, args[2])
+
+    return types.void(types.intp, scores, types.float64), emit
+
+
+def _call(builder: Any, address: Any, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)

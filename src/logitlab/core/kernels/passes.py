@@ -1,7 +1,7 @@
 """The compiled passes over a block of rows. Each works in strips that stay in cache.
 
 `theta` has a row per score: its value at the anchor, then its slopes. An empty `weights` means
-that every row counts once.
+that every row counts once, and an empty `offset` that there is none. `loss` is a `Loss`'s address.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.kernels.compiled import helper, kernel
 from logitlab.core.kernels.layouts import (
-    Rows,
+    Stored,
     accumulate,
     add_moments,
     entry,
@@ -18,15 +18,15 @@ from logitlab.core.kernels.layouts import (
     row_dot,
     span,
 )
-from logitlab.core.kernels.losses import LOGIT, SOFTMAX, point_loss, strip_loss
+from logitlab.core.kernels.losses import strip_loss
 
 
 @helper
-def _linearised(code: int, changes: Array, curvatures: Array, weights: Array, count: int) -> None:
+def _linearised(changes: Array, curvatures: Array, weights: Array, count: int) -> None:
     """Turn changes of the scores into the changes of the weighted slopes that they cause."""
     for i in range(count):
         mean = 0.0
-        if code == SOFTMAX:
+        if len(changes) > 1:
             for k in range(len(changes)):
                 mean += curvatures[k, i] * changes[k, i]
         for k in range(len(changes)):
@@ -35,14 +35,15 @@ def _linearised(code: int, changes: Array, curvatures: Array, weights: Array, co
 
 @kernel
 def loss_and_gradient(
-    rows: Rows,
+    rows: Stored,
     anchor: Array,
     y: Array,
     weights: Array,
+    offset: Array,
     start: int,
     stop: int,
     strip: int,
-    code: int,
+    loss: int,
     theta: Array,
     known: Array,
     by_blas: bool,
@@ -50,7 +51,7 @@ def loss_and_gradient(
     """The summed loss and its gradient; or, given `known` curvatures, the Hessian times theta."""
     vectors, width = theta.shape[0], theta.shape[1] - 1
     slopes, curvatures = np.zeros((vectors, strip)), np.empty((vectors + 2, strip))
-    ones, loss, gradient = np.ones(strip), 0.0, np.zeros_like(theta)
+    ones, total, gradient = np.ones(strip), 0.0, np.zeros_like(theta)
     copy = np.zeros((strip if by_blas else 0, width + 1))
     for first in range(start, stop, strip):
         count = min(strip, stop - first)
@@ -65,20 +66,22 @@ def loss_and_gradient(
                 slopes[k, :] = theta[k, 0]
                 multiply(rows, anchor, first, theta[k, 1:], slopes[k, :count])
         if known.size:
-            _linearised(code, slopes, known[:, first - start :], counts, count)
+            _linearised(slopes, known[:, first - start :], counts, count)
         else:
-            loss += strip_loss(code, slopes, curvatures, y[first:], counts, count)
+            for i in range(count if len(offset) else 0):
+                slopes[0, i] += offset[first + i]
+            total += strip_loss(loss, slopes, curvatures, y[first:], counts, count)
         if by_blas:
             gradient += np.dot(slopes, copy)
         else:
             for k in range(vectors):
                 gradient[k, 0] += slopes[k, :count].sum()
                 accumulate(rows, anchor, first, slopes[k, :count], gradient[k, 1:])
-    return loss, gradient
+    return total, gradient
 
 
 @helper
-def _copy_row(rows: Rows, anchor: Array, i: int, out: Array) -> None:
+def _copy_row(rows: Stored, anchor: Array, i: int, out: Array) -> None:
     out[0] = 1.0
     slopes = out[1:]
     first, last = span(rows, i)
@@ -88,7 +91,7 @@ def _copy_row(rows: Rows, anchor: Array, i: int, out: Array) -> None:
 
 
 @kernel
-def scores(rows: Rows, anchor: Array, start: int, stop: int, theta: Array) -> Array:
+def scores(rows: Stored, anchor: Array, start: int, stop: int, theta: Array) -> Array:
     """Scores, one row per vector. A row's score does not depend on the rows around it."""
     out = np.empty((len(theta), stop - start))
     for i in range(stop - start):
@@ -98,16 +101,18 @@ def scores(rows: Rows, anchor: Array, start: int, stop: int, theta: Array) -> Ar
 
 
 @kernel
-def derivatives(code: int, scores: Array, y: Array) -> tuple[Array, Array]:
+def derivatives(loss: int, scores: Array, y: Array) -> tuple[Array, Array]:
     """Each row's slope and curvature (softmax: probability), unweighted."""
     vectors, count = scores.shape
     slopes, curvatures = scores.copy(), np.empty((vectors + 2, count))
-    strip_loss(code, slopes, curvatures, y, np.ones(count), count)
+    strip_loss(loss, slopes, curvatures, y, np.ones(count), count)
     return slopes, curvatures[:vectors]
 
 
 @kernel
-def gather(rows: Rows, anchor: Array, start: int, factors: Array, unit: Array, out: Array) -> None:
+def gather(
+    rows: Stored, anchor: Array, start: int, factors: Array, unit: Array, out: Array
+) -> None:
     """Fill `out` with the rows [1, x − anchor], scaled by row and by column."""
     scales = unit[1:]
     for i in range(len(factors)):
@@ -122,7 +127,7 @@ def gather(rows: Rows, anchor: Array, start: int, factors: Array, unit: Array, o
 
 
 @kernel
-def moments(rows: Rows, start: int, weights: Array, pivot: Array) -> Array:
+def moments(rows: Stored, start: int, weights: Array, pivot: Array) -> Array:
     """Σ weight·(x − pivot)^k for k = 0, 1, 2, by column, over the stored values."""
     out, zeros = np.zeros((3, len(pivot))), np.zeros(len(pivot))
     for first in range(0, len(weights), 1024):
@@ -131,7 +136,7 @@ def moments(rows: Rows, start: int, weights: Array, pivot: Array) -> Array:
 
 
 @kernel
-def squared_norms(rows: Rows, anchor: Array, start: int, stop: int, unit: Array) -> Array:
+def squared_norms(rows: Stored, anchor: Array, start: int, stop: int, unit: Array) -> Array:
     out, scales = np.empty(stop - start), unit[1:]
     for i in range(stop - start):
         fetch(rows, start + i + 8)
@@ -145,12 +150,14 @@ def squared_norms(rows: Rows, anchor: Array, start: int, stop: int, unit: Array)
 
 
 @kernel
-def row_losses(code: int, scores: Array, y: Array) -> Array:
-    out = np.empty(len(y))
-    if code == LOGIT:  # a constant code lets this copy of the loop vectorise
-        for i in range(len(y)):
-            out[i] = point_loss(LOGIT, scores[i], y[i])[0]
-    else:
-        for i in range(len(y)):
-            out[i] = point_loss(code, scores[i], y[i])[0]
+def row_losses(loss: int, scores: Array, y: Array) -> Array:
+    """Under a pointwise loss."""
+    out, slopes, rest, ones = np.empty(len(y)), np.empty((1, 512)), np.empty((3, 512)), np.ones(512)
+    for first in range(0, len(y), 512):
+        count = min(512, len(y) - first)
+        for i in range(count):
+            slopes[0, i] = scores[first + i]
+        strip_loss(loss, slopes, rest, y[first:], ones, count)
+        for i in range(count):
+            out[first + i] = rest[1, i]
     return out

@@ -7,21 +7,21 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.problem import Point, Problem
+from logitlab.core.solvers.base import Run, Solver
 from logitlab.core.solvers.line_search import line_search
-from logitlab.core.solvers.loop import Run
 
 _MEMORY = 10
 
 
 def lbfgs(run: Run) -> Iterator[Point]:
-    point = run.objective.at(run.objective.start())
+    point = run.start()
     yield point
     steepness = float(np.linalg.norm(run.scaling.gradient(point.gradient)))
-    yield from quasi_newton(run.objective, point, run.scaling.ascent, 1 / (steepness or 1))
+    yield from quasi_newton(run.problem, point, run.scaling.ascent, 1 / (steepness or 1))
 
 
 def quasi_newton(
-    objective: Problem,
+    problem: Problem,
     point: Point,
     precondition: Callable[[Array], Array],
     scale: float = 1.0,
@@ -31,19 +31,22 @@ def quasi_newton(
     pairs: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     while True:
         direction, shares = -point.gradient, []
-        for step, change, bend in reversed(pairs):
-            shares.append(np.vdot(step, direction) / bend)
+        for step, change, curvature in reversed(pairs):
+            shares.append(np.vdot(step, direction) / curvature)
             direction -= shares[-1] * change
         direction = scale * precondition(direction)
-        for step, change, bend in pairs:
-            direction += (shares.pop() - np.vdot(change, direction) / bend) * step
-        ahead, _ = line_search(objective, point, direction)
+        for step, change, curvature in pairs:
+            direction += (shares.pop() - np.vdot(change, direction) / curvature) * step
+        ahead, _ = line_search(problem, point, direction)
         step, change = ahead.theta - point.theta, ahead.gradient - point.gradient
-        if (bend := float(np.vdot(step, change))) > 0:
-            pairs.append((step, change, bend))
+        if (curvature := float(np.vdot(step, change))) > 0:
+            pairs.append((step, change, curvature))
             if rescale:
-                scale = bend / (float(np.vdot(change, precondition(change))) or bend)
+                scale = curvature / (float(np.vdot(change, precondition(change))) or curvature)
         else:
             pairs.clear()
         point = ahead
         yield point
+
+
+LBFGS = Solver(lbfgs, is_quick=True)

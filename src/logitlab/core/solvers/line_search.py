@@ -13,18 +13,16 @@ _NOISE = 1e-7  # relative changes of the value that ill-conditioned data may owe
 
 
 def line_search(
-    objective: Problem, start: Point, direction: Array, length: float = 1.0
+    problem: Problem, start: Point, direction: Array, length: float = 1.0
 ) -> tuple[Point, float]:
     """The next point along `direction` and its step length, which is 0 if nothing is better."""
     first_slope = float(np.vdot(start.gradient, direction))
     best, short, long = start, 0.0, math.inf
     for _ in range(60 if first_slope < 0 else 0):
-        point = objective.at(start.theta + length * direction)
-        slope, rise = float(np.vdot(point.gradient, direction)), point.value - start.value
-        # Close to the optimum the change of value drowns in rounding, but the slope still tells.
-        is_level = rise <= _NOISE * abs(start.value) and slope <= -0.5 * first_slope
-        is_lower = rise <= _SUFFICIENT * length * first_slope or is_level
-        if not (is_lower and slope <= -objective.most_overshoot * first_slope):
+        point = problem.at(start.theta + length * direction)
+        slope = float(np.vdot(point.gradient, direction))
+        is_lower = is_progress(start, point, length, first_slope, slope)
+        if not (is_lower and slope <= -problem.most_overshoot * first_slope):
             long = length
         elif slope < _STILL_STEEP * first_slope:
             best, short = point, length
@@ -40,3 +38,10 @@ def line_search(
         if long - short <= 1e-3 * short:
             break
     return best, short
+
+
+def is_progress(start: Point, end: Point, length: float, first_slope: float, slope: float) -> bool:
+    """Armijo's condition. Near the optimum the value drowns in rounding, but the slope tells."""
+    rise = end.value - start.value
+    is_level = rise <= _NOISE * abs(start.value) and slope <= -0.5 * first_slope
+    return rise <= _SUFFICIENT * length * first_slope or is_level

@@ -1,48 +1,18 @@
 """The one loop. A solver is a generator of points; this records them and decides when to stop."""
 
 import math
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.config.settings import Settings
-from logitlab.core.design import Scaling
 from logitlab.core.problem import Point, Problem
+from logitlab.core.solvers.base import Options, Rule, Run, Solver, stopping_rule
 from logitlab.core.solvers.recorder import Recorder
-from logitlab.core.solvers.stopping import StoppingRule
 from logitlab.core.trace import Trace
 
-
-@dataclass
-class Run:
-    """What a solver works with."""
-
-    objective: Problem
-    settings: Settings
-    scaling: Scaling
-    stopping: StoppingRule
-    seed: int = 0
-    updates: int | None = None  # counted by solvers that update more than once an iteration
-    best: Point | None = None  # the answer, if it is not the last point
-    stop_reason: str = "solved"  # why the points ran out, if they do
-
-
-def _near_optimum(run: Run, point: Point, tol: float) -> bool:
-    return run.stopping.has_arrived(point, tol)
-
-
-@dataclass(frozen=True)
-class Solver:
-    points: Callable[[Run], Iterator[Point]]  # the start, then a point per iteration
-    max_iter: int
-    tol: float = 1e-5
-    patience: float = 100  # iterations without a new low in value or gradient before giving up
-    polishes: bool = (
-        False  # on arrival, take the Newton step that the stopping has already paid for
-    )
-    has_arrived: Callable[[Run, Point, float], bool] = _near_optimum
+_DEFAULTS = Options()
+_MOST_VALUES_READ = 3e10  # what the default cap lets a slow solver read: about half a minute
 
 
 @dataclass(frozen=True)
@@ -56,15 +26,25 @@ class Solution:
     last: Point  # the last one that was evaluated
 
 
-def minimise(solver: Solver, run: Run) -> Solution:
-    tol = solver.tol if run.settings.tol is None else run.settings.tol
-    cap = solver.max_iter if run.settings.max_iter is None else run.settings.max_iter
-    recorder, progress = Recorder(run.scaling), _Progress(run.objective.whitening.unit)
+def minimise(
+    problem: Problem,
+    solver: Solver,
+    options: Options = _DEFAULTS,
+    start: Array | None = None,
+    stopping: Rule | None = None,
+) -> Solution:
+    is_least_squares = problem.family.is_quadratic and not problem.penalty.is_sparse
+    if solver.closed_form and is_least_squares and problem.can_be_factored and options.tol is None:
+        solver, start = solver.closed_form, None
+    run = Run(problem, options, stopping or stopping_rule(problem), start)
+    tol = solver.tol if options.tol is None else options.tol
+    cap = _default_cap(solver, problem) if options.max_iter is None else options.max_iter
+    recorder, progress = Recorder(run.scaling, problem.penalty), _Progress(problem)
     for iteration, point in enumerate(solver.points(run)):
         if iteration and not progress.is_bounded(point):
             reason = "diverged"
             break
-        recorder.note(iteration, run.objective.passes, point)
+        recorder.note(iteration, problem.passes, point)
         idle = progress.note(point)
         if not math.isfinite(point.value):  # the start is outside the loss's range
             reason = "diverged"
@@ -81,22 +61,46 @@ def minimise(solver: Solver, run: Run) -> Solution:
         reason = run.stop_reason
     trace, theta = recorder.finish()
     theta = theta if run.best is None else run.best.theta
-    if solver.polishes and reason == "converged":
+    if solver.is_second_order and reason == "converged":
         theta = run.stopping.polished(point)
+    if problem.penalty.is_sparse and problem.is_symmetric:
+        theta = _centred(problem, theta)
     updates = trace.iteration[-1] if run.updates is None else run.updates
     is_finite = run.stopping.proved_finite
     return Solution(theta, reason, trace.iteration[-1], updates, trace, is_finite, point)
 
 
+def _default_cap(solver: Solver, problem: Problem) -> int:
+    if not solver.slowness:
+        return solver.max_iter
+    work = problem.blocks.count * min(problem.size, 1_000) * solver.slowness
+    return min(solver.max_iter, max(int(_MOST_VALUES_READ / work), 200))
+
+
+def _centred(problem: Problem, theta: Array) -> Array:
+    """Of the shifts of all vectors alike that a lasso finds equally good, the one that is shown.
+
+    What it does not penalise sums to zero. Without a ridge, the rest has the median zero.
+    """
+    theta, bare = theta.copy(), problem.unpenalised
+    if not problem.penalty.strength.l2:
+        theta[:, ~bare] -= np.median(theta[:, ~bare], axis=0)
+    theta[:, bare] -= theta[:, bare].mean(axis=0)
+    if problem.design.intercept:  # the intercepts in original units, and not at the anchor
+        theta[:, 0] += theta[:, 1:].mean(axis=0) @ problem.design.anchor
+    return theta
+
+
 class _Progress:
     """The lowest value and the flattest gradient so far. Near the end only the gradient shows."""
 
-    def __init__(self, unit: Array) -> None:
-        self.unit, self.lowest, self.flattest, self.idle = unit, math.inf, math.inf, 0
+    def __init__(self, problem: Problem) -> None:
+        self.unit, self.penalty = problem.design.unit, problem.penalty
+        self.lowest, self.flattest, self.idle = math.inf, math.inf, 0
 
     def note(self, point: Point) -> int:
         """The number of iterations since the last new low."""
-        scaled = point.gradient * self.unit
+        scaled = self.penalty.subgradient(point.theta, point.gradient) * self.unit
         steepness = float(np.vdot(scaled, scaled))
         self.idle = 0 if point.value < self.lowest or steepness < self.flattest else self.idle + 1
         self.lowest, self.flattest = min(self.lowest, point.value), min(self.flattest, steepness)

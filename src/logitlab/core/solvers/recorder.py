@@ -5,6 +5,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.design import Scaling
 from logitlab.core.kernels.compiled import clock
+from logitlab.core.penalty import Penalty
 from logitlab.core.problem import Point
 from logitlab.core.trace import Trace
 
@@ -12,8 +13,8 @@ _MOST_COEFFICIENTS_ON_PATH = 200
 
 
 class Recorder:
-    def __init__(self, scaling: Scaling) -> None:
-        self.trace, self._basis = Trace(), scaling
+    def __init__(self, scaling: Scaling, penalty: Penalty) -> None:
+        self.trace, self._scaling, self._penalty = Trace(), scaling, penalty
         self._began, self._due = clock(), 0
 
     def note(self, iteration: int, passes: float, point: Point) -> None:
@@ -29,7 +30,7 @@ class Recorder:
 
     def _keep(self, iteration: int, passes: float, point: Point, seconds: float) -> None:
         self._due = iteration + 1 if iteration < 100 else int(iteration * 1.03)
-        seen = self._basis.gradient(point.gradient)
+        seen = self._scaling.gradient(self._penalty.subgradient(point.theta, point.gradient))
         trace = self.trace
         trace.iteration.append(iteration)
         trace.passes.append(passes)
@@ -37,4 +38,4 @@ class Recorder:
         trace.gradient_norm.append(float(np.vdot(seen, seen)) ** 0.5)
         trace.seconds.append(seconds)
         if point.theta.size <= _MOST_COEFFICIENTS_ON_PATH:
-            trace.path.append(point.theta)
+            trace.path.append(point.theta.copy())

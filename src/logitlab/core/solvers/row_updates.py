@@ -3,30 +3,31 @@
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.core.blocks import LocalBlocks
+from logitlab.core.blocks import Block, LocalBlocks
 from logitlab.core.kernels.compiled import kernel
 from logitlab.core.kernels.epoch import run_rows
-from logitlab.core.kernels.layouts import as_rows, frozen, measured_from
-from logitlab.core.solvers.loop import Run
+from logitlab.core.kernels.layouts import as_stored, measured_from
+from logitlab.core.solvers.base import Run
 
 
 class RowUpdates:
     def __init__(self, run: Run) -> None:
-        objective, scaling, blocks = run.objective, run.scaling, run.objective.blocks
+        problem, scaling, blocks = run.problem, run.scaling, run.problem.blocks
         assert isinstance(blocks, LocalBlocks), "updates by row need the rows at hand"
         self.run, self.count = run, blocks.count
-        self._random = np.random.default_rng(run.seed)
+        self._random = np.random.default_rng(run.options.seed)
         self._order = np.arange(blocks.count)
-        weights = np.empty(0) if blocks.weights is None else blocks.weights / blocks.weights.mean()
-        anchor = objective.whitening.anchor
-        X = measured_from(blocks.X, anchor) if blocks.sparse else blocks.X
-        self._rows, center = (as_rows(X), frozen(blocks.y), weights), anchor + scaling.shift
+        y, weights, offset = Block(blocks.rows).by_row
+        anchor, X = problem.design.anchor, blocks.rows.X
+        X = measured_from(X, anchor) if blocks.sparse else X
+        self._rows = as_stored(X), y, weights * (blocks.count / problem.design.n), offset
+        center = anchor + scaling.shift
         self._shift = center - anchor  # the scaling's, as far as the centre can hold its digits
         shift = self._shift if blocks.sparse and self._shift.any() else np.empty(0)
         gains = scaling.gain**2
         self._columns = center, shift, shift * gains[: len(shift)], gains, scaling.level
-        self._l2 = run.settings.penalty(objective.design.n)
-        self.move_to(objective.start())
+        self._l2 = problem.penalty.strength.l2
+        self.move_to(problem.start())
         run.updates = 0
 
     def move_to(self, theta: Array) -> None:
@@ -35,16 +36,16 @@ class RowUpdates:
 
     def next_order(self) -> Array:
         """The rows of a new epoch."""
-        if self.run.settings.shuffle:
+        if self.run.options.shuffle:
             shuffle(self._order, self._random.random(self.count))
         return self._order
 
     def walk(self, order: Array, rate: float, batch: int = 1, most_updates: int = 2**62) -> int:
         """Update on the rows in `order`. Returns how many were visited."""
-        objective, vectors = self.run.objective, len(self._slopes)
+        problem, vectors = self.run.problem, len(self._slopes)
         scratch = np.zeros((min(batch, len(order)), vectors + 1)), np.zeros((2, vectors))
         visited, updates = run_rows(
-            *(*self._rows, order, objective.family.code, *self._columns, objective.moving),
+            *(*self._rows, order, problem.family.loss.row_address, *self._columns, problem.moving),
             *(self._l2, rate, most_updates, self._intercepts, self._slopes, *scratch),
         )
         self.run.updates += updates

@@ -6,22 +6,23 @@ from itertools import count
 
 import numpy as np
 
+from logitlab.core.curvature import Curvature
 from logitlab.core.problem import Point
+from logitlab.core.solvers.base import Run, Solver
 from logitlab.core.solvers.gd import largest_curvature
-from logitlab.core.solvers.loop import Run
 from logitlab.core.solvers.row_updates import RowUpdates
 
 _SNAPSHOTS = 16  # per epoch, for the average
 
 
 def sgd(run: Run) -> Iterator[Point]:
-    objective, settings, updates = run.objective, run.settings, RowUpdates(run)
-    point = objective.at(objective.start())
+    problem, options, updates = run.problem, run.options, RowUpdates(run)
+    point = run.start()
     yield point
-    batch = min(settings.batch_size, updates.count)
+    batch = min(options.batch_size, updates.count)
     steps = math.ceil(updates.count / batch)
-    rate = settings.learning_rate or _safe_rate(run, point, batch)
-    stride = batch * math.ceil(steps / (_SNAPSHOTS if settings.average else 1))
+    rate = options.learning_rate or _safe_rate(run, point, batch)
+    stride = batch * math.ceil(steps / (_SNAPSHOTS if options.average else 1))
     ceiling, flattest = point.value + 0.1 * abs(point.value), 0.0
     for epoch in count(1):
         order, snapshots, before = updates.next_order(), [], updates.theta
@@ -29,16 +30,16 @@ def sgd(run: Run) -> Iterator[Point]:
             updates.walk(order[first : first + stride], rate, batch)
             snapshots.append(updates.theta)
         # Epoch t weighs about t³ in the average, so the early ones fade.
-        share = 4 / (epoch + 3) if settings.average else 1.0
+        share = 4 / (epoch + 3) if options.average else 1.0
         theta = (1 - share) * point.theta + share * np.mean(snapshots, axis=0)
-        ahead = objective.at(theta)  # the one pass that is counted for this epoch
-        if settings.learning_rate or ahead.value <= ceiling:
+        ahead = problem.at(theta)  # the one pass that is counted for this epoch
+        if options.learning_rate or ahead.value <= ceiling:
             point = ahead
         else:  # some losses curve more on the way than at the start; a given rate is never changed
             updates.move_to(before)
             rate /= 4
         yield point
-        if settings.schedule == "decay":
+        if options.schedule == "decay":
             if epoch & (epoch - 1) == 0:
                 flattest = _least_curvature(run, point)
             # Rate ∝ 1/t, slowly enough that the flattest direction is still travelled.
@@ -47,12 +48,12 @@ def sgd(run: Run) -> Iterator[Point]:
 
 def _safe_rate(run: Run, start: Point, batch: int) -> float:
     """Half the inverse of the curvature that a typical batch has."""
-    objective, scaling = run.objective, run.scaling
-    diagonal = objective.diagonal(start.theta)
+    problem, scaling = run.problem, run.scaling
+    diagonal = Curvature(problem, start.theta).diagonal()
     seen = np.divide(
         scaling.gain, diagonal.gain, np.zeros_like(diagonal.gain), where=diagonal.gain > 0
     )
-    level = np.where(objective.free[:, 0], diagonal.level, np.inf) ** -2.0
+    level = np.where(problem.free[:, 0], diagonal.level, np.inf) ** -2.0
     offsets = ((diagonal.shift - scaling.shift) * scaling.gain) ** 2
     of_one_row = (seen**2).sum() + level @ (1 + offsets.sum(axis=1))  # the Hessian's trace
     of_all_rows = largest_curvature(run, start) if batch > 1 else 0.0
@@ -61,7 +62,7 @@ def _safe_rate(run: Run, start: Point, batch: int) -> float:
 
 def _least_curvature(run: Run, point: Point) -> float:
     """The Hessian's smallest eigenvalue in the solver's coordinates, by inverse iteration."""
-    solve = run.stopping.at(point.theta).precondition
+    solve = run.smooth.at(point.theta).precondition
     gradient, size = point.gradient, 0.0
     for _ in range(8):
         step = solve(gradient)
@@ -69,3 +70,6 @@ def _least_curvature(run: Run, point: Point) -> float:
         size = float(np.vdot(step, gradient)) ** 0.5
         gradient = gradient / (size or 1)
     return 1 / size if size else 0.0
+
+
+SGD = Solver(sgd, max_iter=5_000, tol=0.05, patience=1_000, slowness=5)

@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.core.hessian import Curvature, Factored, Implicit, factored
+from logitlab.core.curvature import Curvature
+from logitlab.core.hessian import Factored, Hessian, Implicit, factored
 from logitlab.core.problem import Point, Problem
 from logitlab.core.subsample import Subsample, subsample_of
 
@@ -20,72 +21,72 @@ _SCORES_SETTLED = 500  # times `tol`: an outlier's score may still move, and the
 
 
 class StoppingRule:
-    def __init__(self, objective: Problem, may_sample: bool = True) -> None:
-        self.objective, self.may_sample = objective, may_sample
-        self.curvature: Curvature | None = None
+    def __init__(self, problem: Problem, neighbour: "StoppingRule | None" = None) -> None:
+        """`neighbour` is the rule of the same problem under another penalty."""
+        self.problem, self.may_sample = problem, problem.is_sum_over_rows
+        self.hessian: Hessian | None = None
         self.proved_finite = False
-        self._theta: Array | None = None
-        self._correction = 1.0 if objective.can_be_factored else 3.0  # true over rough distance
+        self._theta = np.empty(0)  # at which that Hessian was measured
+        self._correction = 1.0 if problem.can_be_factored else 3.0  # true over rough distance
         self._is_recent = False  # measured after the start, with a penalty to keep it steady
+        # The neighbour's last Hessian is near enough to precondition the first steps.
+        self.inherited: Hessian | None = neighbour.hessian if neighbour else None
+        self._drawn = neighbour.subsample if neighbour else None
 
     @cached_property
     def subsample(self) -> Subsample | None:
-        return subsample_of(self.objective)
+        return subsample_of(self.problem, self._drawn)
 
-    def at(self, theta: Array) -> Curvature:
-        """The curvature at theta."""
-        is_constant = self.objective.family.name == "gaussian"
-        if self.curvature is None or not (theta is self._theta or is_constant):
-            self._is_recent = self.curvature is not None and self.objective.is_penalised
-            self.curvature, self._theta = self._measure(theta), theta
-        return self.curvature
+    def at(self, theta: Array) -> Hessian:
+        is_known = self.problem.family.is_quadratic or np.array_equal(theta, self._theta)
+        if self.hessian is None or not is_known:
+            self._is_recent = self.hessian is not None and bool(self.problem.penalty)
+            self.hessian, self._theta = self._measure(theta), theta.copy()
+        return self.hessian
 
     def rough_distance(self, point: Point) -> float:
-        step = (self.curvature or self.at(point.theta)).precondition(point.gradient)
-        return math.sqrt(
-            abs(float(np.vdot(point.gradient, step))) * self.objective.precision(point)
-        )
+        step = (self.hessian or self.inherited or self.at(point.theta)).precondition(point.gradient)
+        return math.sqrt(abs(float(np.vdot(point.gradient, step))) * self.problem.precision(point))
 
     def has_arrived(self, point: Point, tol: float) -> bool:
         if not self.rough_distance(point) * self._correction <= tol:
             return False
-        objective, passes = self.objective, self.objective.passes
-        curvature, precision = self._fresh(point.theta), objective.precision(point)
-        length = curvature.squared_length(point.gradient, tol**2 / precision)
-        objective.passes = passes  # checking is not solving
+        problem, passes = self.problem, self.problem.passes
+        hessian, precision = self._fresh(point.theta), problem.precision(point)
+        length = hessian.squared_length(point.gradient, tol**2 / precision)
+        problem.passes = passes  # checking is not solving
         distance = math.sqrt(abs(length) * precision)
         self._correction = max(distance / max(self.rough_distance(point), 1e-300), 1.0)
-        if not (distance <= tol and objective.may_be_infinite):
+        if not (distance <= tol and problem.may_be_infinite):
             return distance <= tol
         # The slope also fades on the way to infinity, or past one far outlier: go on a while.
-        self.proved_finite = curvature.proves_finite(distance)
-        if isinstance(curvature, Implicit):  # it cannot decide
+        self.proved_finite = hessian.proves_finite(distance)
+        if isinstance(hessian, Implicit):  # it cannot decide
             return distance <= tol * 1e-2
-        is_settled = self.proved_finite and distance * curvature.reach <= tol * _SCORES_SETTLED
+        is_settled = self.proved_finite and distance * hessian.reach <= tol * _SCORES_SETTLED
         return is_settled or distance <= tol * _FLAT_ENOUGH
 
     def polished(self, point: Point) -> Array:
         """One Newton step on from a point that has arrived, where that is sure to be a gain."""
-        is_finite = self.proved_finite or not self.objective.may_be_infinite
-        if not (is_finite and isinstance(self.curvature, Factored)):
+        is_finite = self.proved_finite or not self.problem.may_be_infinite
+        if not (is_finite and isinstance(self.hessian, Factored)):
             return point.theta
-        return point.theta - self.curvature.precondition(point.gradient)
+        return point.theta - self.hessian.precondition(point.gradient)
 
-    def _fresh(self, theta: Array) -> Curvature:
+    def _fresh(self, theta: Array) -> Hessian:
         """Conjugate gradients are exact with any preconditioner, so a recent one will do."""
-        if isinstance(self.curvature, Implicit) and self._is_recent:
-            return Implicit(self.objective, theta, self.curvature.scaling)
+        if isinstance(self.hessian, Implicit) and self._is_recent:
+            return Implicit(Curvature(self.problem, theta), self.hessian.scaling)
         return self.at(theta)
 
-    def _measure(self, theta: Array) -> Curvature:
-        objective = self.objective
-        if not objective.can_be_factored:
-            return Implicit(objective, theta)
-        if self.may_sample and (subsample := self.subsample):
-            sampled = Factored(
-                objective, subsample.objective.hessian(theta, np.float32), subsample.slack
-            )
+    def _measure(self, theta: Array) -> Hessian:
+        problem = self.problem
+        if not problem.can_be_factored:
+            return Implicit(Curvature(problem, theta))
+        if self.may_sample and (sample := self.subsample):
+            matrix = Curvature(sample.problem, theta).matrix(np.float32)
+            sampled = Factored(problem, matrix, sample.slack)
             if sampled.factor.least > _SINGLE_PRECISION_FLOOR:
                 return sampled
             self.may_sample = False
-        return factored(objective, theta)
+        return factored(Curvature(problem, theta))

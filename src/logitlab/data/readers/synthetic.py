@@ -73,7 +73,16 @@ def _wave() -> Columns:
     return {"x": x, "y": (np.sin(x) + 0.2 * x + random.normal(0, 0.3, 120)).round(2)}
 
 
+def _genes() -> Columns:
+    """More columns than rows. Five of them matter: gene_001, gene_002, ..., gene_005."""
+    random = RandomState(8)
+    levels = (random.normal(size=(300, 600)) + 0.4 * random.normal(size=(300, 1))).round(2)
+    is_ill = random.logistic(size=300) < levels[:, :5] @ [2, -2, 1.5, -1.5, 1]
+    columns = {f"gene_{j + 1:03}": column for j, column in enumerate(levels.T)}
+    return columns | {"ill": np.where(is_ill, "yes", "no")}
+
+
 SYNTHETIC: dict[str, Callable[[], Columns]] = {
     f"synthetic{make.__name__}": make
-    for make in (_tumours, _tumours_far, _dose, _exams, _bands, _ring, _houses, _wave)
+    for make in (_tumours, _tumours_far, _dose, _exams, _bands, _ring, _houses, _wave, _genes)
 }

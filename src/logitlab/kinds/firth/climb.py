@@ -38,11 +38,11 @@ class Peak(NamedTuple):
         return pinned(self.place + (value - term @ self.place) * self.along(term), term, value)
 
 
-def climb(objective: FirthProblem, starts: Array, held: Array, tol: float) -> list[Peak]:
+def climb(problem: FirthProblem, starts: Array, held: Array, tol: float) -> list[Peak]:
     """The peak above each start, to `tol` standard errors, keeping each held·place as it is."""
-    held, at_once = np.broadcast_to(held, starts.shape), objective.places_at_once
+    held, at_once = np.broadcast_to(held, starts.shape), problem.places_at_once
     groups = [slice(first, first + at_once) for first in range(0, len(starts), at_once)]
-    return [peak for some in groups for peak in _climb(objective, starts[some], held[some], tol)]
+    return [peak for some in groups for peak in _climb(problem, starts[some], held[some], tol)]
 
 
 def rounding(heights: Array | float) -> Array:
@@ -66,9 +66,9 @@ def _across(normals: Array, vectors: Array) -> Array:
     return pinned(vectors, normals, 0.0)
 
 
-def _climb(objective: FirthProblem, starts: Array, held: Array, tol: float) -> list[Peak]:
+def _climb(problem: FirthProblem, starts: Array, held: Array, tol: float) -> list[Peak]:
     """Scoring steps, each corrected by BFGS for how the last one changed the slope."""
-    places, (heights, slopes, roots) = starts.copy(), objective.survey(starts)
+    places, (heights, slopes, roots) = starts.copy(), problem.survey(starts)
     steps, values = eased(roots, held, slopes), np.vecdot(held, starts)
     # Where the information has faded a step promises far too much, so it is cut to this gain.
     # Where it is lost altogether, the slope shows no way up.
@@ -82,7 +82,7 @@ def _climb(objective: FirthProblem, starts: Array, held: Array, tol: float) -> l
         moves = steps[going] * (promise / left[going])[:, None]
         # Long steps magnify rounding, which would carry the held coefficient up its steep slope.
         trials = pinned(places[going] + moves, held[going], values[going])
-        ahead = objective.survey(trials)
+        ahead = problem.survey(trials)
         rise, slope = ahead.heights - heights[going], np.vecdot(ahead.slopes, moves)
         # Close to a peak the rise drowns in rounding, but the slope still tells.
         is_level = (rise > -100 * rounding(heights[going])) & (slope > -0.5 * promise)

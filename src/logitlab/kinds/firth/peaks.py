@@ -15,7 +15,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, add_each
 from logitlab.core.problem import Point
-from logitlab.core.solvers.loop import Run, Solver
+from logitlab.core.solvers.base import Run, Solver
 from logitlab.core.solvers.newton import newton_steps
 from logitlab.kinds.firth.climb import Peak, climb, eased, pinned
 from logitlab.kinds.firth.problem import FirthProblem
@@ -58,7 +58,7 @@ class Search:
         return [peak for peak in self.peaks[:_BREADTH] if peak.height > floor]
 
 
-def on_highest_peak(solver: Solver, objective: FirthProblem) -> Solver:
+def on_highest_peak(solver: Solver, problem: FirthProblem) -> Solver:
     """The same solver, but if it arrives on a lower peak, its next point is the highest."""
     summit: Array | None = None
     latest: Point | None = None
@@ -69,7 +69,7 @@ def on_highest_peak(solver: Solver, objective: FirthProblem) -> Solver:
         is_stuck, latest = point is latest, point
         is_on_a_peak = solver.has_arrived(run, point, tol)
         if summit is None and (is_on_a_peak or is_stuck):
-            summit = _summit(objective, point.theta, tol, solver.polishes or is_stuck)
+            summit = _summit(problem, point.theta, tol, solver.is_second_order or is_stuck)
             return is_on_a_peak and summit is None
         return is_on_a_peak
 
@@ -77,103 +77,108 @@ def on_highest_peak(solver: Solver, objective: FirthProblem) -> Solver:
         for point in solver.points(run):
             yield point
             if summit is not None:
-                yield (point := objective.at(summit))
+                yield (point := problem.at(summit))
                 yield from newton_steps(run, point)
 
     return replace(solver, points=points, has_arrived=has_arrived)
 
 
-def _summit(objective: FirthProblem, theta: Array, tol: float, polishes: bool) -> Array | None:
+def _summit(problem: FirthProblem, theta: Array, tol: float, polishes: bool) -> Array | None:
     """The highest peak, unless theta is on it."""
-    place, free = objective.place_of(theta), np.zeros(objective.size)
-    if not len(_loose_rows(objective, climb(objective, place, free, np.inf)[0], free)):
+    place, free = problem.place_of(theta), np.zeros(problem.size)
+    if not len(_loose_rows(problem, climb(problem, place, free, np.inf)[0], free)[0]):
         return None
-    (here,) = climb(objective, place, free, _EXACTLY)
-    if (highest := peaks_around(objective, here).peaks[0]).is_above(here):
-        (here,) = climb(objective, highest.place[None], free, _EXACTLY)
+    (here,) = climb(problem, place, free, _EXACTLY)
+    if (highest := peaks_around(problem, here).peaks[0]).is_above(here):
+        (here,) = climb(problem, highest.place[None], free, _EXACTLY)
     elif not polishes or here.distance(place[0]) < tol:  # a flat peak is farther than it seems
         return None
-    return objective.scaled.step(here.place[None])
+    return problem.scaled.step(here.place[None])
 
 
-def peaks_around(objective: FirthProblem, first: Peak) -> Search:
-    search = Search(np.zeros(objective.size), [first])
-    explore(objective, [search])
+def peaks_around(problem: FirthProblem, first: Peak) -> Search:
+    search = Search(np.zeros(problem.size), [first])
+    explore(problem, [search])
     return search
 
 
-def explore(objective: FirthProblem, searches: list[Search]) -> None:
+def explore(problem: FirthProblem, searches: list[Search]) -> None:
     """Add the peaks that can be reached from those known. All searches climb together."""
     for rounds in range(_MOST_ROUNDS):
-        starts = [(search, start) for search in searches for start in _starts(objective, search)]
+        starts = [(search, start) for search in searches for start in _starts(problem, search)]
         if not starts:
             return
         if not rounds:
-            starts += _plain_maxima(objective, list(dict(starts)))
-        climb_from(objective, starts)
+            starts += _plain_maxima(problem, list(dict(starts)))
+        climb_from(problem, starts)
 
 
-def climb_from(objective: FirthProblem, starts: list[tuple[Search, Array]]) -> None:
+def climb_from(problem: FirthProblem, starts: list[tuple[Search, Array]]) -> None:
     """Give each search the peak above its start."""
     held, places = np.array([(search.held, start) for search, start in starts]).swapaxes(0, 1)
     places = pinned(places, held, np.array([search.value for search, _ in starts]))
-    for (search, _), peak in zip(starts, climb(objective, places, held, _ROUGHLY), strict=True):
+    for (search, _), peak in zip(starts, climb(problem, places, held, _ROUGHLY), strict=True):
         search.add(peak)
 
 
-def rows_to_try(objective: FirthProblem) -> int:
+def rows_to_try(problem: FirthProblem) -> int:
     """How many loose rows can be climbed from blindly. On a large table only the scan decides."""
-    work = objective.blocks.count * (100 + objective.size**2)
+    work = problem.blocks.count * (100 + problem.size**2)
     return min(int(_AFFORDABLE / work), _MOST_TRIED)
 
 
-def _plain_maxima(objective: FirthProblem, searches: list[Search]) -> list[tuple[Search, Array]]:
+def _plain_maxima(problem: FirthProblem, searches: list[Search]) -> list[tuple[Search, Array]]:
     held, places = np.array([(s.held, s.peaks[0].place) for s in searches]).swapaxes(0, 1)
-    maxima = climb(replace(objective, strength=0), places, held, _ROUGHLY)
+    maxima = climb(replace(problem, strength=0), places, held, _ROUGHLY)
     return [(search, peak.place) for search, peak in zip(searches, maxima, strict=True)]
 
 
-def _starts(objective: FirthProblem, search: Search) -> list[Array]:
+def _starts(problem: FirthProblem, search: Search) -> list[Array]:
     fresh = [peak for peak in search.leading() if id(peak) not in search.explored]
     search.explored.update(map(id, fresh))
-    return [start for peak in fresh for start in _starts_near(objective, peak, search.held)]
+    return [start for peak in fresh for start in _starts_near(problem, peak, search.held)]
 
 
-def _starts_near(objective: FirthProblem, peak: Peak, held: Array) -> Array:
-    if not len(loose := _loose_rows(objective, peak, held)):
+def _starts_near(problem: FirthProblem, peak: Peak, held: Array) -> Array:
+    loose, offsets = _loose_rows(problem, peak, held)
+    if not len(loose):
         return loose
     # Each direction raises one row's margin by one, at the least cost to the others.
     directions = eased(peak.root, held, loose)
     directions /= np.vecdot(directions, loose)[:, None]
-    now, swaps = (loose @ peak.place)[:, None], _swaps(objective, peak.place, directions)
+    now, swaps = (loose @ peak.place + offsets)[:, None], _swaps(problem, peak.place, directions)
     lengths = np.sort(np.hstack([0 * now, _SCANNED - now, swaps]), axis=1)
-    heights = _scan(objective, peak.place, directions, lengths)
+    heights = _scan(problem, peak.place, directions, lengths)
     rises = np.diff(heights, prepend=-np.inf, append=-np.inf)
     is_start = (rises[:, :-1] > 0) & (rises[:, 1:] < 0)
-    blind = np.hstack([_TRIED - now, swaps])[: rows_to_try(objective)]
+    blind = np.hstack([_TRIED - now, swaps])[: rows_to_try(problem)]
     is_start[: len(blind)] |= (lengths[: len(blind), :, None] == blind[:, None]).any(axis=2)
     rows, columns = np.nonzero(is_start & (np.abs(lengths) > 1))
     return peak.place + lengths[rows, columns, None] * directions[rows]
 
 
-def _loose_rows(objective: FirthProblem, peak: Peak, held: Array) -> Array:
-    """Distinct and signed. First come those that reach the boundary cheaply, with a high bump."""
+def _loose_rows(problem: FirthProblem, peak: Peak, held: Array) -> tuple[Array, Array]:
+    """Distinct and signed, with their offsets.
+
+    First come those that reach the boundary cheaply, with a high bump.
+    """
 
     def of_block(block: Block) -> list[Array]:
         found = []
-        for rows in objective.rows_of(block):
+        for rows in problem.rows_of(block):
             variances = np.vecdot(eased(peak.root, held, rows.Z), rows.Z)
-            scores = rows.Z @ peak.place
+            scores = rows.scores(peak.place)
             variances /= np.maximum(1 - variances * rows.likelihood(scores)[1], 1e-12)
             costs, is_loose = scores**2 / variances - np.log(variances) / 4, variances > _LOOSE
-            found.append(np.column_stack([costs[is_loose], rows.signed[is_loose]]))
+            found.append(np.column_stack([costs, rows.signed, rows.signed_offset])[is_loose])
         return found
 
-    found = np.unique(np.vstack(objective.blocks.total(of_block)), axis=0)
-    return found[: objective.size + _MOST_TRIED, 1:]
+    found = np.unique(np.vstack(problem.blocks.total(of_block)), axis=0)
+    found = found[: problem.size + _MOST_TRIED]
+    return found[:, 1:-1], found[:, -1]
 
 
-def _swaps(objective: FirthProblem, place: Array, directions: Array) -> Array:
+def _swaps(problem: FirthProblem, place: Array, directions: Array) -> Array:
     """How far along each direction the first few far rows come near the boundary, or else zero."""
 
     def nearest(*lengths: Array) -> Array:
@@ -181,28 +186,29 @@ def _swaps(objective: FirthProblem, place: Array, directions: Array) -> Array:
 
     def of_block(block: Block) -> Array:
         lengths = np.full((len(directions), _SWAPS), np.inf)
-        for rows in objective.rows_of(block):
-            far = rows.signed[rows.signed @ place > _FAR]
+        for rows in problem.rows_of(block):
+            margins = rows.signed @ place + rows.signed_offset
+            far = rows.signed[margins > _FAR]
             falls = -directions @ far.T
             falls[falls < 1e-9 * np.abs(directions) @ np.abs(far.T)] = 0  # rising, or only rounding
-            lengths = nearest(lengths, (far @ place - _NEAR) / falls)
+            lengths = nearest(lengths, (margins[margins > _FAR] - _NEAR) / falls)
         return lengths
 
-    return np.nan_to_num(objective.blocks.total(of_block, nearest), posinf=0, neginf=0)
+    return np.nan_to_num(problem.blocks.total(of_block, nearest), posinf=0, neginf=0)
 
 
-def _scan(objective: FirthProblem, place: Array, directions: Array, lengths: Array) -> Array:
+def _scan(problem: FirthProblem, place: Array, directions: Array, lengths: Array) -> Array:
     """Heights along each direction, with only the information in that direction in the penalty."""
 
     def of_block(block: Block) -> tuple[Array, Array]:
         likelihoods, totals = np.zeros((2, *lengths.shape))
-        for rows in objective.rows_of(block):
-            scores, moves = rows.Z @ place, directions @ rows.Z.T
+        for rows in problem.rows_of(block):
+            scores, moves = rows.scores(place), directions @ rows.Z.T
             for k, length in enumerate(lengths.T):
                 likelihood, information = rows.likelihood(scores + length[:, None] * moves)
                 likelihoods[:, k] += likelihood
                 totals[:, k] += np.vecdot(information, moves**2)
         return likelihoods, totals
 
-    likelihoods, totals = objective.blocks.total(of_block, add_each)
+    likelihoods, totals = problem.blocks.total(of_block, add_each)
     return likelihoods + np.log(totals) / 2

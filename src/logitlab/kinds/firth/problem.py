@@ -1,7 +1,7 @@
 """Firth's objective: the logistic likelihood times √det(information). Its maximum is finite.
 
 It can have several peaks, so it is measured at many places at once. A place is a row of
-coefficients in the whitening's scaled columns; heights are penalised log-likelihoods.
+coefficients in the scaled columns; heights are penalised log-likelihoods.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, add_each
 from logitlab.core.problem import Point, Problem
-from logitlab.core.whitening import STRIP_VALUES, Whitening, stack_triangles
+from logitlab.core.whitening import STRIP_VALUES, Whitening, triangle_of
 
 _VALUES_AT_ONCE = 200_000
 _ROUNDING = 2e-14  # of a scaled cross-product, at most
@@ -29,15 +29,23 @@ class Survey(NamedTuple):
     roots: Array  # F with F·Fᵀ = the inverse information
 
 
-class Rows(NamedTuple):
+class Strip(NamedTuple):
     Z: Array
     y: Array
     weights: Array
+    offset: Array
 
     @property
     def signed(self) -> Array:
         """Rows whose scores are positive where they favour their own labels."""
         return self.Z * (2 * self.y - 1)[:, None]
+
+    @property
+    def signed_offset(self) -> Array:
+        return self.offset * (2 * self.y - 1)
+
+    def scores(self, places: Array) -> Array:
+        return places @ self.Z.T + self.offset
 
     def likelihood(self, scores: Array) -> tuple[Array, Array]:
         """The log-likelihood of each row of scores, and the information in each score."""
@@ -57,12 +65,13 @@ class Rows(NamedTuple):
         return np.where(scores > 0, outwards, -outwards) * self.weights @ self.Z
 
 
-@dataclass
+@dataclass(eq=False)
 class FirthProblem(Problem):
-    """Its `hessian` stays the Fisher information, so Newton's method on it is modified scoring."""
+    """Its Hessian stays the Fisher information, so Newton's method on it is modified scoring."""
 
     strength: float = 1.0  # of the penalty; zero leaves the plain likelihood
     may_be_infinite = False
+    is_sum_over_rows = False
     most_overshoot = 0.5  # a row of high leverage doubles the curvature, so full steps would swing
 
     def at(self, theta: Array) -> Point:
@@ -75,7 +84,7 @@ class FirthProblem(Problem):
         def first_pass(block: Block) -> tuple[Array, Array]:
             likelihoods, grams = np.zeros(len(places)), np.zeros(places.shape + places.shape[1:])
             for rows in self.rows_of(block):
-                likelihood, information = rows.likelihood(places @ rows.Z.T)
+                likelihood, information = rows.likelihood(rows.scores(places))
                 weighted = np.sqrt(information)[:, None] * rows.Z.T
                 likelihoods += likelihood
                 grams += weighted @ weighted.mT
@@ -86,7 +95,7 @@ class FirthProblem(Problem):
             for rows in self.rows_of(block):
                 whitened = roots.mT @ rows.Z.T
                 variances = np.einsum("kji,kji->ki", whitened, whitened)
-                slopes += rows.slopes(places @ rows.Z.T, self.strength * variances)
+                slopes += rows.slopes(rows.scores(places), self.strength * variances)
             return slopes
 
         self.passes += len(places)
@@ -100,11 +109,11 @@ class FirthProblem(Problem):
         heights = np.where(is_known, likelihoods + self.strength * penalties, -np.inf)
         return Survey(heights, self.blocks.total(second_pass), roots)
 
-    def rows_of(self, block: Block) -> Iterator[Rows]:
-        y, weights, first = block.y, block.weights, 0
+    def rows_of(self, block: Block) -> Iterator[Strip]:
+        y, weights, offset, first = block.y, block.weights, block.offset, 0
         for strip in self.scaled.strips(block, np.ones(len(y))):
             some, first = slice(first, first + len(strip)), first + len(strip)
-            yield Rows(strip, y[some], weights[some])
+            yield Strip(strip, y[some], weights[some], offset[some])
 
     def place_of(self, theta: Array) -> Array:
         return (theta / self.whitening.unit)[:, self.whitening.used]
@@ -129,13 +138,11 @@ class FirthProblem(Problem):
         is_delicate = uppers.diagonal(0, 1, 2).min(axis=1) < 1e-2
         uppers *= lengths
 
-        def of_block(block: Block) -> Array:
-            upper = np.zeros((is_delicate.sum(), 0, size))
+        def strips(block: Block) -> Iterator[Array]:
             for rows in self.rows_of(block):
-                information = rows.likelihood(places[is_delicate] @ rows.Z.T)[1]
-                upper = stack_triangles(upper, np.sqrt(information)[..., None] * rows.Z)
-            return upper
+                information = rows.likelihood(rows.scores(places[is_delicate]))[1]
+                yield np.sqrt(information)[..., None] * rows.Z
 
         if is_delicate.any():
-            uppers[is_delicate] = self.blocks.total(of_block, stack_triangles) + 1e-150 * identity
+            uppers[is_delicate] = triangle_of(self.blocks, strips) + 1e-150 * identity
         return uppers

@@ -10,7 +10,6 @@ from logitlab.kinds.firth.climb import Peak, climb, rounding
 from logitlab.kinds.firth.peaks import Search, climb_from, explore, peaks_around, rows_to_try
 from logitlab.kinds.firth.problem import FirthProblem
 
-LOWER_PEAK = "no standard errors: the profile found a higher peak, so this is not the estimate"
 _TOL = 1e-3  # of a refit, in standard errors, and of an interval's end, in the signed root
 _MOST_REFITS = 200
 
@@ -22,26 +21,26 @@ class LowerPeakError(Exception):
 class Profile:
     """A term is a vector: term·place is the coefficient."""
 
-    def __init__(self, objective: FirthProblem, theta: Array, level: float) -> None:
-        self.objective, self.goal = objective, float(ndtri((1 + level) / 2))
-        (self.top,) = climb(objective, objective.place_of(theta), np.zeros(objective.size), 1e-5)
-        self.around = peaks_around(objective, self.top)
+    def __init__(self, problem: FirthProblem, theta: Array, level: float) -> None:
+        self.problem, self.goal = problem, float(ndtri((1 + level) / 2))
+        (self.top,) = climb(problem, problem.place_of(theta), np.zeros(problem.size), 1e-5)
+        self.around = peaks_around(problem, self.top)
         if self.around.peaks[0].is_above(self.top):
             raise LowerPeakError
         # A large table with one peak that matters is not searched again for every refit.
-        self.is_searched = len(self.around.leading()) > 1 or rows_to_try(objective) > 0
+        self.is_searched = len(self.around.leading()) > 1 or rows_to_try(problem) > 0
 
     def inference(self, terms: Array) -> Array:
         """By term: the likelihood-ratio p-value and the interval's ends, or NaN if not found."""
-        at_once = max(self.objective.places_at_once // 2, 1)
+        at_once = max(self.problem.places_at_once // 2, 1)
         groups = (terms[first : first + at_once] for first in range(0, len(terms), at_once))
         return np.vstack([self._of_group(group) for group in groups]).T
 
     def _of_group(self, terms: Array) -> Array:
         """An interval runs from the least to the greatest accepted value, across any gaps."""
         starts = np.array([self.top.moved(term, 0.0) for term in terms])
-        starts[~np.isfinite(self.objective.survey(starts).heights)] = 0  # no slope to climb there
-        nulls = climb(self.objective, starts, terms, _TOL)
+        starts[~np.isfinite(self.problem.survey(starts).heights)] = 0  # no slope to climb there
+        nulls = climb(self.problem, starts, terms, _TOL)
         nulls = self._highest(terms, nulls, np.zeros_like(terms))
         pairs = [self._ends(term, null) for term, null in zip(terms, nulls, strict=True)]
         self._hunt([end for pair in pairs for end in pair])
@@ -65,7 +64,7 @@ class Profile:
         while open_ends := [end for end in ends if end.is_open] or self._reopened(ends):
             held = np.array([end.term for end in open_ends])
             starts = np.array([end.start() for end in open_ends])
-            refits = climb(self.objective, starts, held, _TOL)
+            refits = climb(self.problem, starts, held, _TOL)
             for end, peak in zip(open_ends, refits, strict=True):
                 end.learn(peak, self._root(peak))
 
@@ -92,8 +91,8 @@ class Profile:
         ]
         starts += [pair for places in more_starts for pair in zip(searches, places, strict=True)]
         if starts:
-            climb_from(self.objective, starts)
-        explore(self.objective, searches)
+            climb_from(self.problem, starts)
+        explore(self.problem, searches)
         return [search.peaks[0] for search in searches]
 
     def _root(self, peak: Peak) -> float:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from logitlab.pipeline.entries import follow_up
+from logitlab.pipeline.follow_up import follow_up
 from logitlab.records.entry import Entry, ListedFit
-from logitlab.records.fit import Check
-from logitlab.verify.verdict import worst_of
+from logitlab.records.model import model_of
+from logitlab.verify.verdict import Check
 
 
 def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
@@ -14,24 +14,10 @@ def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
 
 def _check(fit: ListedFit) -> Check:
     # statsmodels and numba load only if there is work.
-    from logitlab.pipeline.prepared import rows_for
-    from logitlab.records.model import model_of
-    from logitlab.verify.judge import judge, judge_local
+    from logitlab.models.checking import check
+    from logitlab.pipeline.prepared import prepared
 
     record = fit.open()
-    rows = rows_for(fit.split, record.settings)
-    model = model_of(record, rows.split)
-    pieces = [
-        vars(o)
-        | {
-            "trace": vars(o.trace),
-            "separable": o.is_separable,
-            "coefficients": [{"note": c.note} for c in cs],
-        }
-        for o, cs in zip(record.outcomes, record.coefficients, strict=True)
-    ]
-    if model.local:
-        verdicts = [judge_local(rows.training, model, (rows.split.test or rows.split.train).X)]
-    else:
-        verdicts = judge(rows.training, model, pieces)
-    return Check(worst_of(verdicts, model.classes), verdicts)
+    rows = prepared(fit.split, record.settings)
+    asked = rows.split.test or rows.split.train
+    return check(model_of(record, rows.split), rows.training, record.outcomes, asked.X)

@@ -1,76 +1,140 @@
 """Fit one model entry's grid on every split of one dataset."""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from logitlab.config.grid import GridPoint, path_through, paths_in
 from logitlab.config.settings import Settings
-from logitlab.config.sweep import model_entry, task_of
+from logitlab.config.sweep import model_entry
+from logitlab.data.about import About, split_folders
+from logitlab.data.store import Split, open_split
 from logitlab.errors import InputError
-from logitlab.files import digest, read_json
+from logitlab.files import as_json, digest
+from logitlab.grouping import grouped
+from logitlab.models.saved import model_to_json
+from logitlab.models.selection import Selection
 from logitlab.pipeline.cache import Cache
+from logitlab.pipeline.cross_validation import select
 from logitlab.pipeline.fingerprints import code_of
+from logitlab.pipeline.model_files import model_file
 from logitlab.pipeline.wildcards import slug
 from logitlab.records.entry import Entry, ListedFit
-from logitlab.records.fit import FitRecord
+from logitlab.records.fit import FitRecord, PackedFit
+from logitlab.records.model import model_of
+from logitlab.records.storage import unpacked
+from logitlab.selection.choice import usual_choice
+
+
+@dataclass(frozen=True)
+class _Job:
+    """A path on one split. It is cached whole, so no number depends on what was cached before."""
+
+    folder: Path
+    about: About
+    path: list[GridPoint]
+    chosen: int | None = None  # the one point of the path that is kept, if `select` chose it
+    selection: Selection | None = None
+
+    @cached_property
+    def key(self) -> str:
+        identities = [point.identity for point in self.path]
+        return digest([code_of("fit"), self.about.train, self.about.seed, identities, self.chosen])
+
+    @property
+    def kept(self) -> list[GridPoint]:
+        return self.path if self.chosen is None else [self.path[self.chosen]]
 
 
 def run(
     splits: Path, cache: Path, fits: Path, dataset: str, model: str, keys: dict[str, Any]
 ) -> None:
-    entry = model_entry(model, keys)
-    folders = sorted(splits.glob("[0-9]*"), key=lambda folder: int(folder.name))
-    abouts = {folder: read_json(folder / "split.json") for folder in folders}
-    first = abouts[folders[0]]
-    if not (points := entry.points_for(dataset, first["task"])):
-        raise InputError(f"This model is not fitted on this {first['task']} task, so has no files.")
+    entry = model_entry(keys, ("models", model))
+    abouts = {folder: About.of(folder) for folder in split_folders(splits)}
+    abouts = {folder: x for folder, x in abouts.items() if entry.scope.refit or not x.is_final}
+    first = next(iter(abouts.values()))
+    if not (points := entry.points_for(dataset, first.task)):
+        raise InputError(f"This model is not fitted on this {first.task} task, so has no files.")
     for point in points:
         _require_labels(point.settings, first)
 
     cache, label = cache / slug(dataset) / slug(model), f"fit {dataset} {model}"
-    choices = {}
-    if metric := entry.scope.select:
-        from logitlab.pipeline.choosing import select
+    if entry.scope.select:
+        tested = {folder: about for folder, about in abouts.items() if not about.is_final}
+        selections = select(tested, points, entry.scope, Cache(cache / "select", label))
+        jobs = [_chosen(folder, abouts, points, selections) for folder in abouts]
+    else:
+        paths = [[points[k] for k in path] for path in paths_in(points)]
+        jobs = [_Job(folder, about, path) for folder, about in abouts.items() for path in paths]
+    done = Cache(cache, label)
+    done.fill({job.key: (_fit, job.folder, job.path, job.chosen) for job in jobs})
 
-        choices = select(abouts, points, metric, Cache(cache / "select", label))
-
-    listed, tasks = [], {}
-    for folder, about in abouts.items():
-        choice, seed, fold = choices.get(folder), about["seed"], about["fold"]
-        for point in [choice.best.point] if choice else points:
-            key = digest([code_of("fit"), about["train"], seed, point.settings.model_dump()])
-            tasks[key] = _fit_record, folder, point.settings, seed
-            params = f"{about['params']} {point.params}".strip()
-            setting = about["params"] if choice else params
-            listed.append(
-                ListedFit(
-                    params,
-                    about["swept"] | point.swept,
-                    setting,
-                    seed,
-                    fold,
-                    folder,
-                    fits / key,
-                    digest([key, about["test"]]),
-                    choice.selection() if choice else None,
-                )
-            )
-    records = Cache(cache, label)
-    records.fill(tasks)
-    fits.mkdir(parents=True, exist_ok=True)
-    for key in tasks:
-        (fits / key).write_bytes(records.text(key))
+    has_seeds, listed = any(about.seed != first.seed for about in abouts.values()), []
+    place = {point.identity: number for number, point in enumerate(points)}
+    for folder, on_split in grouped(jobs, lambda job: job.folder).items():
+        split, found = open_split(folder), {}
+        for job in on_split:
+            for point, fit in zip(job.kept, done.read(job.key, list[PackedFit]), strict=True):
+                found[place.get(point.identity, 0)] = _kept(job, point, fit, split, fits, has_seeds)
+        listed += [found[number] for number in sorted(found)]
     Entry(dataset, model, listed).save(fits)
 
 
-def _fit_record(folder: Path, settings: Settings, seed: int) -> FitRecord:
-    from logitlab.pipeline.recording import fit_record  # numba loads only if there is work
+def _chosen(
+    folder: Path,
+    abouts: dict[Path, About],
+    points: list[GridPoint],
+    selections: dict[Path, Selection],
+) -> _Job:
+    about = abouts[folder]
+    if selection := selections.get(folder):
+        return _Job(folder, about, *path_through(points, selection.chosen), selection)
+    # All rows take the setting that was usually chosen, with the very values that it had then.
+    alike = [
+        x for other, x in selections.items() if about.swept.items() <= abouts[other].swept.items()
+    ]
+    usual = usual_choice(alike)
+    return _Job(folder, about, [points[usual.chosen].fixed(usual.trials[usual.chosen].swept)], 0)
 
-    return fit_record(folder, settings, seed)
+
+def _fit(folder: Path, path: list[GridPoint], chosen: int | None) -> list[PackedFit]:
+    from logitlab.pipeline.recording import recorded_path  # numba loads only if there is work
+
+    return recorded_path(folder, path, chosen)
 
 
-def _require_labels(settings: Settings, split: dict[str, Any]) -> None:
-    if split["task"] == "regression" != task_of(settings) and settings.kind != "glm":
+def _kept(
+    job: _Job, point: GridPoint, fit: PackedFit, split: Split, folder: Path, has_seeds: bool
+) -> ListedFit:
+    """Write its record and its saved model."""
+    about, point, is_chosen = job.about, point.at(fit.swept), job.chosen is not None
+    params = f"{about.params} {point.params}".strip()
+    setting = about.params if is_chosen else f"{about.params} {point.setting}".strip()
+    key = digest([job.key, point.identity, about.test])
+    (saved := folder / "models").mkdir(parents=True, exist_ok=True)
+    (folder / key).write_bytes(fit.record)
+    model = model_to_json(model_of(unpacked(fit.record, FitRecord), split))
+    name = model_file(setting, about.seed if has_seeds else None, about.fold)
+    (saved / name).write_bytes(as_json(model).encode())
+    return ListedFit(
+        params,
+        about.swept | point.swept,
+        params if about.is_final else setting,
+        about.seed,
+        about.fold,
+        job.folder,
+        folder / key,
+        key,
+        job.selection and replace(job.selection, path=fit.path),
+        about.is_final,
+        {} if is_chosen or about.is_final else point.rungs,
+    )
+
+
+def _require_labels(settings: Settings, split: About) -> None:
+    if split.task == "regression" != settings.task and not settings.takes_proportions:
         raise InputError(
-            f"'{settings.kind}' needs labels, but the target '{split['target']}' was read as "
+            f"'{settings.kind}' needs labels, but the target '{split.target}' was read as "
             "amounts. Use 'kind: linear', or give the dataset a 'task' of binary or multiclass."
         )

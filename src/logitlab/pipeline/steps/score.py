@@ -7,8 +7,8 @@ import numpy as np
 
 from logitlab.errors import InputError
 from logitlab.models.model import Model
-from logitlab.pipeline.entries import follow_up
-from logitlab.pipeline.prepared import Rows, rows_for
+from logitlab.pipeline.follow_up import follow_up
+from logitlab.pipeline.prepared import Prepared, prepared
 from logitlab.pipeline.workspace import Outline
 from logitlab.records.entry import Entry, ListedFit
 from logitlab.records.model import model_of
@@ -35,9 +35,9 @@ def run(
             print(f"{entry.model}: predictions are not written; use `logitlab predict`")
 
 
-def _opened(fit: ListedFit) -> tuple[Model, Rows]:
+def _opened(fit: ListedFit) -> tuple[Model, Prepared]:
     record = fit.open()
-    rows = rows_for(fit.split, record.settings)
+    rows = prepared(fit.split, record.settings)
     return model_of(record, rows.split), rows
 
 
@@ -65,6 +65,8 @@ def _write_predictions(path: Path, fits: list[ListedFit]) -> None:
         same = {"params": fit.params, "seed": fit.seed, "fold": fit.fold, "part": name}
         label = as_labels(rows.classes, y) if rows.classes else y
         repeated = {key: pa.repeat(value, len(part.y)) for key, value in same.items()}
-        return repeated | {"row": part.rows, "label": label} | predictions(model, part.X)
+        return (
+            repeated | {"row": part.rows, "label": label} | predictions(model, part.X, part.offset)
+        )
 
     write_csv(path, map(columns, fits))

@@ -9,7 +9,13 @@ from logitlab.data.table import Table
 
 
 def run(
-    table: Path, splits: Path, parts: Path, dataset: str, keys: dict[str, Any], seeds: list[int]
+    table: Path,
+    splits: Path,
+    parts: Path,
+    dataset: str,
+    keys: dict[str, Any],
+    seeds: list[int],
+    refits: bool,
 ) -> None:
     spec = Dataset(**keys)
     if spec.engine == "spark":
@@ -17,4 +23,4 @@ def run(
 
         split.write_splits(table, spec, seeds, splits, parts)
     else:
-        write_splits(Table.open(table), spec, seeds, splits, parts)
+        write_splits(Table.open(table), spec, seeds, splits, parts, refits)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from logitlab.errors import InputError, listing
 from logitlab.records.entry import by_dataset
-from logitlab.records.fit import Check
 from logitlab.records.storage import read_record
+from logitlab.verify.verdict import Check
 
 
 def run(fits: list[Path], checks: list[Path], table: Path) -> None:

@@ -67,11 +67,11 @@ def fitted_curves(study: Study, sheet: Sheet) -> str | None:
 
 
 def _features(study: Study) -> list[str]:
-    """Their names, or none if there are too many labels or levels to tell apart."""
+    """Their names; none if labels or levels are too many, or an offset moves each row's curve."""
     contract = study.variants[0].first.split.encoder.contract
     levels = max((len(rule.levels) for rule in contract.factors), default=0)
     is_plain = len(study.about.classes) <= _MOST_CLASSES and levels <= _MOST_LEVELS
-    is_mixed = contract.sparse_columns and contract.rules
+    is_mixed = (contract.sparse_columns and contract.rules) or study.variants[0].first.split.offsets
     return [*contract.sparse_columns, *contract.names] if is_plain and not is_mixed else []
 
 

@@ -12,9 +12,9 @@ from logitlab.report.figures.along import positions, title_over_counts, values_o
 from logitlab.report.figures.look import CHOSEN, DASHES, GUIDE, OTHER_COLOURS, cycled, short
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant, in_order
+from logitlab.report.store.variant import Variant, in_order, split_note
 from logitlab.report.thinning import spaced
-from logitlab.report.wording import split_note, term_name
+from logitlab.report.wording import term_name
 
 _MOST_PANELS, _NAMED, _MOST_DRAWN = 3, 8, 60
 

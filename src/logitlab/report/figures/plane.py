@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 from matplotlib.axes import Axes
 
-from logitlab.arrays import Array, Matrix
+from logitlab.arrays import Array, Matrix, dense
 from logitlab.data.columns import Column, Features
 from logitlab.data.contract import LevelRule, NumberRule, Rule
 from logitlab.data.store import Split
-from logitlab.kinds.local import dense
 from logitlab.models.model import Model
 from logitlab.records.fit import FitRecord
 from logitlab.records.model import model_of
@@ -101,7 +100,7 @@ class Plane:
 
     def response(self, X: Matrix) -> Array:
         """A column per curve: the expected value, or for labels a share from 0 to 1."""
-        model, scores = self.model, self.model.scores_of_design(X)
+        model, scores = self.model, self.model.scores_of_design(X, None)
         if self.only_decides:
             shares = np.eye(len(model.classes))[model.decide(scores)]
         elif model.classes:
@@ -113,7 +112,7 @@ class Plane:
 
     def leads(self, X: Matrix) -> Array:
         """A column per class of the split, positive where that class is the one predicted."""
-        model, scores = self.model, self.model.scores_of_design(X)
+        model, scores = self.model, self.model.scores_of_design(X, None)
         if scores.shape[1] == 1:
             threshold = model.settings.threshold
             lead = scores if self.only_decides else self.response(X)[:, -1:] - threshold
@@ -132,7 +131,8 @@ class Plane:
             X = np.column_stack([np.ones(len(y)), X])
         if classes and not self.model.classes:
             y = self.split.label_values()[y.astype(int)]
-        losses = (self.model.row_losses((X @ row)[:, None], y) for row in coefficients)
+        offset = 0 if train.offset is None else train.offset
+        losses = (self.model.row_losses((X @ row + offset)[:, None], y) for row in coefficients)
         return np.array([np.average(loss, weights=train.weights) for loss in losses])
 
     @cached_property

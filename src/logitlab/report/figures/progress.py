@@ -10,9 +10,8 @@ from logitlab.core.trace import Trace
 from logitlab.report.figures.look import line, log_scale, shade
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant
+from logitlab.report.store.variant import Variant, split_note
 from logitlab.report.thinning import spaced
-from logitlab.report.wording import split_note
 
 _PASSES, _GAP = "Passes over the training rows", "Objective − optimum"
 _ROUNDING = 1e-16  # of the objective at the start

@@ -7,13 +7,12 @@ from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
 from logitlab.catalogue.metrics import METRICS
-from logitlab.records.selection import Selection, Trial
+from logitlab.models.selection import Selection, Trial
 from logitlab.report.figures.along import MOST_MARKERS, is_wide, positions, title_over_counts
 from logitlab.report.figures.look import CHOSEN, GUIDE, log_scale, mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant, in_order, value_text, without
-from logitlab.report.wording import split_note
+from logitlab.report.store.variant import Variant, in_order, split_note, value_text, without
 
 _MOST_PANELS = 4
 _PENALTIES = ("l1", "l2", "weka_ridge")

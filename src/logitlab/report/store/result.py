@@ -14,10 +14,11 @@ from logitlab.data.store import Split, open_split
 from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
 from logitlab.records.entry import ListedFit
-from logitlab.records.fit import Check, CheckedCoefficient, Traits, checked_coefficients
+from logitlab.records.fit import CheckedCoefficient, Traits, checked_coefficients
 from logitlab.records.storage import read_record
 from logitlab.scoring.scores import Scores, ScoresByPart
 from logitlab.verify.outcome import Outcome
+from logitlab.verify.verdict import Check
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,18 @@ from logitlab.catalogue.metrics import METRICS, headline_metric
 from logitlab.data.about import About
 from logitlab.grouping import grouped
 from logitlab.records.entry import Entry, by_dataset
-from logitlab.records.fit import Check
 from logitlab.records.storage import read_record
 from logitlab.report.store.result import Result
-from logitlab.report.store.variant import TRUSTED, Variant, by_model, in_order, variants_of
-from logitlab.report.wording import split_note
+from logitlab.report.store.variant import (
+    TRUSTED,
+    Variant,
+    by_model,
+    in_order,
+    split_note,
+    variants_of,
+)
 from logitlab.scoring.scores import ScoresByPart
+from logitlab.verify.verdict import Check
 
 
 @dataclass(eq=False)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from logitlab.catalogue.metrics import Target
+from logitlab.config.grid import Swept
 from logitlab.grouping import grouped
-from logitlab.records.selection import Swept
 from logitlab.report.store.result import Result
 from logitlab.scoring.scores import Score
 
@@ -49,32 +49,34 @@ class Variant:
             {key for t in listed.selection.trials for key in t.swept} if listed.selection else ()
         )
         swept = {key: value for key, value in listed.swept.items() if key not in chosen}
-        for key in self._ranks:
+        for key in self._rungs:
             swept[key] = _geometric_mean([fit.listed.swept[key] for fit in self.fits])
         return swept
 
-    @cached_property
-    def _ranks(self) -> dict[str, str]:
-        """For each key whose values are computed, which of them this is, such as "auto-017"."""
-        listed = self.first.listed
-        words = set(listed.setting.split()) - set(listed.params.split())
-        pairs = (word.partition("=") for word in words)
-        return {key: rank for key, _, rank in pairs if key in listed.swept}
+    @property
+    def _rungs(self) -> dict[str, int]:
+        return self.first.listed.rungs
 
     @cached_property
     def position(self) -> Swept:
         """In the grid. Two variants share a computed key's position, whatever their numbers."""
-        return self.swept | self._ranks
+        return self.swept | self._rungs
 
     def text(self, key: str) -> str:
-        return f"{self.swept[key]:.4g}" if key in self._ranks else value_text(self.swept[key])
+        value = self.swept[key]
+        is_computed = key in self._rungs or (
+            self.first.listed.is_final and isinstance(value, float)
+        )
+        return f"{value:.4g}" if is_computed else value_text(value)
 
     @cached_property
     def params(self) -> str:
         """Its swept values, for people."""
-        words = self.first.listed.setting.split(" ")
-        shown = {f"{key}={rank}": f"{key}={self.text(key)}" for key, rank in self._ranks.items()}
-        return " ".join(shown.get(word, word) for word in words)
+        if not (self._rungs or self.first.listed.is_final):
+            return self.first.listed.setting
+        about = self.first.about
+        own = (f"{key}={self.text(key)}" for key in self.swept if key not in about.swept)
+        return " ".join([about.params, *own]).strip()
 
     @property
     def label(self) -> str:
@@ -165,3 +167,8 @@ def by_model(variants: Iterable[Variant]) -> dict[str, list[Variant]]:
 def verdict_counts(fits: Iterable[Result]) -> str:
     counts = Counter(fit.verdict for fit in fits)
     return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+
+
+def split_note(variants: list[Variant]) -> str:
+    splits = max((len(variant.fits) for variant in variants), default=1)
+    return f" This is the first of {splits} splits." if splits > 1 else ""

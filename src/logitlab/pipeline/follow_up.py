@@ -1,9 +1,13 @@
-"""What the fit step leaves for the steps that follow it."""
+"""A cached result for each fit of a dataset: its scores, or its check."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from logitlab.files import digest
+from logitlab.pipeline.cache import Cache
+from logitlab.pipeline.fingerprints import code_of
+from logitlab.pipeline.wildcards import slug
 from logitlab.records.entry import Entry, ListedFit
 from logitlab.records.storage import write_record
 
@@ -18,10 +22,6 @@ def follow_up(
     output: Path,
 ) -> None:
     """Write `compute(fit)` for each fit of one dataset: by model, a list in the fits' order."""
-    from logitlab.files import digest
-    from logitlab.pipeline.cache import Cache
-    from logitlab.pipeline.fingerprints import code_of
-    from logitlab.pipeline.wildcards import slug
 
     def key(fit: ListedFit) -> str:
         return digest([code_of(step), fit.key])

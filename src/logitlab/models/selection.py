@@ -4,9 +4,16 @@ import math
 import statistics
 from dataclasses import dataclass
 
+from logitlab.config.grid import Swept
 from logitlab.errors import Finding
 
-Swept = dict[str, bool | int | float | str | None]  # the values of the keys that a grid varies
+
+@dataclass(frozen=True)
+class FoldScore:
+    swept: Swept
+    value: float  # of the metric
+    is_unconverged: bool
+    nonzero: float
 
 
 @dataclass(frozen=True)
@@ -52,3 +59,12 @@ class Selection:
     chosen: int
     findings: list[Finding]
     path: CoefficientPath | None = None
+
+    @property
+    def sentence(self) -> str:
+        trial = self.trials[self.chosen]
+        rule = ", by the one-standard-error rule" * (self.rule == "one_se")
+        return (
+            f"Cross-validation chose {trial.params or 'the only point'}{rule}: {self.metric} "
+            f"{trial.mean:.4g} ± {trial.standard_error:.2g} in {len(trial.values)} folds."
+        )

@@ -1,4 +1,4 @@
-"""Which columns the training rows can tell apart, and a whitening in which they are well apart."""
+"""Which columns the training rows can tell apart, and coordinates in which they are well apart."""
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -8,7 +8,8 @@ from logitlab.core.blocks import Block, add_each
 from logitlab.core.design import Design
 from logitlab.core.hessian import Cholesky
 from logitlab.core.kernels.layouts import stacked
-from logitlab.core.problem import block_scores
+from logitlab.core.penalty import Penalty
+from logitlab.core.rows import Rows
 from logitlab.core.whitening import Whitening, stack_triangles
 from logitlab.limits import MAX_HESSIAN_SIDE
 
@@ -16,13 +17,63 @@ _WELL_APART = 1e-6  # the least eigenvalue of a Gram matrix that needs no closer
 _DEPENDENT = 1e-11  # what is left of a column, relative to its size; NIST's Filip has 5e-8
 
 
-def whitening_for(design: Design, ridge: Array) -> Whitening:
+def whitening_for(design: Design, penalty: Penalty) -> Whitening:
+    """Dependent columns are left out, unless the penalty decides among them."""
+    if not penalty:
+        return design.shared("whitening", lambda: _whitening(design, design.informative, penalty))
+    columns = design.informative
+    if not (is_penalised := penalty.scale > 0)[1:].all():
+        columns = design.shared(("apart", is_penalised.tobytes()), lambda: _apart(design, penalty))
+    if not penalty.is_sparse:
+        return _whitening(design, columns, penalty)
+    if not penalty.strength.l2:
+        key = "ties", penalty.scale.tobytes()
+        columns = columns & ~design.shared(key, lambda: _later_ties(design, penalty.scale))
+    return Whitening(design.anchor, design.unit, columns)  # a lasso needs the columns unmixed
+
+
+def _apart(design: Design, penalty: Penalty) -> Array:
+    """The informative columns, less those among the unpenalised that repeat others of them."""
+    bare = np.flatnonzero(penalty.scale == 0)
+    blocks = design.blocks.mapped(lambda rows: rows.with_columns(bare[1:] - 1))
+    columns = design.informative.copy()
+    columns[bare] = whitening_for(design.only(bare[1:] - 1, blocks), penalty.only(bare)).columns
+    return columns
+
+
+def _later_ties(design: Design, scale: Array) -> Array:
+    """Columns that a lasso sees as an earlier one, or as its negative.
+
+    Any split of their slope is optimal. Giving it all to the first makes the answer independent
+    of the start. Equal columns are known by their equal sums under random weights.
+    """
+
+    def of_block(block: Block) -> tuple[Array, Array]:
+        draws = np.random.default_rng(block.start).standard_normal((2, len(block.y)))
+        draws -= design.intercept * draws.mean(axis=1, keepdims=True)
+        return draws @ block.matrix, np.square(draws).sum()
+
+    sums, squares = design.blocks.total(of_block, add_each)
+    candidates = np.flatnonzero((scale > 0) & design.informative)
+    first, second = sums[:, candidates - 1] / scale[candidates]
+    noise = 1e-11 * np.sqrt(squares) / (design.unit * scale)[candidates]
+    order = np.argsort(np.abs(first), kind="stable")
+    marks = np.array([np.abs(first), second * np.sign(first)])[:, order]
+    is_new = np.append(True, (np.abs(np.diff(marks)) > noise[order][1:]).any(axis=0))
+    is_tied = np.zeros(len(scale), bool)
+    is_tied[candidates] = True
+    if len(candidates):
+        is_tied[np.minimum.reduceat(candidates[order], np.flatnonzero(is_new))] = False
+    return is_tied
+
+
+def _whitening(design: Design, columns: Array, penalty: Penalty) -> Whitening:
     """Leave out the later of dependent columns, and whiten the rest if they are nearly so.
 
     A penalty makes every coefficient unique, and among more columns than rows no choice is natural,
     so in those cases nothing is left out.
     """
-    whitening = Whitening(design.anchor, design.unit, design.informative)
+    whitening, ridge = Whitening(design.anchor, design.unit, columns), penalty.ridge
     floor = (ridge * design.unit**2)[whitening.used]
     if whitening.size > MAX_HESSIAN_SIDE or floor[design.intercept :].min(initial=1) > _WELL_APART:
         return whitening
@@ -43,7 +94,7 @@ def whitening_for(design: Design, ridge: Array) -> Whitening:
     )
     if may_repeat and (plain := _without_plain_repeats(design, whitening, gram, factor)):
         return plain
-    upper = design.blocks.total(lambda b: whitening.triangle(b, b.weights), stack_triangles)
+    upper = whitening.triangle(design.blocks, lambda block: block.weights)
     upper = stack_triangles(upper / np.sqrt(design.n), np.diag(np.sqrt(floor)))
     columns = whitening.columns.copy()
     if may_repeat:
@@ -64,7 +115,7 @@ def _sample(design: Design) -> tuple[Block, int]:
         lambda block: ([block.matrix[::every]], [block.weights[::every].copy()]), add_each
     )
     weights = np.concatenate(by_part)
-    return Block(stacked(parts), np.zeros_like(weights), weights, 0, len(weights)), every
+    return Block(Rows(stacked(parts), np.zeros_like(weights), weights)), every
 
 
 def _are_apart_nearby(whitening: Whitening, few: Block) -> bool:
@@ -87,9 +138,7 @@ def _without_plain_repeats(
     recipes = np.eye(whitening.size)[~kept]
     recipes[:, kept] = [-others.solve(row) for row in gram[~kept][:, kept]]
     steps = whitening.step(recipes)
-    squares = design.blocks.total(
-        lambda b: block_scores(b, whitening.anchor, steps) ** 2 @ b.weights
-    )
+    squares = design.blocks.total(lambda b: b.times(whitening.anchor, steps) ** 2 @ b.weights)
     if np.sqrt(squares.max() / design.n) >= _DEPENDENT:
         return None
     columns = whitening.columns.copy()

@@ -1,0 +1,52 @@
+"""The values of `kind`."""
+
+from dataclasses import dataclass
+
+from logitlab.catalogue.listing import Listing
+
+
+@dataclass(frozen=True)
+class KindListing(Listing):
+    keys: tuple[str, ...]  # those that it takes; with `base` or `solver`, also theirs
+    family: str | None = None  # if it has one of FAMILIES and no choice
+    task: str | None = None  # by default its family's
+    has_probabilities: bool = True  # wherever it has labels
+    takes_offset: bool = True
+    is_sum_over_rows: bool = True  # its objective is, so a solver may take one row at a time
+    runs_on_spark: bool = True
+
+
+RIDGE = ("l2", "weka_ridge")
+REGULAR = ("solver", "class_weight", "l1", "l1_ratio", *RIDGE, "unpenalised")
+
+KINDS = {
+    "logistic": KindListing("kinds.base:Kind", REGULAR, "binomial"),
+    "perceptron": KindListing(
+        "kinds.perceptron:Perceptron",
+        ("max_iter", "tol", "learning_rate", "shuffle", "pocket"),
+        task="binary",
+        has_probabilities=False,
+        runs_on_spark=False,
+    ),
+    "one_vs_rest": KindListing(
+        "kinds.one_vs_rest:OneVsRest", ("base",), task="multiclass", takes_offset=False
+    ),
+    "softmax": KindListing(
+        "kinds.softmax:Softmax",
+        (*REGULAR, "reference_class"),
+        task="multiclass",
+        takes_offset=False,
+    ),
+    "firth": KindListing(
+        "kinds.firth.kind:Firth",
+        ("solver", "class_weight"),
+        "binomial",
+        is_sum_over_rows=False,
+        runs_on_spark=False,
+    ),
+    "linear": KindListing("kinds.base:Kind", REGULAR, "gaussian"),
+    "local": KindListing(
+        "kinds.local:Local", ("tau", *RIDGE), "gaussian", takes_offset=False, runs_on_spark=False
+    ),
+    "glm": KindListing("kinds.base:Kind", (*REGULAR, "family", "link")),
+}

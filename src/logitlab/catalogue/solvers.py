@@ -1,0 +1,32 @@
+"""The values of `solver`."""
+
+from dataclasses import dataclass
+
+from logitlab.catalogue.listing import Listing
+
+LIMITS = ("max_iter", "tol")
+
+
+@dataclass(frozen=True)
+class SolverListing(Listing):
+    keys: tuple[str, ...] = LIMITS  # those that it takes
+    takes_l1: bool = False
+    shares_starts: bool = False  # the points of a path are fitted, and cached, together
+    is_by_row: bool = False
+    needs_least_squares: bool = False
+    follows_tangents: bool = False
+
+
+SOLVERS = {
+    "auto": SolverListing("core.solvers.auto:AUTO", takes_l1=True, shares_starts=True),
+    "gd": SolverListing("core.solvers.gd:GD", (*LIMITS, "learning_rate", "step"), takes_l1=True),
+    "sgd": SolverListing(
+        "core.solvers.sgd:SGD",
+        (*LIMITS, "learning_rate", "batch_size", "schedule", "average", "shuffle"),
+        is_by_row=True,
+    ),
+    "newton": SolverListing("core.solvers.newton:NEWTON", takes_l1=True, follows_tangents=True),
+    "lbfgs": SolverListing("core.solvers.lbfgs:LBFGS"),
+    "normal": SolverListing("core.solvers.least_squares:NORMAL", (), needs_least_squares=True),
+    "qr": SolverListing("core.solvers.least_squares:QR", (), needs_least_squares=True),
+}

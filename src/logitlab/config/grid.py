@@ -1,0 +1,157 @@
+"""The grid of settings that lists of values span, and the paths of penalties within it."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from logitlab.config.schema import as_list, validated
+from logitlab.config.settings import Settings
+from logitlab.errors import InputError
+from logitlab.grouping import grouped
+from logitlab.limits import MAX_FITS
+
+PENALTIES = ("l1", "l2", "weka_ridge")
+AUTOMATIC = ("l1", "l2")  # the keys that take `auto`
+AUTO_POINTS = 100
+LISTS = ("unpenalised",)  # keys whose one value is a list
+
+Swept = dict[str, bool | int | float | str | None]  # the values of the keys that a grid varies
+
+
+class _Rung(NamedTuple):
+    position: int
+
+
+@dataclass(frozen=True)
+class GridPoint:
+    settings: Settings
+    swept: Swept = field(default_factory=dict)
+    # The keys that are `auto`, each with its position from the strongest penalty. The rows decide
+    # their values: until then `settings` hold a stand-in.
+    rungs: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def params(self) -> str:
+        """The swept values, such as "l2=0.1 learning_rate=0.01"."""
+        return self._text({key: f"{self.swept[key]:.6g}" for key in self.rungs})
+
+    @property
+    def setting(self) -> str:
+        """The same, in a form that does not depend on the rows."""
+        return self._text({key: f"auto-{rung + 1:03}" for key, rung in self.rungs.items()})
+
+    @cached_property
+    def identity(self) -> str:
+        return json.dumps([self.settings.changed(), self.rungs], sort_keys=True)
+
+    def at(self, values: Mapping[str, Any]) -> "GridPoint":
+        """With its automatic keys at these values."""
+        if not (found := {key: values[key] for key in self.rungs}):
+            return self
+        settings = self.settings.model_copy(update=found)
+        return replace(self, settings=settings, swept=self.swept | found)
+
+    def fixed(self, values: Mapping[str, Any]) -> "GridPoint":
+        """The same, as if those values had been given: no other rows will change them."""
+        return replace(self.at(values), rungs={})
+
+    def _text(self, automatic: dict[str, str]) -> str:
+        shown = {k: v if isinstance(v, str) else json.dumps(v) for k, v in self.swept.items()}
+        return " ".join(f"{key}={text}" for key, text in (shown | automatic).items())
+
+
+def grid_of(keys: Mapping[str, Any], where: Sequence[str] = ()) -> list[GridPoint]:
+    """Every combination of the values, validated. `where` leads an error's message."""
+    for key in (key for key, value in keys.items() if value == [] and key not in LISTS):
+        raise InputError(f"{'.'.join([*where, key])}: the list is empty.")
+    choices = {key: _choices(key, value) for key, value in keys.items()}
+    if (size := math.prod(map(len, choices.values()))) > MAX_FITS:
+        fault = f"the grid has {size:,} points; the limit is {MAX_FITS:,}."
+        raise InputError(f"{'.'.join(where)}: {fault}".removeprefix(": "))
+    grid = [dict(zip(keys, row, strict=True)) for row in product(*choices.values())]
+    checked = [_settings(chosen, where) for chosen in grid]
+
+    # In a sweep over solvers a key may suit only some. It is an error if it suits none.
+    idle = [settings.idle_keys(keys) for settings in checked]
+    for key, place in idle[0].items():
+        if all(key in unused for unused in idle) and any(key in s.changed() for s in checked):
+            name = ".".join([*where, key])
+            raise InputError(f"{name}: this key has no effect here; it is for {place}.")
+    varied, points = [key for key, value in keys.items() if is_swept(key, value)], []
+    for chosen, settings, unused in zip(grid, checked, idle, strict=True):
+        used = {key: value for key, value in chosen.items() if key not in unused}
+        rungs = {key: value.position for key, value in used.items() if isinstance(value, _Rung)}
+        swept = {key: _shown(key, used[key]) for key in varied if key in used}
+        points.append(GridPoint(_settings(used, where) if unused else settings, swept, rungs))
+    return points
+
+
+def is_swept(key: str, value: Any) -> bool:
+    return key not in LISTS and (isinstance(value, list) or _is_auto(key, value))
+
+
+def path_key(points: Sequence[GridPoint]) -> str | None:
+    """The penalty along which these points vary; l1 if several do."""
+    return next((key for key in PENALTIES if any(key in point.swept for point in points)), None)
+
+
+def paths_in(points: Sequence[GridPoint]) -> list[list[int]]:
+    """The positions of the points that may share their starts. Any other is a path of one."""
+    key = path_key(points)
+
+    def path_of(position: int) -> str | int:
+        settings, rungs = points[position].settings, points[position].rungs
+        if not (key and getattr(settings, key) and settings.shares_starts):
+            return position
+        return json.dumps([settings.changed() | {key: None}, rungs | {key: None}], sort_keys=True)
+
+    return list(grouped(range(len(points)), path_of).values())
+
+
+def path_through(points: Sequence[GridPoint], position: int) -> tuple[list[GridPoint], int]:
+    """The path on which a point lies, and its position there."""
+    path = next(path for path in paths_in(points) if position in path)
+    return [points[k] for k in path], path.index(position)
+
+
+def understood(key: str, value: Any) -> Any:
+    """A valid value or list of values, in its key's type."""
+    if value is None or _is_auto(key, value):
+        return value
+    if key in LISTS or isinstance(value, dict):
+        return _parser(key).validate_python(value)
+    if isinstance(value, list):
+        return [understood(key, one) for one in value]
+    value, typed = _parser(key).validate_python(str(value)), str(value)
+    return int(typed) if isinstance(value, float) and typed.isdigit() else value
+
+
+def _is_auto(key: str, value: Any) -> bool:
+    return key in AUTOMATIC and isinstance(value, str) and value == "auto"
+
+
+def _choices(key: str, value: Any) -> list[Any]:
+    values = [value] if key in LISTS else as_list(value)
+    rungs = list(map(_Rung, range(AUTO_POINTS)))
+    return [choice for one in values for choice in (rungs if _is_auto(key, one) else [one])]
+
+
+def _settings(chosen: dict[str, Any], where: Sequence[str]) -> Settings:
+    keys = {key: 1.0 if isinstance(value, _Rung) else value for key, value in chosen.items()}
+    return validated(Settings, keys, where)
+
+
+def _shown(key: str, value: Any) -> Any:
+    value = None if isinstance(value, _Rung) else understood(key, value)
+    return ",".join(f"{k}:{v:g}" for k, v in value.items()) if isinstance(value, dict) else value
+
+
+@cache
+def _parser(key: str) -> TypeAdapter:
+    return TypeAdapter(Settings.model_fields[key].rebuild_annotation())

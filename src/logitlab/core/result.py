@@ -1,0 +1,99 @@
+"""A solved problem. What is not needed to predict is computed when it is first asked for."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logitlab.arrays import Array
+from logitlab.core.blocks import Block
+from logitlab.core.curvature import Curvature
+from logitlab.core.diagnosis.existence import Existence
+from logitlab.core.hessian import Factored, factored
+from logitlab.core.problem import Problem
+from logitlab.core.solvers.loop import Solution
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """Of the coefficients in original units, as a root, so that no variance cancels."""
+
+    root: Array  # by vector and coefficient, a row; the covariance is the product of two rows
+
+    @property
+    def errors(self) -> Array:
+        return np.asarray(np.linalg.norm(self.root, axis=2))
+
+    @property
+    def matrix(self) -> Array:
+        flat = self.root.reshape(-1, self.root.shape[2])
+        return flat @ flat.T
+
+
+@dataclass(frozen=True)
+class Estimate:
+    problem: Problem
+    solution: Solution
+    existence: Existence
+
+    @property
+    def n(self) -> float:
+        return self.problem.design.n
+
+    @property
+    def limit(self) -> Array:
+        """The solution; under separation, a theta whose finite terms are at their limits."""
+        separation = self.existence.separation
+        if separation is None or separation.limit is None:
+            return self.solution.theta
+        return separation.limit
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """The inverse of the expected information, times the dispersion."""
+        problem, separation = self.problem, self.existence.separation
+        curvature = Curvature(problem, self.limit, expected=True)
+        if separation and separation.directions is not None:
+            # No row that still counts changes along these, and no finite term does either.
+            matrix, directions = curvature.matrix(), separation.directions
+            hessian = Factored(
+                problem, matrix + directions.T @ directions * matrix.diagonal().max()
+            )
+        else:
+            hessian = factored(curvature)
+        whitening = hessian.problem.whitening
+        steps = whitening.step(hessian.factor.inverse_root().reshape(-1, whitening.size))
+        steps[:, 0] -= steps[:, 1:] @ whitening.anchor
+        root = np.zeros((*problem.free.shape, problem.size))
+        root[problem.moving] = steps.reshape(problem.size, -1, len(whitening.unit)).transpose(
+            1, 2, 0
+        )
+        return Covariance(root * math.sqrt(self.dispersion / self.n))
+
+    @cached_property
+    def dispersion(self) -> float:
+        """Pearson's estimate; 1 for the families that have none."""
+        problem, family = self.problem, self.problem.family
+        if not family.has_dispersion:
+            return 1.0
+
+        def of_block(block: Block) -> float:
+            means = family.mean(problem.scores(block, self.limit)[0])
+            return float(block.weights @ ((block.y - means) / family.deviation(means)) ** 2)
+
+        freedom = self.n - problem.size
+        return problem.blocks.total(of_block) / freedom if freedom > 0 else math.nan
+
+    @cached_property
+    def summed_loss(self) -> float:
+        """Without any penalty or class weights."""
+        problem, theta, response = self.problem, self.solution.theta, self.problem.response
+        if problem.is_mean_loss and self.existence.exists:  # the solver has measured it
+            return self.n * (self.solution.trace.objective[-1] - problem.penalty.value(theta))
+        return self.n * problem.on(response.counted).mean_loss(theta)[0]
+
+    def total(self, term: Callable[[Array, Array], Array]) -> float:
+        """The sum over the rows of term(y, weights)."""
+        return self.problem.response.counted.total(lambda b: float(term(b.y, b.weights).sum()))

@@ -1,0 +1,67 @@
+"""Firth's estimate: the highest peak of its objective, with profile intervals."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from logitlab.core.diagnosis.explain import Names
+from logitlab.core.path import solve_path
+from logitlab.core.penalty import Strength
+from logitlab.core.problem import Problem, Response
+from logitlab.core.result import Estimate
+from logitlab.errors import InputError
+from logitlab.inference.wald import LEVEL, Inference, wald
+from logitlab.kinds.base import Kind
+from logitlab.kinds.firth.peaks import on_highest_peak
+from logitlab.kinds.firth.problem import FirthProblem
+from logitlab.kinds.firth.profile import LowerPeakError, Profile
+from logitlab.kinds.training import Training
+from logitlab.limits import MAX_HESSIAN_SIDE
+from logitlab.verify.claim import Claim
+from logitlab.verify.verdict import Verdict
+
+_LOWER_PEAK = "no standard errors: the profile found a higher peak, so this is not the estimate"
+
+
+class Firth(Kind):
+    problem_type = FirthProblem
+
+    def problem(self, training: Training, response: Response, strength: Strength) -> Problem:
+        problem = super().problem(training, response, strength)
+        if problem.design.is_wide or problem.size > MAX_HESSIAN_SIDE:
+            raise InputError(
+                f"'kind: firth' takes no more terms than rows, and at most {MAX_HESSIAN_SIDE:,}; "
+                f"here are {problem.size:,}. Use 'kind: logistic' with 'l2' above 0."
+            )
+        return problem
+
+    def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
+        (problem,) = problems
+        assert isinstance(problem, FirthProblem)
+        return solve_path(
+            problems, on_highest_peak(self.solver, problem), self.options(seed), names
+        )
+
+    def tests_and_intervals(self, estimate: Estimate) -> Inference:
+        problem, theta, result = estimate.problem, estimate.solution.theta, wald(estimate)
+        assert isinstance(problem, FirthProblem)
+        used, terms = problem.whitening.used, np.eye(theta.size)
+        terms[0, 1:] = -problem.design.anchor
+        try:
+            found = Profile(problem, theta, LEVEL).inference(problem.scaled.gradient(terms[used]))
+        except LowerPeakError:
+            return replace(Inference.without_errors(estimate, _LOWER_PEAK), is_refuted=True)
+        p_values, lows, highs = found
+        result.p_value[0, used], result.ci_low[0, used], result.ci_high[0, used] = found
+        note = "profile penalised likelihood"
+        if ((p_values < 1 - LEVEL) & (lows < 0) & (highs > 0)).any():
+            note += "; an interval spans two peaks, between which the test rejects zero"
+        if np.isnan(found).any():
+            note += "; where a p-value or an interval's end is empty, the search did not find it"
+        return replace(result, note=note)
+
+    def judge(self, claim: Claim) -> Verdict:
+        from logitlab.verify.firth import FirthLikelihood
+        from logitlab.verify.judge import judge_optimum
+
+        return judge_optimum(claim, FirthLikelihood)

@@ -1,0 +1,118 @@
+"""From each point's scores in the folds to the point that is kept. It needs no rows."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+
+from logitlab.catalogue.metrics import METRICS
+from logitlab.config.grid import PENALTIES, GridPoint, path_key, paths_in
+from logitlab.config.sweep import Scope
+from logitlab.data.splits import INNER_FOLDS
+from logitlab.errors import Finding, InputError, listing
+from logitlab.models.selection import FoldScore, Selection, Trial
+
+_NATURAL_ENDS = {"l1_ratio": 1, "batch_size": 1}  # as zero is, for any key
+
+
+def scores_by_point(
+    points: Sequence[GridPoint], score: Callable[[int, list[GridPoint]], list[FoldScore]]
+) -> list[list[FoldScore]]:
+    """By point and fold, from `score` of a fold and a path."""
+    scores: list[list[FoldScore]] = [[] for _ in points]
+    for fold, path in product(range(INNER_FOLDS), paths_in(points)):
+        for k, found in zip(path, score(fold, [points[k] for k in path]), strict=True):
+            scores[k].append(found)
+    return scores
+
+
+def choose(
+    points: Sequence[GridPoint], scores: Sequence[Sequence[FoldScore]], scope: Scope
+) -> Selection:
+    """`scores` are by point, then by fold."""
+    metric, trials, key = scope.select, _trials(points, scores), path_key(points)
+    assert metric
+    if not (scored := [k for k, trial in enumerate(trials) if not math.isnan(trial.mean)]):
+        if all(trial.unconverged for trial in trials):
+            raise InputError("select: every point diverged. Lower 'learning_rate'.")
+        raise InputError(f"select: the training rows are too few to cross-validate {metric}.")
+    sign = METRICS[metric].sign
+    is_unfinished = list(map(_is_unfinished, points, trials))
+    # Among equals, the first in the list.
+    chosen = best = min(scored, key=lambda k: (is_unfinished[k], sign * trials[k].mean))
+    if scope.select_rule == "one_se" and key and key in trials[best].swept:
+        limit = sign * trials[best].mean + trials[best].standard_error
+        near = [k for k in _line(trials, best, key) if sign * trials[k].mean <= limit]
+        near = [k for k in near if is_unfinished[k] <= is_unfinished[best]]
+        chosen = max(near, key=lambda k: float(trials[k].swept[key] or 0), default=best)
+    unfinished = [trial.params for trial, is_so in zip(trials, is_unfinished, strict=True) if is_so]
+    messages = [
+        *_of_unfinished(unfinished, is_unfinished[best]),
+        *_of_edges(points, trials, best, chosen),
+    ]
+    findings = [Finding("selection", [], message) for message in messages]
+    return Selection(metric, scope.select_rule, trials, best, chosen, findings)
+
+
+def usual_choice(selections: Sequence[Selection]) -> Selection:
+    """The first that chose what most of them did; of several such points, the middle one."""
+    usual = statistics.median_low(statistics.multimode(x.chosen for x in selections))
+    return next(selection for selection in selections if selection.chosen == usual)
+
+
+def _trials(points: Sequence[GridPoint], scores: Sequence[Sequence[FoldScore]]) -> list[Trial]:
+    # A fold may define the metric for no point.
+    is_used = [any(math.isfinite(x.value) for x in fold) for fold in zip(*scores, strict=True)]
+    trials = []
+    for point, folds in zip(points, scores, strict=True):
+        used = [score for score, is_so in zip(folds, is_used, strict=True) if is_so]
+        point, unconverged = point.at(folds[0].swept), sum(x.is_unconverged for x in folds)
+        nonzero = statistics.fmean(x.nonzero for x in used) if used else math.nan
+        trials.append(
+            Trial(point.params, point.swept, [x.value for x in used], unconverged, nonzero)
+        )
+    return trials
+
+
+def _is_unfinished(point: GridPoint, trial: Trial) -> bool:
+    """Whether it was scored short of where it was meant to stop.
+
+    With `tol: 0` that is after `max_iter`, and a kind without a solver need not stop by itself.
+    """
+    settings = point.settings
+    return trial.unconverged > 0 and settings.tol != 0 and settings.solver_listing is not None
+
+
+def _line(trials: list[Trial], through: int, key: str) -> list[int]:
+    """The positions of the trials that differ from one of them in this key alone."""
+    rest = trials[through].swept | {key: None}
+    return [k for k, x in enumerate(trials) if key in x.swept and x.swept | {key: None} == rest]
+
+
+def _of_unfinished(unfinished: list[str], is_best_too: bool) -> Iterator[str]:
+    if unfinished:
+        what = (
+            "No point converged in all inner folds, so select chose by where the solver stopped."
+            if is_best_too
+            else f"select passed over {listing(unfinished)}: some inner fits did not converge."
+        )
+        yield f"{what} Raise max_iter or add a penalty; to stop early on purpose, set 'tol: 0'."
+
+
+def _of_edges(
+    points: Sequence[GridPoint], trials: list[Trial], best: int, chosen: int
+) -> Iterator[str]:
+    for key in trials[best].swept:
+        along = [trials[k].swept[key] for k in _line(trials, best, key)]
+        values = [x for x in along if isinstance(x, int | float) and not isinstance(x, bool)]
+        if len(values) < max(len(along), 2 if key in PENALTIES else 3):
+            continue
+        for k in dict.fromkeys((chosen, best)):
+            value, what = trials[k].swept[key], "The choice" if k == chosen else "The best score"
+            if value not in (min(values), max(values)) or value in (0, _NATURAL_ENDS.get(key)):
+                continue
+            end, beyond = ("largest", "larger") if value == max(values) else ("smallest", "smaller")
+            advice = f"A {beyond} one may do better: list more values."
+            if key in points[k].rungs and end == "largest":
+                advice = "It leaves nearly no slope, so the penalised terms predict little."
+            yield f"{what} lies at the grid's edge, at its {end} {key}. {advice}"

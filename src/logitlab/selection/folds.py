@@ -1,0 +1,78 @@
+"""Fitting the points of a grid in each fold, and scoring them on the rows that it holds out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from logitlab.arrays import Array
+from logitlab.config.grid import GridPoint, path_through
+from logitlab.config.sweep import ModelEntry
+from logitlab.core.blocks import LocalBlocks
+from logitlab.core.trace import FINISHED
+from logitlab.data.splits import Splitter
+from logitlab.kinds.training import Training
+from logitlab.models.fit import Fit
+from logitlab.models.fitting import fit_path, resolved
+from logitlab.models.selection import FoldScore
+from logitlab.scoring.evaluate import metric_value
+from logitlab.selection.choice import choose, scores_by_point
+from logitlab.selection.paths import coefficient_path
+
+
+@dataclass(eq=False)
+class Folds:
+    training: Training
+    numbers: Array  # each row's fold
+    is_ordered: bool = False  # in time: a fold is predicted from the earlier ones only
+    _latest: dict[int, tuple[Training, Training] | None] = field(default_factory=dict)
+
+    def scores(
+        self, fold: int, path: Sequence[GridPoint], metric: str, seed: int
+    ) -> list[FoldScore]:
+        """Of each point of a path. All folds share the values that `auto` has on all rows."""
+        points = [resolved(self.training, point) for point in path]
+        if fold not in self._latest:  # one copy of the rows at a time
+            self._latest.clear()
+            self._latest[fold] = self._parts(fold)
+        if not (parts := self._latest[fold]):
+            return [FoldScore(point.swept, math.nan, False, math.nan) for point in points]
+        learn, held = parts
+
+        def score(point: GridPoint, fit: Fit) -> FoldScore:
+            value = math.nan
+            if fit.stop_reason != "diverged":
+                value = metric_value(metric, fit.model, held.classes, held.blocks)
+            is_short = fit.stop_reason not in FINISHED or not fit.has_estimate
+            nonzero = math.nan if fit.nonzero is None else fit.nonzero
+            return FoldScore(point.swept, value, is_short, nonzero)
+
+        return list(map(score, points, fit_path(learn, [x.settings for x in points], seed)))
+
+    def _parts(self, fold: int) -> tuple[Training, Training] | None:
+        """The rows to learn from and those held out; None if either is lacking, or a label is."""
+        training, numbers = self.training, self.numbers
+        assert isinstance(training.blocks, LocalBlocks)
+        learn = np.flatnonzero(numbers < fold if self.is_ordered else numbers != fold)
+        held, y = np.flatnonzero(numbers == fold), training.blocks.rows.y
+        if not (len(learn) and len(held)) or (training.classes and np.ptp(y[learn]) == 0):
+            return None
+        return training.take(learn).without_absent_labels(), training.take(held)
+
+
+def cross_validated(training: Training, entry: ModelEntry, seed: int) -> Fit:
+    """The chosen fit, by the folds that the workflow makes of these rows with this seed."""
+    assert isinstance(training.blocks, LocalBlocks)
+    y, points, metric = training.blocks.rows.y, entry.points, str(entry.scope.select)
+    splitter = Splitter("stratified" if training.classes else "random", y, seed)
+    folds = Folds(training, splitter.inner_folds(np.arange(len(y))))
+    scores = scores_by_point(points, lambda fold, path: folds.scores(fold, path, metric, seed))
+    selection = choose(points, scores, entry.scope)
+    path, place = path_through(points, selection.chosen)
+    path = [resolved(training, point) for point in path]
+    fits = fit_path(training, [point.settings for point in path], seed)
+    selection = replace(selection, path=coefficient_path(path, fits))
+    return replace(
+        fits[place], selection=selection, findings=fits[place].findings + selection.findings
+    )
