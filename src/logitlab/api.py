@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from logitlab.config.dataset import Dataset
-from logitlab.config.grid import GridPoint, grid_of, is_swept
+from logitlab.config.grid import PENALTIES, GridPoint, grid_of, is_swept
 from logitlab.config.schema import validated
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import ModelEntry, Scope, model_entry
@@ -60,7 +60,7 @@ def path(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> list[Fit]:
     given, spec = _rows(X, y, keys)
     for key in keys.keys() & Scope.model_fields:
         raise InputError(f"{key}: this key is for logitlab.fit, which returns one model.")
-    if not any(map(is_swept, keys, keys.values())) and not keys.keys() & {"l1", "l2"}:
+    if not keys.keys() & {*PENALTIES}:
         raise InputError("A path needs values of 'l1' or 'l2': a list, or \"auto\".")
     points = grid_of(keys)
     training = training_from(given, spec, _for_one_task(points).settings)

@@ -1,7 +1,7 @@
 """The Hessian at a point, ready to solve with: factorised, or known only by its products."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -147,21 +147,27 @@ class Implicit:
         return float((slopes**2 / self.problem.penalty.ridge[1:]).sum() + levels @ levels)
 
     def _iterates(self, gradient: Array) -> Iterator[tuple[Array, Array, float]]:
-        """Each conjugate-gradient iterate, its residual, and that residual's relative size."""
-        step, residual = np.zeros_like(gradient), gradient
-        direction = self.precondition(residual)
-        size = first = float(np.vdot(residual, direction))
-        yield step, residual, 1.0
-        for _ in range(_MOST_PRODUCTS):
-            product = self.curvature.times(direction)
-            along = float(np.vdot(direction, product))
-            if not (along > 0 and size > 0):
-                return
-            step, residual = step + size / along * direction, residual - size / along * product
-            eased = self.precondition(residual)
-            size, before = max(float(np.vdot(residual, eased)), 0.0), size
-            direction = eased + size / before * direction
-            yield step, residual, math.sqrt(size / first)
+        return conjugate_gradients(self.curvature.times, self.precondition, gradient)
+
+
+def conjugate_gradients(
+    times: Callable[[Array], Array], precondition: Callable[[Array], Array], right: Array
+) -> Iterator[tuple[Array, Array, float]]:
+    """Each iterate, its residual, and that residual's relative size."""
+    step, residual = np.zeros_like(right), right
+    direction = precondition(residual)
+    size = first = float(np.vdot(residual, direction))
+    yield step, residual, 1.0
+    for _ in range(_MOST_PRODUCTS):
+        product = times(direction)
+        along = float(np.vdot(direction, product))
+        if not (along > 0 and size > 0):
+            return
+        step, residual = step + size / along * direction, residual - size / along * product
+        eased = precondition(residual)
+        size, before = max(float(np.vdot(residual, eased)), 0.0), size
+        direction = eased + size / before * direction
+        yield step, residual, math.sqrt(size / first)
 
 
 _MOST_PRODUCTS = 2_000

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -49,7 +49,8 @@ class Problem:
     family: Family
     penalty: Penalty
     whitening: Whitening
-    moving: Array  # a mask over the score vectors; a reference class stays at zero
+    # A mask over the score vectors. A reference class stays at zero.
+    moving: Array = field(default_factory=lambda: np.ones(1, bool))
     passes: float = 0  # over the rows, so far
 
     most_overshoot = math.inf  # the share of its first slope with which a step may end uphill

@@ -49,7 +49,7 @@ class Perceptron(Kind):
         design = training.design(self.settings.intercept)
         every = Whitening(design.anchor, design.unit, np.append(design.intercept, design.scale > 0))
         penalty = Penalty(strength, np.append(0, design.scale))
-        return Problem(design, response, self.family, penalty, every, np.ones(1, bool))
+        return Problem(design, response, self.family, penalty, every)
 
     def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
         """Its `existence` is the logistic fit's, which tells whether the rows can be separated."""

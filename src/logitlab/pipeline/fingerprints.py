@@ -13,16 +13,11 @@ _EVERYWHERE = (
 )
 _READING = ("data", "spark", "config/dataset.py", "core/rows.py", "urls.py")
 _FITTING = (
-    *("core", "inference", "kinds", "models", "records", "selection/paths.py"),
-    *(f"catalogue/{name}.py" for name in ("families", "kinds", "solvers")),
-    *(
-        "config/settings.py",
-        "config/grid.py",
-        "config/sweep.py",
-        "data/store.py",
-        "spark/blocks.py",
-    ),
-    *(f"pipeline/{name}.py" for name in ("prepared", "recording", "cache", "model_files")),
+    *("core", "inference", "kinds", "models", "records", "selection/paths.py", "spark/blocks.py"),
+    *("catalogue/families.py", "catalogue/kinds.py", "catalogue/solvers.py"),
+    *("config/settings.py", "config/grid.py", "config/sweep.py", "data/store.py"),
+    *("pipeline/prepared.py", "pipeline/recording.py", "pipeline/cache.py"),
+    "pipeline/model_files.py",
 )
 _SCORING = ("scoring", "catalogue/metrics.py")
 _PARSERS = ("chardet", "clevercsv", "pandas", "pyarrow", "pyspark", "python-calamine")

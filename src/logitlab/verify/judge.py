@@ -83,10 +83,7 @@ def _likelihood(claim: Claim, kind: type[Likelihood]) -> Likelihood:
 def _reference(claim: Claim, likelihood: Likelihood) -> Reference:
     ours, is_finished = claim.theta, claim.outcome.stop_reason in FINISHED
     if likelihood.lasso.any():
-        is_near = is_finished and not claim.has_own_tol
-        return lasso_reference(
-            likelihood, ours, ours if is_near else minimise(claim.problem(), AUTO).theta
-        )
+        return lasso_reference(likelihood, ours, lambda: minimise(claim.problem(), AUTO).theta)
     if likelihood.is_convex and not likelihood.ridge.any():
         key = "afresh", claim.family.counterpart, claim.response.key, likelihood.free.tobytes()
         if reference := claim.design.shared(key, lambda: independent_reference(likelihood)):

@@ -6,6 +6,7 @@ step. There the objective is smooth, so Newton's step is the proximal Newton ste
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,15 +60,18 @@ class _Conditions:
         return np.where(theta * self.signs < 0, 0, theta)
 
 
-def lasso_reference(likelihood: Likelihood, ours: Array, start: Array) -> Reference:
+def lasso_reference(likelihood: Likelihood, ours: Array, nearer: Callable[[], Array]) -> Reference:
+    """From afar the signs take many steps to settle, so it then starts from a `nearer` point."""
     name, columns = (
         f"statsmodels {model_name(likelihood.family.counterpart)} score",
         likelihood.columns,
     )
     claimed = _Conditions.at(likelihood, ours)
-    if start is ours and (bounded := _bounded(likelihood, claimed, f"{name}, bound")):
+    if bounded := _bounded(likelihood, claimed, f"{name}, bound"):
         return bounded
-    here = claimed if start is ours else _Conditions.at(likelihood, start)
+    here = claimed
+    if not _is_plausible(likelihood, claimed):
+        here = _Conditions.at(likelihood, nearer())
     for _ in range(200):
         step = _proximal_step(likelihood, here)
         optimum = here.after(step.change)
@@ -92,6 +96,11 @@ def lasso_reference(likelihood: Likelihood, ours: Array, start: Array) -> Refere
         replace(claimed, dispersion=here.dispersion).length(optimum - ours),
         int((is_stray & (likelihood.lasso > 0)).sum()),
     )
+
+
+def _is_plausible(likelihood: Likelihood, here: _Conditions) -> bool:
+    """Whether no term's condition fails by more than a hundredth of the lasso's pull."""
+    return bool((np.abs(here.residual) <= 0.01 * likelihood.lasso)[:, likelihood.lasso > 0].all())
 
 
 def _bounded(likelihood: Likelihood, here: _Conditions, name: str) -> Reference | None:

@@ -1,6 +1,6 @@
 """Why there is no estimate, in the user's words: the column, level or class, and the remedy."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from logitlab.limits import MAX_HESSIAN_SIDE
 @dataclass(frozen=True)
 class Names:
     terms: list[str]
-    classes: list[str]  # of the objective's score vectors; none for a single vector
-    factors: list[Factor]
+    classes: list[str] = field(default_factory=list)  # of the vectors, if there are several
+    factors: list[Factor] = field(default_factory=list)
     subject: str = ""  # the class that a one-vs-rest problem is about
     remedy: str = "use 'l2' above 0"  # for an infinite estimate
 

@@ -1,7 +1,9 @@
 """Coordinate descent on a quadratic plus a lasso. It works on the step from `start`."""
 
+from typing import NamedTuple
+
 from logitlab.arrays import Array
-from logitlab.core.kernels.compiled import bare_kernel, formula
+from logitlab.core.kernels.compiled import bare_kernel, formula, helper
 from logitlab.core.kernels.layouts import Stored, entry, span
 
 TIE = 1 + 1e-11  # a slope this near to the kink's is rounding, and moves no coefficient off zero
@@ -42,35 +44,63 @@ def descend_on_matrix(
     return False
 
 
+class Columns(NamedTuple):
+    """A Hessian too large to form. A coordinate is a vector and a column."""
+
+    stored: Stored  # the design's columns, as rows
+    zeros: Array  # one for each row of the design
+    weights: Array  # by vector and row: curvature × weight; for a softmax, probability × weight
+    chances: Array  # a softmax's probabilities; else empty
+
+
+@helper
+def _slope(columns: Columns, k: int, j: int, moves: Array) -> float:
+    """What these moves of the scores add to a coordinate's slope.
+
+    `moves` has a row for each vector. For a softmax, one more holds their means.
+    """
+    stored, zeros, weights, chances = columns
+    own, means, weight, total = moves[k], moves[len(moves) - 1], weights[k], 0.0
+    first, last = span(stored, j)
+    for place in range(first, last):
+        i, x = entry(stored, zeros, j, place)
+        total += x * weight[i] * (own[i] - means[i] if len(chances) else own[i])
+    return total
+
+
+@helper
+def _shift(columns: Columns, k: int, j: int, change: float, moves: Array) -> None:
+    stored, zeros, _, chances = columns
+    own, means = moves[k], moves[len(moves) - 1]
+    first, last = span(stored, j)
+    for place in range(first, last):
+        i, x = entry(stored, zeros, j, place)
+        own[i] += change * x
+        if len(chances):
+            means[i] += change * x * chances[k, i]
+
+
+@bare_kernel
+def add_moves(columns: Columns, places: Array, step: Array, moves: Array) -> None:
+    for c in range(len(step)):
+        _shift(columns, places[c, 0], places[c, 1], step[c], moves)
+
+
+@bare_kernel
+def add_slopes(columns: Columns, places: Array, moves: Array, slopes: Array) -> None:
+    for c in range(len(slopes)):
+        slopes[c] += _slope(columns, places[c, 0], places[c, 1], moves)
+
+
 @bare_kernel
 def descend_on_columns(
-    columns: Stored,  # the design's, as rows
-    zeros: Array,  # one for each row of the design
-    places: Array,  # for each coordinate: its vector, and its column
-    weights: Array,  # by vector and row: curvature × weight; for a softmax, probability × weight
-    chances: Array,  # a softmax's probabilities; else empty
-    numbers: Array,  # for each coordinate: start, gradient, curvature, ridge and kink
-    step: Array,
-    moves: Array,  # of the scores, by vector; for a softmax also their mean, as the last row
-) -> float:
-    """One sweep, for a Hessian too large to form. Returns twice its gain, or nearly."""
-    gain, means = 0.0, moves[-1]
+    columns: Columns, places: Array, numbers: Array, step: Array, moves: Array
+) -> None:
+    """One sweep. `numbers` holds each coordinate's start, gradient, curvature, ridge and kink."""
     for c in range(len(step)):
         k, j = places[c, 0], places[c, 1]
-        start, slope, curvature = numbers[c, 0], numbers[c, 1], numbers[c, 2]
-        own, weight = moves[k], weights[k]
-        first, last = span(columns, j)
-        slope += numbers[c, 3] * step[c]
-        for place in range(first, last):
-            i, x = entry(columns, zeros, j, place)
-            slope += x * weight[i] * (own[i] - means[i] if len(chances) else own[i])
-        best = _move(start, step[c], slope, curvature, numbers[c, 4])
-        change = best - step[c]
-        if change:
-            step[c], gain = best, gain + curvature * change**2
-            for place in range(first, last):
-                i, x = entry(columns, zeros, j, place)
-                own[i] += change * x
-                if len(chances):
-                    means[i] += change * x * chances[k, i]
-    return gain
+        slope = numbers[c, 1] + numbers[c, 3] * step[c] + _slope(columns, k, j, moves)
+        best = _move(numbers[c, 0], step[c], slope, numbers[c, 2], numbers[c, 4])
+        if best != step[c]:
+            _shift(columns, k, j, best - step[c], moves)
+            step[c] = best

@@ -1,4 +1,11 @@
-"""A quadratic model too large to form. It is minimised by coordinate descent on the columns."""
+"""A quadratic model too large to form.
+
+Coordinate descent on the columns finds the zeros. It crawls where columns are alike, so between its
+sweeps conjugate gradients solve for the rest.
+"""
+
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -6,77 +13,114 @@ from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import LocalBlocks
 from logitlab.core.curvature import Curvature
 from logitlab.core.design import Design
-from logitlab.core.kernels.coordinates import descend_on_columns
+from logitlab.core.hessian import conjugate_gradients
+from logitlab.core.kernels.coordinates import Columns, add_moves, add_slopes, descend_on_columns
 from logitlab.core.kernels.layouts import as_stored, measured_from
 from logitlab.core.penalty import Penalty
 from logitlab.core.problem import Point, Problem
 
-_SWEEPS = 6  # between extrapolations
-_MOST_ROUNDS = 500
-_SETTLED = 1e-4  # the share of all gains below which one more round is not worth its time
+_SWEEPS = 2
+_MOST_ROUNDS, _MOST_PRODUCTS = 200, 60
+_ACCURACY = 0.03  # of each solve, as the signs may yet change
+_SETTLED = 1e-3  # the share of all gains below which one more round is not worth its time
 
 
 class ColumnModel:
     def __init__(self, problem: Problem, working: Array, theta: Array) -> None:
         design, blocks, curvature = problem.design, problem.blocks, Curvature(problem, theta)
         self.working, self._places = working, np.argwhere(working)
-        self._columns, squares = design.shared("columns", lambda: _by_column(design))
+        columns, squares = design.shared("by column", lambda: _by_column(design))
         curvatures = np.hstack(blocks.total(lambda block: [curvature.of(block)]))
-        self._weights = curvatures * np.hstack(blocks.total(lambda b: [b.weights])) / design.n
-        self._chances = curvatures if len(theta) > 1 else np.empty((0, 0))
-        own = self._weights * (1 - curvatures) if len(theta) > 1 else self._weights
-        self._diagonal = (squares @ own.T.astype(squares.dtype)).T[working] + 1e-200
+        weights = curvatures * np.hstack(blocks.total(lambda block: [block.weights])) / design.n
+        chances = curvatures if len(theta) > 1 else np.empty((0, 0))
+        self._columns = Columns(as_stored(columns), np.zeros(blocks.count), weights, chances)
+        own = weights * (1 - curvatures) if len(theta) > 1 else weights
+        self._diagonal = (squares @ own.T).T[working] + 1e-200
 
     def minimiser(self, point: Point, penalty: Penalty) -> Array:
-        start, columns = point.theta[self.working], self._places[:, 1]
-        ridge, kinks = penalty.ridge[columns], penalty.lasso[columns]
-        gradient = point.gradient[self.working]
-        numbers = np.column_stack([start, gradient, self._diagonal + ridge, ridge, kinks])
-        vectors, count = self._weights.shape
-        fixed = (
-            as_stored(self._columns),
-            np.zeros(count),
+        columns = self._places[:, 1]
+        search = _Search(
+            self._columns,
             self._places,
-            self._weights,
-            self._chances,
+            point.theta[self.working],
+            point.gradient[self.working],
+            self._diagonal + penalty.ridge[columns],
+            penalty.ridge[columns],
+            penalty.lasso[columns],
         )
-
-        def parts(state: Array) -> tuple[Array, Array]:
-            """The step, and the moves of the scores, which are linear in it."""
-            return state[: len(start)], state[len(start) :].reshape(-1, count)
-
-        def value(state: Array) -> float:
-            step, moves = parts(state)
-            spread = moves[:vectors] - moves[vectors:].sum(axis=0)
-            bowl = np.vdot(self._weights * spread, spread) + ridge @ step**2
-            signs = np.sign(start + step)
-            turned = kinks @ (signs * start - np.abs(start))
-            return float((gradient + kinks * signs) @ step + turned + bowl / 2)
-
-        states = np.zeros((_SWEEPS + 1, len(start) + (vectors + (vectors > 1)) * count))
-        lowest = 0.0
-        for _ in range(_MOST_ROUNDS):
-            for sweep in range(1, _SWEEPS + 1):
-                states[sweep] = states[sweep - 1]
-                descend_on_columns(*fixed, numbers, *parts(states[sweep]))
-            mixed = _anderson(np.diff(states[:, : len(start)], axis=0) * self._diagonal**0.5)
-            candidates = states[-1], states[-1] + mixed @ (states[1:] - states[-1])
-            values, before = [value(state) for state in candidates], lowest
-            if not before - (lowest := min(values)) > -_SETTLED * lowest:
-                break
-            states[0] = candidates[values.index(lowest)]
         target = point.theta.copy()
-        target[self.working] = start + parts(states[-1])[0]
+        target[self.working] += search.step()
         return target
 
 
-def _anderson(changes: Array) -> Array:
-    """Weights that sum to one, under which the last sweeps' changes cancel best."""
-    gram = changes @ changes.T
-    weights = np.linalg.solve(
-        gram + np.eye(len(gram)) * (1e-12 * gram.trace() + 1e-300), np.ones(len(gram))
-    )
-    return weights / weights.sum()
+@dataclass
+class _Search:
+    """Arrays are by coordinate. A step goes with the moves of the scores that it causes."""
+
+    columns: Columns
+    places: Array
+    start: Array
+    gradient: Array
+    diagonal: Array
+    ridge: Array
+    kinks: Array
+
+    def step(self) -> Array:
+        numbers = np.column_stack(
+            [self.start, self.gradient, self.diagonal, self.ridge, self.kinks]
+        )
+        step, moves, value = np.zeros(len(self.start)), self._no_moves(), 0.0
+        for rounds in range(_MOST_ROUNDS):
+            if rounds:
+                step, moves = self._on_support(step, moves, value)
+            for _ in range(_SWEEPS):
+                descend_on_columns(self.columns, self.places, numbers, step, moves)
+            before, value = value, self._value(step, moves)
+            if not before - value > -_SETTLED * value:
+                break
+        return step
+
+    def _on_support(self, step: Array, moves: Array, value: float) -> tuple[Array, Array]:
+        """Towards the minimum with the present signs. What would cross zero stops there."""
+        support = np.flatnonzero((step != -self.start) | (self.kinks == 0))
+        places, ridge, diagonal = self.places[support], self.ridge[support], self.diagonal[support]
+        values = (self.start + step)[support]
+        pull = self.kinks[support] * np.sign(values)
+
+        def slopes(own: Array, moved: Array) -> Array:
+            add_slopes(self.columns, places, moved, own)
+            return own
+
+        def moves_of(change: Array) -> Array:
+            add_moves(self.columns, places, change, moved := self._no_moves())
+            return moved
+
+        right = -slopes((self.gradient + self.ridge * step)[support] + pull, moves)
+        iterates = conjugate_gradients(
+            lambda x: slopes(ridge * x, moves_of(x)), lambda x: x / diagonal, right
+        )
+        for change, _, shrunk in islice(iterates, _MOST_PRODUCTS):  # noqa: B007
+            if shrunk < _ACCURACY:
+                break
+        for _ in range(12):
+            ahead, is_stopped = step.copy(), (values + change) * pull < 0
+            ahead[support] = np.where(is_stopped, -self.start[support], step[support] + change)
+            moved = moves + moves_of((ahead - step)[support])
+            if self._value(ahead, moved) < value:
+                return ahead, moved
+            change = change / 2
+        return step, moves
+
+    def _value(self, step: Array, moves: Array) -> float:
+        vectors, signs = len(self.columns.weights), np.sign(self.start + step)
+        spread = moves[:vectors] - moves[vectors:].sum(axis=0)
+        bowl = np.vdot(self.columns.weights * spread, spread) + self.ridge @ step**2
+        turned = self.kinks @ (signs * self.start - np.abs(self.start))
+        return float((self.gradient + self.kinks * signs) @ step + turned + bowl / 2)
+
+    def _no_moves(self) -> Array:
+        vectors, count = self.columns.weights.shape
+        return np.zeros((vectors + (vectors > 1), count))
 
 
 def _by_column(design: Design) -> tuple[Matrix, Matrix]:
