@@ -60,6 +60,11 @@ def features_under(
     for name, spelt in spellings(raw, wanted).items():
         if spelt not in wanted:  # or a missing 'a' would be taken from 'A'
             raw.columns[name] = raw.columns[spelt]
+    for one in (x for x in offsets if x.rule.name not in (*raw.columns, *raw.names)):
+        raise InputError(
+            f"{raw.name}: there is no column '{one.rule.name}', which the model needs as "
+            f"its {one.key}."
+        )
     columns = {rule.name: cells.under(rule) for rule in contract.rules}
     if raw.block and raw.block.open_ended:
         known = {*columns, *sparse, *cells.spec.drop}

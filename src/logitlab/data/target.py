@@ -14,7 +14,6 @@ from logitlab.data.contract import Rule
 from logitlab.data.interpret import Interpreter
 from logitlab.data.interpret.cells import Cells
 from logitlab.data.interpret.levels import read_known_levels, read_labels, read_levels
-from logitlab.data.raw import Raw
 from logitlab.errors import InputError, listing
 from logitlab.limits import MAX_CLASSES
 
@@ -37,16 +36,18 @@ def read_target(cells: Interpreter, rule: Rule | None = None) -> Column:
             raise InputError(
                 f"{cells.raw.name}: the target '{name}' holds dates. Name another with 'target'."
             )
-        if column.kind == "level" or not _are_labels(column.values, cells.raw):
+        if column.kind == "level" or not _are_labels(column.values, cells):
             return _without_markers(column, stored)
     return _without_markers(read_labels(stored), stored)
 
 
-def _are_labels(values: Array, raw: Raw) -> bool:
+def _are_labels(values: Array, cells: Interpreter) -> bool:
     distinct = np.unique(values[~np.isnan(values)])
+    if cells.spec.offset or cells.spec.exposure:  # which no model of several classes takes
+        return len(distinct) <= 2
     whole = bool((distinct == np.round(distinct)).all())
     # When no value repeats, there is no class to learn.
-    repeats = len(distinct) < raw.count(~np.isnan(values))
+    repeats = len(distinct) < cells.raw.count(~np.isnan(values))
     return len(distinct) <= 2 or (whole and repeats and len(distinct) <= MOST_NUMBERED_CLASSES)
 
 
