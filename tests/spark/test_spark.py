@@ -11,6 +11,7 @@ from sklearn.datasets import dump_svmlight_file
 from support import problem, run_steps
 
 import logitlab
+from logitlab.config.experiment import experiment_from
 from logitlab.config.settings import Settings
 from logitlab.models.fitting import fit_path
 from logitlab.pipeline.prepared import prepared
@@ -193,3 +194,34 @@ def test_a_partition_column_and_one_that_the_first_file_lacks_are_features(tmp_p
     (tmp_path / "parts/_SUCCESS").touch()
     results = both_engines(tmp_path, frame, missing=missing)
     assert results.one("data", dataset="spark")["target"] == "y"
+
+
+def test_exposures_class_weights_and_lassos_give_the_local_tables(tmp_path, monkeypatch):
+    for module in ("config.grid", "models.fitting"):  # each pass is a Spark job
+        monkeypatch.setattr(f"logitlab.{module}.AUTO_POINTS", 3)
+    frame = frame_for("logit")[0].rename(columns={"w": "years"})
+    frame.loc[::70, "years"] = None
+    frame.to_parquet(tmp_path / "all.parquet", index=False)
+    write_parquet(tmp_path / "parts", frame, 2)
+    keys = {"split": BY_ID, "exposure": "years"}
+    datasets = {
+        "local": {"source": "all.parquet"} | keys,
+        "spark": {"source": "parts"} | keys | SPARK,
+    }
+    models = {
+        "swept": {"class_weight": ["none", "balanced"]},
+        "listed": {"l1": [0.05, 0.005], "class_weight": {1: 3}},
+        "path": {"l1": "auto"},
+    }
+    results = run_steps(tmp_path, {"datasets": datasets, "models": models})
+    assert {row["verdict"] for row in results.rows("verification")} == {"verified"}
+    assert_same(results, "coefficients", ["estimate", "std_error"], 1e-6)
+    assert_same(results, "verification", ["nonzero"], 0)
+    assert_same(results, "data", ["rows_dropped", "rows_train"], 0)
+    assert_same(results, "precision", ["n", "log_loss"], 1e-6)
+
+
+@pytest.mark.parametrize("keys", [{"refit": True}, {"l1": "auto", "select": "log_loss"}])
+def test_select_and_refit_are_refused_when_the_config_is_read(keys):
+    with pytest.raises(logitlab.InputError, match="cannot select or refit"):
+        experiment_from({"datasets": {"d": {"source": "parts"} | SPARK}, "models": {"m": keys}})

@@ -9,11 +9,10 @@ from logitlab.config.grid import GridPoint, path_through, paths_in
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import model_entry
 from logitlab.data.about import About, split_folders
-from logitlab.data.store import Split, open_split
+from logitlab.data.store import open_split
 from logitlab.errors import InputError
-from logitlab.files import as_json, digest
+from logitlab.files import digest
 from logitlab.grouping import grouped
-from logitlab.models.saved import model_to_json
 from logitlab.models.selection import Selection
 from logitlab.pipeline.cache import Cache
 from logitlab.pipeline.cross_validation import select
@@ -22,7 +21,7 @@ from logitlab.pipeline.model_files import model_file
 from logitlab.pipeline.wildcards import slug
 from logitlab.records.entry import Entry, ListedFit
 from logitlab.records.fit import FitRecord, PackedFit
-from logitlab.records.model import model_of
+from logitlab.records.saving import Saver
 from logitlab.records.storage import unpacked
 from logitlab.selection.choice import usual_choice
 
@@ -36,6 +35,7 @@ class _Job:
     path: list[GridPoint]
     chosen: int | None = None  # the one point of the path that is kept, if `select` chose it
     selection: Selection | None = None
+    params: str | None = None  # of a choice made on other rows, spelt as it is there
 
     @cached_property
     def key(self) -> str:
@@ -73,10 +73,10 @@ def run(
     has_seeds, listed = any(about.seed != first.seed for about in abouts.values()), []
     place = {point.identity: number for number, point in enumerate(points)}
     for folder, on_split in grouped(jobs, lambda job: job.folder).items():
-        split, found = open_split(folder), {}
+        saver, found = Saver(open_split(folder)), {}
         for job in on_split:
             for point, fit in zip(job.kept, done.read(job.key, list[PackedFit]), strict=True):
-                found[place.get(point.identity, 0)] = _kept(job, point, fit, split, fits, has_seeds)
+                found[place.get(point.identity, 0)] = _kept(job, point, fit, saver, fits, has_seeds)
         listed += [found[number] for number in sorted(found)]
     Entry(dataset, model, listed).save(fits)
 
@@ -95,7 +95,8 @@ def _chosen(
         x for other, x in selections.items() if about.swept.items() <= abouts[other].swept.items()
     ]
     usual = usual_choice(alike)
-    return _Job(folder, about, [points[usual.chosen].fixed(usual.trials[usual.chosen].swept)], 0)
+    trial = usual.trials[usual.chosen]
+    return _Job(folder, about, [points[usual.chosen].fixed(trial.swept)], 0, params=trial.params)
 
 
 def _fit(folder: Path, path: list[GridPoint], chosen: int | None) -> list[PackedFit]:
@@ -105,18 +106,17 @@ def _fit(folder: Path, path: list[GridPoint], chosen: int | None) -> list[Packed
 
 
 def _kept(
-    job: _Job, point: GridPoint, fit: PackedFit, split: Split, folder: Path, has_seeds: bool
+    job: _Job, point: GridPoint, fit: PackedFit, saver: Saver, folder: Path, has_seeds: bool
 ) -> ListedFit:
     """Write its record and its saved model."""
     about, point, is_chosen = job.about, point.at(fit.swept), job.chosen is not None
-    params = f"{about.params} {point.params}".strip()
+    params = f"{about.params} {job.params or point.params}".strip()
     setting = about.params if is_chosen else f"{about.params} {point.setting}".strip()
     key = digest([job.key, point.identity, about.test])
     (saved := folder / "models").mkdir(parents=True, exist_ok=True)
     (folder / key).write_bytes(fit.record)
-    model = model_to_json(model_of(unpacked(fit.record, FitRecord), split))
     name = model_file(setting, about.seed if has_seeds else None, about.fold)
-    (saved / name).write_bytes(as_json(model).encode())
+    (saved / name).write_bytes(saver.content(unpacked(fit.record, FitRecord)))
     return ListedFit(
         params,
         about.swept | point.swept,
@@ -128,7 +128,7 @@ def _kept(
         key,
         job.selection and replace(job.selection, path=fit.path),
         about.is_final,
-        {} if is_chosen or about.is_final else point.rungs,
+        {} if is_chosen else point.rungs,
     )
 
 
