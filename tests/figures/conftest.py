@@ -6,8 +6,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from figures.lassos import as_lassos
-from support import Steps, run_steps
+from support import Steps, run_steps, write_table
 
 from logitlab.config.style import FigureStyle
 from logitlab.report.figures.look import use_style
@@ -16,12 +15,11 @@ from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import open_studies
 
 WHOLE = {"split": {"test": 0}}
-PENALTIES = np.geomspace(3, 0.003, 22).round(5).tolist()
 CONFIG = {
     "datasets": {
         "odd": {"source": "odd.csv", "positive": "<b>$5$"},
         "signs": {"source": "signs.csv"},
-        "lasso": {"source": "builtin:breast_cancer", "split": {"folds": 3}},
+        "lasso": {"source": "lasso.csv", "split": {"folds": 3}},
         "codes": {"source": "codes.csv", "task": "multiclass"},
         "swept": {"source": "builtin:synthetic_ring", "split": {"folds": 3}},
         "dose": {"source": "builtin:synthetic_dose"} | WHOLE,
@@ -37,8 +35,9 @@ CONFIG = {
         "softmax": {"kind": "softmax", "datasets": ["codes"]},
         "grid": {"solver": "gd", "l2": [0.01, 0.1, 1], "learning_rate": [0.3, 0.5, 1, 1000]}
         | {"max_iter": 200, "datasets": ["swept"]},
-        "path": {"l2": PENALTIES, "datasets": ["lasso"]},
-        "picked": {"l2": PENALTIES, "select": "log_loss", "datasets": ["lasso"]},
+        "path": {"l1": "auto", "datasets": ["lasso"]},
+        "picked": {"l1": "auto", "select_rule": "one_se", "refit": True}
+        | {"select": "log_loss", "datasets": ["lasso"]},
         "lms": {"kind": "linear", "solver": "gd", "learning_rate": [0.5, 9]}
         | {"datasets": ["houses"]},
     },
@@ -87,7 +86,9 @@ def experiment(tmp_path_factory):
     pd.DataFrame({"x": x, "code": code}).to_csv(folder / "codes.csv", index=False)
     sign = np.where(label == "_no", "'-ve", "+ve")
     pd.DataFrame({"x": x, "sign": sign}).to_csv(folder / "signs.csv", index=False)
+    X = rng.normal(size=(240, 12))
+    write_table(
+        folder / "lasso.csv", X, 1 * (rng.logistic(size=240) < X @ (2 * 0.6 ** np.arange(12)))
+    )
     run_steps(folder, CONFIG)
-    with contextlib.chdir(folder):
-        as_lassos(Steps(CONFIG), "lasso")
     return Experiment(folder)

@@ -44,7 +44,8 @@ def _spread(key: str, values: list[object]) -> str:
     counts = Counter(values)
     if len(counts) == 1:
         return f"{key}={text(values[0])}"
-    if len(counts) > _MOST_VALUES and all(isinstance(value, int | float) for value in values):
+    is_scattered = len(counts) > _MOST_VALUES or len(counts) == len(values) > 2
+    if is_scattered and all(isinstance(value, int | float) for value in values):
         ordered = sorted(values, key=in_order)
         low, middle, high = (text(ordered[i]) for i in (0, len(values) // 2, -1))
         return f"{key} from {low} to {high} (median {middle})"

@@ -45,10 +45,14 @@ def forest(study: Study, sheet: Sheet) -> str | None:
     if len(terms) < len(with_ratios):
         note += f" The first {len(terms)} of {len(with_ratios)} fits are shown."
     shown, title = list(terms), ratio.replace("_", " ").capitalize()
-    if any(variant.first.is_lasso for variant in shown):
-        note = f" So are those that a lasso sets to zero.{note}"
     known = grouped((row for rows in terms.values() for row in rows.values()), term_name)
-    names = list(map(term_name, strongest([rows[0] for rows in known.values()], _MOST_TERMS)))
+    firsts = [rows[0] for rows in known.values()]
+    if any(variant.first.is_lasso for variant in shown):  # each lists only some of the terms
+        note = f" So are those that a lasso sets to zero.{note}"
+        about = study.about
+        rank = {name: k for k, name in enumerate([*about.classes, *about.terms])}
+        firsts.sort(key=lambda row: (rank.get(row.label, -1), rank.get(row.term, len(rank))))
+    names = list(map(term_name, strongest(firsts, _MOST_TERMS)))
     if len(names) < len(known):
         note += (
             f" Of {len(known):,} terms, the {len(names)} strongest by p-value or size are shown."

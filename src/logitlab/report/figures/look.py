@@ -28,6 +28,7 @@ OTHER_COLOURS = (
     *("#AA4499", "#777777"),
 )
 MARKERS = "os^DvP<X>p"
+_FILLS = ("full", "none", "left", "right", "top", "bottom")
 DASHES = ("-", "--", ":", "-.")
 GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "linestyle": "--", "zorder": 1}
 CHOSEN: dict[str, Any] = {"color": "black", "linewidth": 0.9, "linestyle": ":"}
@@ -91,7 +92,7 @@ def mark(variant: Variant) -> dict[str, Any]:
 
 def line(variant: Variant, among: list[Variant], **changes: Any) -> dict[str, Any]:
     """Markers are staggered along the curves, so that each shows where they coincide."""
-    sibling = [other for other in among if other.model == variant.model].index(variant)
+    sibling = _sibling(variant, among)
     return mark(variant) | {
         "label": short(variant.label, 48),
         "linestyle": cycled(DASHES, sibling),
@@ -99,6 +100,10 @@ def line(variant: Variant, among: list[Variant], **changes: Any) -> dict[str, An
         "markevery": (0.25 * (among.index(variant) + 0.5) / len(among), 0.25),
         **changes,
     }
+
+
+def _sibling(variant: Variant, among: list[Variant]) -> int:
+    return [other for other in among if other.model == variant.model].index(variant)
 
 
 def shade(variant: Variant, among: list[Variant]) -> Any:
@@ -109,13 +114,16 @@ def shade(variant: Variant, among: list[Variant]) -> Any:
 
 
 def dots(variant: Variant, among: list[Variant], **changes: Any) -> dict[str, Any]:
-    return line(variant, among, **{"linestyle": "", "markevery": None} | changes)
+    """Without lines to dash, the settings of one model differ in how their markers are filled."""
+    fill = cycled(_FILLS, _sibling(variant, among))
+    look = {"linestyle": "", "markevery": None, "markerfacecolor": None, "fillstyle": fill}
+    return line(variant, among, **look | changes)
 
 
 def nested(variant: Variant, among: list[Variant]) -> dict[str, Any]:
     """Hollow markers, each smaller than the last, so that points that coincide all show."""
     size = 4 + 7 * among[::-1].index(variant) / max(len(among) - 1, 3)
-    return dots(variant, among, markersize=size, markerfacecolor="none")
+    return dots(variant, among, markersize=size, markerfacecolor="none", fillstyle="full")
 
 
 def short(text: str, most: int = 30) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
-from logitlab.report.figures.along import positions, title_over_counts, values_of
+from logitlab.report.figures.along import positions, title_over_counts
 from logitlab.report.figures.look import CHOSEN, DASHES, GUIDE, OTHER_COLOURS, cycled, short
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
@@ -112,7 +112,8 @@ def _swept(key: str, variants: list[Variant]) -> _Path:
                 slopes[term_name(row)][point] = row.estimate * row.scale
     table = np.reshape(list(slopes.values()), (len(slopes), len(variants))).T
     names, drawn = list(slopes), np.flatnonzero(np.nan_to_num(table).any(axis=0))
-    names, values = [names[j] for j in drawn], values_of(key, variants)
+    names = [names[j] for j in drawn]
+    values = [variant.first.listed.swept[key] for variant in variants]  # `auto` differs by split
     nonzero = [variant.first.brief.nonzero or 0 for variant in variants]
     return _Path(variants[0], key, values, nonzero, names, table[:, drawn])
 

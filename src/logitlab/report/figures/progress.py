@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
+from logitlab.config.grid import PENALTIES
 from logitlab.core.trace import Trace
 from logitlab.report.figures.look import line, log_scale, shade
 from logitlab.report.figures.sheet import Sheet
@@ -36,10 +37,17 @@ def _gaps(
     for variant in shown:
         axes.plot(cost(variant.first.brief.trace), _gap(variant), **line(variant, shown))
     _gap_axes(axes, shown)
+    if any(map(_is_on_a_path, shown)):
+        note = f" On a path of penalties a fit starts from its neighbour's optimum.{note}"
     return (
         "How far each fit's objective is above its optimum, as statsmodels finds it. A gap lost "
         f"in rounding is drawn at 10⁻¹⁶ of the objective. Fits with no optimum are left out.{note}"
     )
+
+
+def _is_on_a_path(variant: Variant) -> bool:
+    settings, listed = variant.first.brief.settings, variant.first.listed
+    return settings.shares_starts and any(listed.swept.get(key) for key in PENALTIES)
 
 
 def learning_rates(study: Study, sheet: Sheet) -> str | None:

@@ -50,8 +50,10 @@ def question(study: Study) -> str:
     kind = f"positive label: {about.classes[1]}" if study.positive else kind
     rows = about.account
     tested = f"tested on {rows.rows_test:,}" if rows.rows_test else "with no test rows"
+    offsets = study.variants[0].first.split.offsets
+    given = [counted(len(about.terms), "term"), *(f"the {x.key} {x.rule.name}" for x in offsets)]
     return (
-        f"Predicts {about.target} ({kind}) from {counted(len(about.terms), 'term')}, trained "
+        f"Predicts {about.target} ({kind}) from {' and '.join(given)}, trained "
         f"on {counted(rows.rows_train, 'row')} and {tested}."
     )
 

@@ -57,12 +57,12 @@ def scores(study: Study) -> list[Table]:
         if shown:
             tables += [_scores(study, shown, target, note), *_differences(study, shown, target)]
     shown, note = study.choose(lambda variant: True, _MOST_ROWS)
-    if len(study.about.classes) > 2:
-        rows = [row for variant in shown for row in class_rows(variant.first, variant.part)]
+    rows = [row for variant in shown for row in class_rows(variant.first, variant.part)]
+    if rows and len(study.about.classes) > 2:
         columns = "model", "params", "class", "support", "precision", "recall", "f1", "verdict"
         tables.append(Table("By class", "per_class", Rounded(rows, columns, 100), note, True))
     checks = ("verdict", "reference", "distance", "stop_reason", "iterations", "passes_to_close")
-    rows = [verification_row(variant.first) for variant in (*shown, *study.finals)]
+    rows = [verification_row(variant.first) for variant in (*shown, *study.leading_finals)]
     body = Rounded(rows, ("model", "params", *checks, "log_likelihood", "aic", "bic"))
     return [*tables, Table("Verification", "verification", body, note, True)]
 
@@ -71,7 +71,7 @@ def _scores(study: Study, shown: list[Variant], target: Target, note: str) -> Ta
     metrics, headline = metrics_in("page", target), headline_metric(target)
     baseline = f"baseline_{headline}"
     rows = [
-        {"model": v.model, "params": v.params, "verdict": v.verdict}
+        {"model": v.model, "params": _params(v), "verdict": v.verdict}
         | {metric: _mean_and_sd(v.values(metric), metric) for metric in metrics}
         | {baseline: _mean_and_sd((score.baseline for score in v.scores(headline)), headline)}
         for v in shown
@@ -84,6 +84,12 @@ def _scores(study: Study, shown: list[Variant], target: Target, note: str) -> Ta
     if target == "amounts":
         return Table(title, "regression", body, note)
     return Table(f"{title} ({study.positive or 'means over the classes'})", "precision", body, note)
+
+
+def _params(variant: Variant) -> str:
+    """On a single split, with what `select` chose."""
+    listed = variant.first.listed
+    return listed.params if listed.selection and len(variant.fits) == 1 else variant.params
 
 
 def _mean_and_sd(values: Iterable[float], metric: str) -> str:
@@ -111,7 +117,9 @@ def coefficients(study: Study) -> list[Table]:
     shown, note = study.distinct_estimates()
     if len(shown) > _MOST_MODELS:
         note += f" The first {_MOST_MODELS} of {len(shown)} fits are shown."
-    finals = [(variant, "") for variant in study.finals if variant.has_estimates]
+    cut = f" Of {len(study.finals):,} final models, each model's best setting is shown."
+    cut *= study.leading_finals != study.finals
+    finals = [(variant, cut) for variant in study.leading_finals if variant.has_estimates]
     return [
         _coefficients(study, variant, remark, folded=place >= max(len(finals), 1))
         for place, (variant, remark) in enumerate(
@@ -129,6 +137,10 @@ def _coefficients(study: Study, variant: Variant, note: str, folded: bool) -> Ta
     if len(rows) > _MOST_TERMS:
         note = f" Of {len(rows):,} terms, the {_MOST_TERMS} strongest by p-value or size.{note}"
     cells = [coefficient_cells(row, fit.brief.traits.ratio) for row in strongest(rows, _MOST_TERMS)]
+    notes = [row.note for row in rows if math.isfinite(row.estimate)]
+    if len(notes) > len(set(notes)) == 1 and (shared := notes[0]):
+        note = f" {shared[0].upper()}{shared[1:]}.{note}"
+        cells = [cell | {"note": None} if cell["note"] == shared else cell for cell in cells]
     title = f"{_name(variant)} ({'; '.join(filter(None, (fit.verdict, study.positive)))})"
     return Table(title, "coefficients", Rounded(cells, READABLE), note, folded)
 

@@ -24,6 +24,8 @@ from logitlab.report.store.variant import (
 from logitlab.scoring.scores import ScoresByPart
 from logitlab.verify.verdict import Check
 
+_MOST_FINALS = 4  # of one model
+
 
 @dataclass(eq=False)
 class Study:
@@ -40,6 +42,17 @@ class Study:
     def finals(self) -> list[Variant]:
         """The refits on all rows."""
         return variants_of(fit for fit in self.fits if fit.listed.is_final)
+
+    @cached_property
+    def leading_finals(self) -> list[Variant]:
+        """Of a model that refits a long sweep, only the refit of its best setting."""
+        shown, variants = [], by_model(self.variants)
+        for model, finals in by_model(self.finals).items():
+            if len(finals) > _MOST_FINALS:
+                best = self.best(variants[model]).position.items()
+                finals = [final for final in finals if final.position.items() <= best] or finals
+            shown += finals
+        return shown
 
     @cached_property
     def by_split(self) -> list[list[Result]]:
