@@ -8,7 +8,10 @@ from sklearn.metrics import log_loss
 from support import problem
 
 import logitlab
+from logitlab.config.grid import grid_of
 from logitlab.data.splits import Splitter
+from logitlab.models.selection import Selection, Trial
+from logitlab.selection.choice import usual_choice
 
 X, y, _ = problem(n=150, d=25)
 
@@ -59,3 +62,19 @@ def test_the_estimators_select_too():
     expected = logitlab.fit(X, y, l1="auto", select="log_loss").coef
     np.testing.assert_array_equal(classifier.coef_[0], expected)
     assert 0 < np.count_nonzero(expected) < len(expected)
+
+
+@pytest.mark.parametrize(
+    ("choices", "usual"),
+    [
+        ([(7, 0.064), (9, 0.04), (7, 0.057), (8, 0.044), (6, 0.058)], 0.057),
+        ([(1, 9), (1, 9), (0, 5)], 9),
+    ],
+)
+def test_a_refit_takes_the_majoritys_choice_or_else_the_median_penalty(choices, usual):
+    def chose(position, l1):
+        trials = [Trial("", {"l1": l1}, [], 0, 0)] * 10
+        return Selection("auc", "best", trials, position, position, [])
+
+    found = usual_choice(grid_of({"l1": "auto"}), [chose(*choice) for choice in choices])
+    assert found.trials[found.chosen].swept == {"l1": usual}

@@ -148,7 +148,9 @@ def _settings(chosen: dict[str, Any], where: Sequence[str]) -> Settings:
 
 
 def _shown(key: str, value: Any) -> Any:
-    value = None if isinstance(value, _Rung) else understood(key, value)
+    if isinstance(value, _Rung) or value == "none":
+        return "none"
+    value = understood(key, value)
     return ",".join(f"{k}:{v:g}" for k, v in value.items()) if isinstance(value, dict) else value
 
 

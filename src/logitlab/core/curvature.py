@@ -62,7 +62,7 @@ class Curvature:
     def matrix(self, dtype: type = float) -> Array:
         """That Hessian, with the ridge's."""
         problem, hessian = self.problem, self.of_loss(dtype)
-        size, vectors = problem.whitening.size, int(problem.moving.sum())
+        size, vectors = problem.whitening.size, len(problem.moving)
         if problem.penalty:
             ridge = problem.whitening.diagonal(problem.penalty.ridge)
             for k in range(0, len(hessian), size):

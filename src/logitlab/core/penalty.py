@@ -14,7 +14,7 @@ class Strength(NamedTuple):
     l2: float = 0.0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Penalty:
     strength: Strength
     scale: Array  # over [intercept, slopes]; zero where no penalty applies
@@ -29,12 +29,12 @@ class Penalty:
         """The penalty's curvature, by column."""
         return self.strength.l2 * self.scale**2
 
-    @cached_property
-    def is_sparse(self) -> bool:
-        return self.strength.l1 > 0 and bool(self)
+    def __post_init__(self) -> None:
+        self._has_effect = any(self.strength) and bool(self.scale.any())
+        self.is_sparse = self._has_effect and self.strength.l1 > 0
 
     def __bool__(self) -> bool:
-        return any(self.strength) and bool(self.scale.any())
+        return self._has_effect
 
     def value(self, theta: Array) -> float:
         smooth = float(np.vdot(self.ridge * theta, theta)) / 2
@@ -52,6 +52,8 @@ class Penalty:
 
     def descent(self, theta: Array, gradient: Array, target: Array) -> float:
         """The fall of the linearised objective on the way to `target`, free of cancellation."""
+        if not self.is_sparse:
+            return float(np.vdot(gradient, theta - target))
         signs = np.sign(np.where(target == 0, theta, target))
         turned = self.lasso * (np.abs(theta) - signs * theta)  # of those that change their sign
         return float(turned.sum() - np.vdot(gradient + self.lasso * signs, target - theta))

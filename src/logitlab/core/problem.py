@@ -36,10 +36,15 @@ class Response:
     key: Hashable = None  # tells it from other responses on the same design
 
     @cached_property
-    def moments(self) -> Array:
+    def moments(self) -> tuple[float, float, float]:
         """The means of y and y² as the loss weighs them, and the sum of those weights."""
-        sums = self.weighted.total(lambda b: np.array([b.y, b.y**2, np.ones(len(b.y))]) @ b.weights)
-        return sums / [sums[2], sums[2], 1]
+
+        def of_block(block: Block) -> tuple[float, float, float]:
+            weighted = (weights := block.weights) * block.y
+            return weighted.sum(), weighted @ block.y, weights.sum()
+
+        first, second, total = self.weighted.total(of_block, add_each)
+        return first / total, second / total, total
 
 
 @dataclass(eq=False)
@@ -86,7 +91,7 @@ class Problem:
 
     def start(self) -> Array:
         design, theta = self.design, np.zeros(self.free.shape)
-        level = self.family.start(self.response.moments[0]) - self._usual_offset()
+        level = self.family.start(lambda: self.response.moments[0]) - self._usual_offset()
         if design.intercept:
             theta[0, 0] = level
         elif self.family.needs_positive_scores:  # aim along the means

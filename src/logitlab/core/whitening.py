@@ -37,8 +37,11 @@ class Whitening:
 
     def step(self, step: Array) -> Array:
         """Steps in these coordinates, one per row, as changes of theta."""
+        step = step if self.whitener is None else step @ self.whitener.T
+        if self.size == len(self.unit):
+            return step * self.unit
         out = np.zeros((len(step), len(self.unit)))
-        out[:, self.used] = step if self.whitener is None else step @ self.whitener.T
+        out[:, self.used] = step
         return out * self.unit
 
     def diagonal(self, curvatures: Array) -> Array:

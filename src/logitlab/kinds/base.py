@@ -84,8 +84,9 @@ class Kind:
         design = training.design(self.settings.intercept)
         if len(training.classes) * len(design.unit) > MAX_COEFFICIENTS:
             raise InputError(f"The model would have over {MAX_COEFFICIENTS:,} coefficients.")
-        scale = np.append(0, design.scale if self.settings.standardize else design.scale**0)
-        penalty = Penalty(strength, scale * self.penalised(training))
+        scale = 1.0 * self.penalised(training)
+        scale[1:] *= design.scale if self.settings.standardize else 1
+        penalty = Penalty(strength, scale)
         whitening, moving = whitening_for(design, penalty), self.moving(training, bool(penalty))
         return self.problem_type(design, response, self.family, penalty, whitening, moving)
 

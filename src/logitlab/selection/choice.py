@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
@@ -12,6 +13,10 @@ from logitlab.data.splits import INNER_FOLDS
 from logitlab.errors import Finding, InputError, listing
 from logitlab.models.selection import FoldScore, Selection, Trial
 
+_AUTO_ENDS = {
+    "largest": "It leaves nearly no slope, so the penalised terms predict little.",
+    "smallest": "A weaker penalty, or none, may do better: try a list of values in place of auto.",
+}
 _NATURAL_ENDS = {"l1_ratio": 1, "batch_size": 1}  # as zero is, for any key
 
 
@@ -54,10 +59,13 @@ def choose(
     return Selection(metric, scope.select_rule, trials, best, chosen, findings)
 
 
-def usual_choice(selections: Sequence[Selection]) -> Selection:
-    """The first that chose what most of them did; of several such points, the middle one."""
-    usual = statistics.median_low(statistics.multimode(x.chosen for x in selections))
-    return next(selection for selection in selections if selection.chosen == usual)
+def usual_choice(points: Sequence[GridPoint], selections: Sequence[Selection]) -> Selection:
+    """One that chose what most did. Without such a majority, the middle one along the penalty."""
+    ((commonest, times),) = Counter(x.chosen for x in selections).most_common(1)
+    among = [x for x in selections if x.chosen == commonest or 2 * times <= len(selections)]
+    key = path_key(points) or ""
+    among.sort(key=lambda x: (float(x.trials[x.chosen].swept.get(key) or 0), x.chosen))
+    return among[(len(among) - 1) // 2]
 
 
 def _trials(points: Sequence[GridPoint], scores: Sequence[Sequence[FoldScore]]) -> list[Trial]:
@@ -113,6 +121,6 @@ def _of_edges(
                 continue
             end, beyond = ("largest", "larger") if value == max(values) else ("smallest", "smaller")
             advice = f"A {beyond} one may do better: list more values."
-            if key in points[k].rungs and end == "largest":
-                advice = "It leaves nearly no slope, so the penalised terms predict little."
+            if key in points[k].rungs:
+                advice = _AUTO_ENDS[end]
             yield f"{what} lies at the grid's edge, at its {end} {key}. {advice}"

@@ -111,7 +111,7 @@ def _absent_labels(problem: Problem) -> Array:
     if not (problem.design.intercept and problem.family.safe_step):
         return np.zeros(1, bool)
     if (labels := len(problem.moving)) == 1:
-        return problem.response.moments[:1] == 0
+        return np.array([problem.response.moments[0] == 0])
     return label_counts(problem.blocks, labels) == 0
 
 

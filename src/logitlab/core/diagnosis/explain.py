@@ -31,7 +31,9 @@ class Names:
 
 def column_findings(problem: Problem, terms: list[str]) -> list[Finding]:
     """What is to be said of the columns, whatever the labels are."""
-    design, found = problem.design, []
+    design, found = problem.design, list[Finding]()
+    if problem.whitening.columns[1:].all() and not design.is_wide:
+        return found
     if tied := _chosen(terms, problem.tied[1:]):
         message = "A lasso cannot tell these from an earlier term, which takes their share"
         found.append(Finding("tied", tied, f"{message}: {listing(tied)}."))

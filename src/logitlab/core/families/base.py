@@ -55,8 +55,8 @@ class Family:
         """The inverse of the link."""
         raise NotImplementedError
 
-    def start(self, mean: float) -> float:
-        """The score at which solvers start, given the mean of y."""
+    def start(self, mean: Callable[[], float]) -> float:
+        """The score at which solvers start, given a way to learn the mean of y."""
         return 0.0
 
     def impossible(self, y: Array) -> dict[str, Array]:

@@ -1,6 +1,7 @@
 """Positive amounts whose spread grows with their mean. Each loss is half the deviance."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -40,8 +41,8 @@ class GammaLog(Gamma):
     def mean(self, scores: Array) -> Array:
         return np.exp(scores)
 
-    def start(self, mean: float) -> float:
-        return math.log(mean)
+    def start(self, mean: Callable[[], float]) -> float:
+        return math.log(mean())
 
     def information(self, scores: Array) -> Array:
         return np.ones_like(scores)
@@ -60,5 +61,5 @@ class GammaInverse(Gamma):
     def mean(self, scores: Array) -> Array:
         return 1 / scores
 
-    def start(self, mean: float) -> float:
-        return 1 / mean
+    def start(self, mean: Callable[[], float]) -> float:
+        return 1 / mean()

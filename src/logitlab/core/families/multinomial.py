@@ -6,10 +6,11 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.families.base import Counterpart, Family
-from logitlab.core.kernels.compiled import exp_nonpositive
+from logitlab.core.kernels.compiled import exp_nonpositive, inlined
 from logitlab.core.kernels.losses import Loss
 
 
+@inlined
 def _softmax(slopes: Array, curvatures: Array, y: Array, weights: Array, count: int) -> float:
     """Loops run along the rows, to vectorise. `curvatures` gets each class's probability."""
     classes = len(slopes)
@@ -36,6 +37,7 @@ def _softmax(slopes: Array, curvatures: Array, y: Array, weights: Array, count: 
     return total
 
 
+@inlined
 def _slopes_of_row(scores: Array, y: float) -> None:
     top, total = scores[0], 0.0
     for score in scores:

@@ -1,6 +1,7 @@
 """Counts, with a log link."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -24,8 +25,8 @@ class Poisson(Family):
     def mean(self, scores: Array) -> Array:
         return np.exp(scores)
 
-    def start(self, mean: float) -> float:
-        return math.log(max(mean, 1e-10))
+    def start(self, mean: Callable[[], float]) -> float:
+        return math.log(max(mean(), 1e-10))
 
     def impossible(self, y: Array) -> dict[str, Array]:
         return {"a negative value": y < 0}

@@ -82,6 +82,7 @@ def callback(function: Callable[..., Any], signature: Any, name: str) -> int:
 
 # Helpers allocate nothing, so they need no reference counts, which would cost more than they do.
 HELPER: dict[str, Any] = OPTIONS | {"forceinline": True, "_nrt": False}
+_FORMULA = HELPER | {"fastmath": {"contract"}}
 
 
 def bare_kernel(function: Callable[..., Any]) -> Any:
@@ -96,12 +97,12 @@ def helper(function: Callable[..., Any]) -> Any:
 
 def formula(function: Callable[..., Any]) -> Any:
     """A helper whose order of operations matters, so that the compiler must keep it."""
-    return numba.njit(**HELPER | {"fastmath": {"contract"}})(function)
+    return numba.njit(**_FORMULA)(function)
 
 
-def inlined(function: Callable[..., Any]) -> Any:
-    """A formula that stays a plain function, so that a closure over it can be cached."""
-    return register_jitable(**HELPER | {"fastmath": {"contract"}})(function)
+def inlined(function: Callable[..., Any], may_reorder: bool = False) -> Any:
+    """A formula or a helper that stays a plain function, so that a closure on it can be cached."""
+    return register_jitable(**HELPER if may_reorder else _FORMULA)(function)
 
 
 def verbatim(function: Callable[..., Any]) -> Any:

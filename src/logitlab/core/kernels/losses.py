@@ -27,7 +27,7 @@ _OF_ROW = types.void(_VALUES, _COUNT, types.float64)
 
 @dataclass(frozen=True)
 class Loss:
-    """Two functions, each compiled when it is first needed. See `strip_loss` and `row_slopes`."""
+    """Two `inlined` functions, for `strip_loss` and `row_slopes`. Each compiles on first use."""
 
     of_strip: Callable[[Array, Array, Array, Array, int], float]
     of_row: Callable[[Array, float], None]
@@ -35,7 +35,7 @@ class Loss:
 
     @cached_property
     def strip_address(self) -> int:
-        of_strip = inlined(self.of_strip)
+        of_strip = self.of_strip
 
         def entry(
             slopes: Any, rest: Any, y: Any, weights: Any, count: int, vectors: int, side: int
@@ -47,7 +47,7 @@ class Loss:
 
     @cached_property
     def row_address(self) -> int:
-        of_row = inlined(self.of_row)
+        of_row = self.of_row
 
         def entry(scores: Any, vectors: int, y: float) -> None:
             of_row(carray(scores, vectors), y)
@@ -75,7 +75,7 @@ def pointwise(derivatives: Callable[[float, float], Derivatives]) -> Loss:
     def of_row(scores: Array, y: float) -> None:
         scores[0] = at(scores[0], y)[1]
 
-    return Loss(of_strip, of_row, derivatives)
+    return Loss(inlined(of_strip, may_reorder=True), inlined(of_row), derivatives)
 
 
 @intrinsic

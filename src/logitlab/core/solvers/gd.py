@@ -10,6 +10,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.curvature import Curvature
+from logitlab.core.penalty import Penalty
 from logitlab.core.problem import Point
 from logitlab.core.solvers.base import Run, Solver
 from logitlab.core.solvers.line_search import line_search
@@ -34,7 +35,7 @@ def gradient_descent(run: Run) -> Iterator[Point]:
         else:
             ahead, is_free = problem.at(_stepped(run, point, rate)), rule != "fixed" or not given
             # Some losses curve more on the way than at the start. A given rate is never changed.
-            while is_free and not _is_stable(run, point, ahead, rate) and rate > 1e-300:
+            while is_free and not _is_stable(problem.penalty, point, ahead) and rate > 1e-300:
                 rate /= 2
                 ahead = problem.at(_stepped(run, point, rate))
             point, rate = ahead, rate * (1 if rule == "fixed" else 1.5)
@@ -59,12 +60,11 @@ def _at_means(run: Run, gradient: Array) -> Array:
     return gradient - gradient[:, :1] * np.append(0, run.scaling.shift)
 
 
-def _is_stable(run: Run, point: Point, ahead: Point, rate: float) -> bool:
+def _is_stable(penalty: Penalty, point: Point, ahead: Point) -> bool:
     """Whether the rate is below 1.9 over the curvature that the step has met."""
-    step = ahead.theta - point.theta
-    met = float(np.vdot(ahead.gradient - point.gradient, step))
-    length = float(np.vdot(run.scaling.gradient_for(step), step))
-    return math.isfinite(ahead.value) and rate * met <= 1.9 * length
+    met = float(np.vdot(ahead.gradient - point.gradient, ahead.theta - point.theta))
+    promised = penalty.descent(point.theta, point.gradient, ahead.theta)
+    return math.isfinite(ahead.value) and met <= 1.9 * abs(promised)
 
 
 def largest_curvature(run: Run, point: Point) -> float:

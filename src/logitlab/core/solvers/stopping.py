@@ -26,7 +26,7 @@ class StoppingRule:
         self.problem, self.may_sample = problem, problem.is_sum_over_rows
         self.hessian: Hessian | None = None
         self.proved_finite = False
-        self._theta = np.empty(0)  # at which that Hessian was measured
+        self._theta = b""  # at which that Hessian was measured
         self._correction = 1.0 if problem.can_be_factored else 3.0  # true over rough distance
         self._is_recent = False  # measured after the start, with a penalty to keep it steady
         # The neighbour's last Hessian is near enough to precondition the first steps.
@@ -38,10 +38,10 @@ class StoppingRule:
         return subsample_of(self.problem, self._drawn)
 
     def at(self, theta: Array) -> Hessian:
-        is_known = self.problem.family.is_quadratic or np.array_equal(theta, self._theta)
+        is_known = self.problem.family.is_quadratic or theta.tobytes() == self._theta
         if self.hessian is None or not is_known:
             self._is_recent = self.hessian is not None and bool(self.problem.penalty)
-            self.hessian, self._theta = self._measure(theta), theta.copy()
+            self.hessian, self._theta = self._measure(theta), theta.tobytes()
         return self.hessian
 
     def rough_distance(self, point: Point) -> float:

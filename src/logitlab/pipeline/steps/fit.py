@@ -94,7 +94,7 @@ def _chosen(
     alike = [
         x for other, x in selections.items() if about.swept.items() <= abouts[other].swept.items()
     ]
-    usual = usual_choice(alike)
+    usual = usual_choice(points, alike)
     trial = usual.trials[usual.chosen]
     return _Job(folder, about, [points[usual.chosen].fixed(trial.swept)], 0, params=trial.params)
 
