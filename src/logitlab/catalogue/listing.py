@@ -1,6 +1,7 @@
 """Code is loaded on first use, so that reading a config waits for neither NumPy nor numba."""
 
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -10,5 +11,10 @@ class Listing:
     place: str  # a module of this package and a name in it, such as "core.solvers.gd:GD"
 
     def load(self) -> Any:
-        module, name = self.place.split(":")
-        return getattr(import_module(f"logitlab.{module}"), name)
+        return _at(self.place)
+
+
+@cache
+def _at(place: str) -> Any:
+    module, name = place.split(":")
+    return getattr(import_module(f"logitlab.{module}"), name)

@@ -1,6 +1,6 @@
 """The keys of one fit: what `logitlab.fit` takes, and what each point of a sweep is."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -135,8 +135,10 @@ class Settings(Section):
         """The keys that are not at their default."""
         return self.model_dump(exclude_defaults=True)
 
-    def idle_keys(self, among: Container[str]) -> dict[str, str]:
+    def idle_keys(self, among: Collection[str]) -> dict[str, str]:
         """The keys `among` those given that have no effect here, each with where it has one."""
+        if not among:
+            return {}
         solver = self.solver_listing
         used = {*_FOR_ALL, *self.kind_listing.keys, *self.member_listing.keys}
         used |= {*(solver.keys if solver else ())}

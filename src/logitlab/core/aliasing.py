@@ -14,6 +14,7 @@ from logitlab.core.whitening import Whitening, stack_triangles
 from logitlab.limits import MAX_HESSIAN_SIDE
 
 _WELL_APART = 1e-6  # the least eigenvalue of a Gram matrix that needs no closer look
+_WORTH_SAMPLING = 3e5  # rows × columns²
 _DEPENDENT = 1e-11  # what is left of a column, relative to its size; NIST's Filip has 5e-8
 
 
@@ -79,14 +80,22 @@ def _whitening(design: Design, columns: Array, penalty: Penalty) -> Whitening:
         return whitening
     if design.is_wide and not ridge.any():
         return whitening
+
+    def of_all_rows() -> tuple[Array, Cholesky]:
+        gram = design.blocks.total(lambda block: whitening.gram(block, block.weights)) / design.n
+        return gram, Cholesky(gram + np.diag(floor))
+
+    is_small = design.blocks.count * whitening.size**2 < _WORTH_SAMPLING
+    if is_small and of_all_rows()[1].least > _WELL_APART:
+        return whitening
     # A few rows usually save a pass. They are measured on the scale of all, since what sets the
     # columns apart on them counts for nothing beside a far or heavy row elsewhere.
     few, stands_for = _sample(design)
     sampled = Cholesky(whitening.gram(few, few.weights) * stands_for / design.n)
     if sampled.flattest > _WELL_APART:
         return whitening
-    gram = design.blocks.total(lambda block: whitening.gram(block, block.weights)) / design.n
-    if (factor := Cholesky(gram + np.diag(floor))).least > _WELL_APART:
+    gram, factor = of_all_rows()
+    if factor.least > _WELL_APART:
         return whitening
     # Columns that are independent on some rows are so on all.
     may_repeat = not (

@@ -133,7 +133,8 @@ class LocalBlocks:
     def total(
         self, function: Callable[[Block], T], combine: Callable[[T, T], T] = operator.add
     ) -> T:
-        return reduce(combine, in_threads(function, self._blocks))
+        blocks = self._blocks
+        return reduce(combine, in_threads(function, blocks)) if blocks[1:] else function(blocks[0])
 
     def peek(self, count: int) -> Matrix:
         return self.rows.X[:: max(self.count // count, 1)].copy()

@@ -47,7 +47,7 @@ class Curvature:
 
         def of_block(block: Block) -> Array:
             curvatures = self.of(block)
-            weighted = block.weights * curvatures
+            weighted = curvatures if block.rows.weights is None else block.weights * curvatures
             if len(moving) == 1:
                 return whitening.gram(block, weighted[0], dtype)
             # diag(p) − p·pᵀ = Σ p_k·p_l·(e_k − e_l)(e_k − e_l)ᵀ over pairs: nothing cancels.

@@ -20,7 +20,7 @@ T = TypeVar("T")
 EPSILON = float(np.finfo(float).eps)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scaling:
     """Coordinates in which the columns are (x − anchor − shift)·gain, and the ones are `level`."""
 
@@ -28,12 +28,15 @@ class Scaling:
     gain: Array  # zero for a column that is left out
     level: float | Array  # zero without an intercept
 
+    def __post_init__(self) -> None:
+        shape = (*self.gain.shape[:-1], self.gain.shape[-1] + 1)  # over [intercept, slopes]
+        self._shifts, self._gains = np.zeros((2, *shape))
+        self._shifts[..., 1:], self._gains[..., 0] = self.shift, self.level
+        self._gains[..., 1:] = self.gain
+
     def gradient(self, gradient: Array) -> Array:
         """A gradient, as seen in these coordinates."""
-        out = np.empty_like(gradient)
-        out[:, 0] = gradient[:, 0] * self.level
-        out[:, 1:] = (gradient[:, 1:] - gradient[:, :1] * self.shift) * self.gain
-        return out
+        return (gradient - gradient[:, :1] * self._shifts) * self._gains
 
     def step(self, step: Array) -> Array:
         """A step in these coordinates, as a change of theta."""
@@ -104,7 +107,7 @@ class Design:
 
     @cached_property
     def is_wide(self) -> bool:
-        return bool(self.informative.sum() > max(self.blocks.count, self.n))
+        return bool(np.count_nonzero(self.informative) > max(self.blocks.count, self.n))
 
     @cached_property
     def lightest(self) -> float:

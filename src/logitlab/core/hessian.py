@@ -100,7 +100,7 @@ def factored(curvature: Curvature) -> Factored:
     """
     problem, first = curvature.problem, Factored(curvature.problem, curvature.matrix())
     is_plain = problem.whitening.whitener is None and not curvature.expected
-    if first.factor.least > _TOO_FLAT or is_plain:
+    if is_plain or first.factor.least > _TOO_FLAT:
         return first
     whitened = curvature.whitened()
     return Factored(whitened.problem, whitened.matrix(), slack=math.inf)

@@ -69,7 +69,7 @@ class Problem:
         loss, gradient = self.mean_loss(theta)
         if self.penalty:
             loss, gradient = loss + self.penalty.value(theta), gradient + self.penalty.ridge * theta
-        return Point(theta, loss, gradient * self.free)
+        return Point(theta, loss, gradient if self.size == theta.size else gradient * self.free)
 
     def mean_loss(self, theta: Array) -> tuple[float, Array]:
         """With its gradient."""
@@ -152,7 +152,7 @@ class Problem:
 
     @cached_property
     def size(self) -> int:
-        return int(self.free.sum())
+        return int(np.count_nonzero(self.free))
 
     @cached_property
     def unpenalised(self) -> Array:

@@ -42,8 +42,16 @@ def numerics() -> Iterator[None]:
 
     Overflow gives no warning, since it is seen in results, and reported.
     """
-    with _blas().limit(limits=1), np.errstate(all="ignore"):
-        yield
+    # Set directly: threadpoolctl's own `limit` gathers more, which a small fit would feel.
+    threaded = [(x, count) for x in _blas().lib_controllers if (count := x.get_num_threads()) != 1]
+    for library, _ in threaded:
+        library.set_num_threads(1)
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    finally:
+        for library, count in threaded:
+            library.set_num_threads(count)
 
 
 @cache

@@ -1,8 +1,9 @@
 """Weighted cross-products of the design, and its QR factor, a strip of rows at a time."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Whitening:
 
     @cached_property
     def size(self) -> int:
-        return int(self.columns.sum())
+        return int(np.count_nonzero(self.columns))
 
     @cached_property
     def used(self) -> Array | slice:
@@ -81,13 +82,11 @@ class Whitening:
         if isinstance(block.X, np.ndarray):
             # Picking columns from the product is cheaper than from every strip.
             strips = self._whole_strips(block, np.sqrt(weights), dtype)
-            gram = np.zeros((len(self.unit),) * 2)
-            for strip in strips:
-                gram += strip.T @ strip
+            gram = reduce(operator.iadd, (strip.T @ strip for strip in strips))
         else:
             X = block.matrix_from(self.anchor)
             gram = _sparse_gram(X, weights) * np.outer(self.unit, self.unit)
-        return gram[self.used][:, self.used]
+        return gram if self.size == len(gram) else gram[np.ix_(self.used, self.used)]  # type: ignore[type-var]
 
 
 def _sparse_gram(X: Matrix, weights: Array) -> Array:

@@ -56,7 +56,8 @@ class StoppingRule:
         length = hessian.squared_length(point.gradient, tol**2 / precision)
         problem.passes = passes  # checking is not solving
         distance = math.sqrt(abs(length) * precision)
-        self._correction = max(distance / max(self.rough_distance(point), 1e-300), 1.0)
+        if isinstance(hessian, Implicit):
+            self._correction = max(distance / max(self.rough_distance(point), 1e-300), 1.0)
         if not (distance <= tol and problem.may_be_infinite):
             return distance <= tol
         # The slope also fades on the way to infinity, or past one far outlier: go on a while.
