@@ -23,7 +23,7 @@ from logitlab.models.given import DATA_KEYS, Given, training_from
 from logitlab.verify.verdict import STOP_ADVICE
 
 _PLAIN = Dataset.model_construct(source="X")
-_ROW_KEYS = ("weights", "offset", "exposure", "positive", "classes", "terms")
+_ROW_KEYS = ("weights", "offset", "exposure", "cluster", "positive", "classes", "terms")
 
 
 def fit(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> Fit:
@@ -32,7 +32,7 @@ def fit(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> Fit:
     X is an array, a sparse matrix or a table with named columns. With `select`, a key may be a
     list, or `l1` and `l2` "auto", and cross-validation chooses. These keys say what the rows mean:
 
-    - `weights`, `offset`, `exposure`: a value for each row; the last two may name a column of X.
+    - `weights`, `offset`, `exposure`, `cluster`: a value for each row, or a column of X by name.
     - `positive`: the label whose probability is modelled. `classes`: all labels, in their order.
     - `terms`: names for the columns of an array.
     - Dataset keys such as `weight_type`, `missing` and `categorical`.

@@ -29,6 +29,7 @@ class _Estimator(BaseEstimator):
     l2: Any = 0.0
     weka_ridge: float | None = None
     unpenalised: Any = None
+    errors: str | None = None
     select: str | None = None
     select_rule: str | None = None
     standardize: bool = True
@@ -45,8 +46,9 @@ class _Estimator(BaseEstimator):
     average: bool | None = None
     weight_type: str | None = None
     missing: str | None = None
-    offset: str | None = None  # a column of a DataFrame, as is the next
+    offset: str | None = None  # a column of a DataFrame, as are the next two
     exposure: str | None = None
+    cluster: str | None = None
     seed: int = 0
 
     def summary(self) -> str:
@@ -66,7 +68,8 @@ class _Estimator(BaseEstimator):
         inputs.check_indexes(X=X, y=y, sample_weight=weights)
         if np.ma.is_masked(y):
             raise InputError("y has masked values. Leave those rows out.")
-        frame = inputs.as_frame(X) if self.offset or self.exposure else _typed_frame(X)
+        is_named = self.offset or self.exposure or self.cluster
+        frame = inputs.as_frame(X) if is_named else _typed_frame(X)
         if frame is None:
             checks["ensure_all_finite"] = "allow-nan" if self.missing == "drop" else True
             return validate_data(self, _unmasked(X), y, **_ARRAYS, **checks)

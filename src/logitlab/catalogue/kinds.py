@@ -14,10 +14,12 @@ class KindListing(Listing):
     takes_offset: bool = True
     is_sum_over_rows: bool = True  # its objective is, so a solver may take one row at a time
     runs_on_spark: bool = True
+    has_robust_errors: bool = True
 
 
 RIDGE = ("l2", "weka_ridge")
-REGULAR = ("solver", "class_weight", "l1", "l1_ratio", *RIDGE, "unpenalised")
+INFERENCE = ("errors", "effects", "crude")
+REGULAR = ("solver", "class_weight", "l1", "l1_ratio", *RIDGE, "unpenalised", *INFERENCE)
 
 KINDS = {
     "logistic": KindListing("kinds.base:Kind", REGULAR, "binomial"),
@@ -39,10 +41,11 @@ KINDS = {
     ),
     "firth": KindListing(
         "kinds.firth.kind:Firth",
-        ("solver", "class_weight"),
+        ("solver", "class_weight", *INFERENCE),
         "binomial",
         is_sum_over_rows=False,
         runs_on_spark=False,
+        has_robust_errors=False,
     ),
     "linear": KindListing("kinds.base:Kind", REGULAR, "gaussian"),
     "local": KindListing(

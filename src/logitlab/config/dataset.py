@@ -84,6 +84,9 @@ class Dataset(Section):
     weight_type: WeightType | None = Field(
         None, description="By default frequency if all weights are whole numbers, else sampling."
     )
+    cluster: Text | None = Field(
+        None, description="Rows that share its value are not independent; by default the group."
+    )
     offset: Text | None = Field(None, description="A column that is added to the score.")
     exposure: Text | None = Field(None, description="A column whose log is added to the score.")
     missing: Literal["impute", "drop", "error"] = Field(
@@ -94,6 +97,11 @@ class Dataset(Section):
     split: SplitRule | None = Field(None, description="By default the top-level split.")
     engine: Literal["local", "spark"] = Field("local", description="Where the rows are held.")
     master: str = Field("local[*]", description="The Spark master URL, for engine: spark.")
+
+    @property
+    def cluster_column(self) -> str | None:
+        is_grouped = self.split and self.split.method == "group"
+        return self.cluster or (self.split.column if self.split and is_grouped else None)
 
     def swept(self, degree: int, share: float | None) -> dict[str, int | float]:
         """Of one split's values, those that the config gives as lists. All rows have no share."""

@@ -19,7 +19,7 @@ from logitlab.limits import MAX_FITS
 PENALTIES = ("l1", "l2", "weka_ridge")
 AUTOMATIC = ("l1", "l2")  # the keys that take `auto`
 AUTO_POINTS = 100
-LISTS = ("unpenalised",)  # keys whose one value is a list
+LISTS = ("unpenalised", "effects")  # keys whose one value is a list
 
 Swept = dict[str, bool | int | float | str | None]  # the values of the keys that a grid varies
 

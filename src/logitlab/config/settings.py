@@ -61,6 +61,11 @@ class Settings(Section):
     class_weight: ClassWeight = Field(
         None, description="balanced, or a weight by label. It weighs the loss only."
     )
+    errors: Literal["auto", "classical", "robust"] = Field(
+        "auto", description="auto is robust or clustered wherever classical errors do not hold."
+    )
+    effects: bool | Texts = Field(False, description="Columns, or true: average marginal effects.")
+    crude: bool = Field(False, description="Also fit each term alone, on the same rows.")
     standardize: bool = Field(True, description="Solver, penalty and tau see scaled columns.")
     intercept: bool = Field(True, description="Whether to fit an intercept.")
     reference_class: Text | None = Field(None, description="The class that softmax holds at zero.")
@@ -147,6 +152,7 @@ class Settings(Section):
             "class_weight": self.task == "regression",
             "l1_ratio": not self.l1,
             "unpenalised": not any(self.strength(1)),
+            "errors": any(self.strength(1)),
         }
         given = (key for key in Settings.model_fields if key in among)
         idle = (key for key in given if unmet.get(key) or key not in (*used, "threshold"))
@@ -163,6 +169,8 @@ class Settings(Section):
             raise ValueError(f"give '{keys[0]}' or '{keys[1]}', not both.")
         if self.max_iter == -1 and self.tol == 0:
             raise ValueError("'max_iter: -1' with 'tol: 0' would never stop.")
+        if self.errors == "robust" and not self.member_listing.has_robust_errors:
+            raise ValueError(f"'kind: {self.kind}' has no robust errors. Leave out 'errors'.")
         if (solver := self.solver_listing) and (fault := self._fault_of(solver)):
             raise ValueError(f"solver '{self.solver}' {fault}")
         return self
@@ -185,6 +193,7 @@ _NEEDS = {
     "threshold": "models that give the probability of one of two labels",
     "class_weight": "models of labels",
     "l1_ratio": "a model with 'l1' above 0",
+    "errors": "a model without 'l1' and 'l2', as a penalty leaves no standard errors",
     "unpenalised": "a model with 'l1' or 'l2' above 0",
 }
 

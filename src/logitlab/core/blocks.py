@@ -89,6 +89,10 @@ class Block:
             return np.zeros(self.stop - self.start)
         return self.by_row[2][self.start : self.stop]
 
+    def of(self, by_row: Array) -> Array:
+        """Its part of an array over the whole table."""
+        return by_row[self.start : self.stop]
+
 
 class Blocks(Protocol):
     """All that the solvers ask of the rows, wherever those live."""

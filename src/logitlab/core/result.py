@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logitlab.arrays import Array
+from logitlab.arrays import Array, Matrix, side_by_side
 from logitlab.core.blocks import Block
 from logitlab.core.curvature import Curvature
 from logitlab.core.diagnosis.existence import Existence
@@ -51,40 +51,56 @@ class Estimate:
         return separation.limit
 
     @cached_property
-    def covariance(self) -> Covariance:
-        """The inverse of the expected information, times the dispersion."""
+    def information(self) -> Factored:
+        """The expected Hessian of the mean loss."""
         problem, separation = self.problem, self.existence.separation
         curvature = Curvature(problem, self.limit, expected=True)
-        if separation and separation.directions is not None:
-            # No row that still counts changes along these, and no finite term does either.
-            matrix, directions = curvature.matrix(), separation.directions
-            hessian = Factored(
-                problem, matrix + directions.T @ directions * matrix.diagonal().max()
-            )
-        else:
-            hessian = factored(curvature)
-        whitening = hessian.problem.whitening
-        steps = whitening.step(hessian.factor.inverse_root().reshape(-1, whitening.size))
+        if not separation or separation.directions is None:
+            return factored(curvature)
+        # No row that still counts changes along these, and no finite term does either.
+        matrix, directions = curvature.matrix(), separation.directions
+        return Factored(problem, matrix + directions.T @ directions * matrix.diagonal().max())
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """The classical one: the inverse of the information, times the dispersion."""
+        root = self.information.factor.inverse_root()
+        return self.covariance_from(root * math.sqrt(self.dispersion / self.n))
+
+    def covariance_from(self, root: Array) -> Covariance:
+        """That which is rootᵀ·root in the coordinates of the information."""
+        problem, whitening = self.problem, self.information.problem.whitening
+        steps = whitening.step(root.reshape(-1, whitening.size))
         steps[:, 0] -= steps[:, 1:] @ whitening.anchor
-        root = np.zeros((*problem.free.shape, problem.size))
-        root[problem.moving] = steps.reshape(problem.size, -1, len(whitening.unit)).transpose(
-            1, 2, 0
-        )
-        return Covariance(root * math.sqrt(self.dispersion / self.n))
+        whole = np.zeros((*problem.free.shape, len(root)))
+        whole[problem.moving] = steps.reshape(len(root), -1, len(whitening.unit)).transpose(1, 2, 0)
+        return Covariance(whole)
+
+    def row_gradients(self, block: Block, factors: Array) -> Matrix:
+        """Of each row's loss times its factor, in the coordinates of the information."""
+        problem, whitening = self.problem, self.information.problem.whitening
+        slopes = problem.family.derivatives(problem.scores(block, self.limit), block.y)[0]
+        return side_by_side([whitening.rows(block, factors * x) for x in slopes[problem.moving]])
+
+    @cached_property
+    def pearson(self) -> float:
+        """Pearson's statistic."""
+        problem, family = self.problem, self.problem.family
+
+        def of_block(block: Block) -> float:
+            means = family.mean(problem.scores(block, self.limit)[0])
+            residuals = np.where(block.y == means, 0, (block.y - means) / family.deviation(means))
+            return float(block.weights @ residuals**2)
+
+        return problem.blocks.total(of_block)
 
     @cached_property
     def dispersion(self) -> float:
         """Pearson's estimate; 1 for the families that have none."""
-        problem, family = self.problem, self.problem.family
-        if not family.has_dispersion:
+        if not self.problem.family.has_dispersion:
             return 1.0
-
-        def of_block(block: Block) -> float:
-            means = family.mean(problem.scores(block, self.limit)[0])
-            return float(block.weights @ ((block.y - means) / family.deviation(means)) ** 2)
-
-        freedom = self.n - problem.size
-        return problem.blocks.total(of_block) / freedom if freedom > 0 else math.nan
+        freedom = self.n - self.problem.size
+        return self.pearson / freedom if freedom > 0 else math.nan
 
     @cached_property
     def summed_loss(self) -> float:

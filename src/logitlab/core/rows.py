@@ -14,6 +14,8 @@ class Rows:
     y: Array  # an amount, or a label's position
     weights: Array | None = None
     offset: Array | None = None  # added to the score
+    cluster: Array | None = None  # rows with the same number are not independent
+    class_weight: Array | None = None  # the factor in `weights` that counts no observations
 
     def take(self, rows: Array) -> Self:
         is_by_row = isinstance(self.X, np.ndarray) and self.X.flags.c_contiguous

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from logitlab.arrays import Array, Matrix
+from logitlab.arrays import Array, Matrix, side_by_side
 from logitlab.core.blocks import Block, Blocks
 from logitlab.core.kernels import passes
 
@@ -61,6 +61,13 @@ class Whitening:
                 else strip[:, self.used] @ self.whitener
             )
 
+    def rows(self, block: Block, factors: Array) -> Matrix:
+        """The same in one piece, which is sparse if the rows are and no whitener mixes them."""
+        if self.whitener is not None or isinstance(block.X, np.ndarray):
+            return np.vstack([strip.copy() for strip in self.strips(block, factors)])
+        Z = side_by_side([np.ones((len(factors), 1)), block.matrix_from(self.anchor)])
+        return Z.multiply(factors[:, None]).multiply(self.unit).tocsr()[:, self.used]
+
     def _whole_strips(self, block: Block, factors: Array, dtype: type) -> Iterator[Array]:
         height = max(STRIP_VALUES // len(self.unit), min(2 * len(self.unit), 1024))
         buffer: Array = np.empty((min(height, len(factors)), len(self.unit)), dtype)
@@ -86,7 +93,7 @@ class Whitening:
         else:
             X = block.matrix_from(self.anchor)
             gram = _sparse_gram(X, weights) * np.outer(self.unit, self.unit)
-        return gram if self.size == len(gram) else gram[np.ix_(self.used, self.used)]  # type: ignore[type-var]
+        return gram if self.size == len(gram) else gram[self.used][:, self.used]
 
 
 def _sparse_gram(X: Matrix, weights: Array) -> Array:

@@ -73,6 +73,16 @@ class Encoder:
         }
 
     @cached_property
+    def groups(self) -> dict[str, range]:
+        """The positions of the terms that are tested together, such as a factor's, by name."""
+        named = {places.start: (name, places) for name, places in self.indicators.items() if places}
+        groups, j = {}, 0
+        while j < len(self.terms):
+            name, places = named.get(j, (self.terms[j], range(j, j + 1)))
+            groups[name], j = places, places.stop
+        return groups
+
+    @cached_property
     def averages(self) -> Matrix:
         """A row for each factor: its terms' values for an unseen level."""
         from scipy.sparse import csr_array

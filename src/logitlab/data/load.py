@@ -11,7 +11,7 @@ from logitlab.data.roles import with_roles
 from logitlab.data.table import Table
 from logitlab.data.target import encode_target, read_target
 from logitlab.data.usable import Usable, offsets_in, usable_rows
-from logitlab.data.weights import weight_type_of
+from logitlab.data.weights import weight_findings, weight_type_of
 from logitlab.errors import InputError
 
 
@@ -36,6 +36,7 @@ def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Ta
         kept, test_rows = kept.followed_by(test), len(test.rows)
         rows_read, findings = rows_read + other.n_rows, findings + other.findings
     task, classes, y = encode_target(kept.target, spec, raw.name)
+    findings = findings + weight_findings(kept.weights, spec.weight_type, y)
     return Table(
         name=raw.name,
         features=kept.features,
@@ -45,11 +46,14 @@ def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Ta
         weight_type=weight_type_of(kept.weights, spec.weight_type),
         offset=kept.offset,
         offsets=offsets,
+        cluster=kept.cluster,
+        cluster_column=spec.cluster_column,
         split_key=kept.split_key,
         given_test_rows=test_rows,
         task=task,
         target=target.name,
         classes=classes,
+        are_classes_ordered=bool(spec.classes) or target.has_own_order,
         reference_levels=spec.reference_levels,
         form=form,
         rows_read=rows_read,

@@ -107,6 +107,7 @@ def _split(
     fold: int | None,
 ) -> Split:
     findings = table.findings + _class_findings(table, train, test)
+    findings += _cluster_findings(table, splitter, train, test)
     features = table.features.take(train)
     weights = _of(table.weights, train)
     check_total(len(train) if weights is None else weights.sum(), table.weight_type)
@@ -126,6 +127,7 @@ def _split(
                 rows=table.rows[rows],
                 weights=scaled(_of(table.weights, rows), table.weight_type),
                 offset=_of(table.offset, rows),
+                cluster=_of(table.cluster, rows),
                 inner_fold=splitter.inner_folds(rows) if rows is train else None,
             )
     if table.weight_type == "frequency" and len(test) and not table.given_test_rows:
@@ -158,11 +160,24 @@ def _split(
         findings=findings,
         train=parts["training"],
         test=parts.get("test"),
+        cluster=table.cluster_column,
+        classes_ordered=table.are_classes_ordered,
     )
 
 
 def _of(values: Array | None, rows: Array) -> Array | None:
     return None if values is None else values[rows]
+
+
+def _cluster_findings(table: Table, splitter: Splitter, train: Array, test: Array) -> list[Finding]:
+    if table.cluster is None or splitter.method == "time":
+        return []
+    name, shared = str(table.cluster_column), np.isin(table.cluster[test], table.cluster[train])
+    message = (
+        f"{shared.sum():,} test rows share their '{name}' with a training row, so their scores may "
+        f"flatter. To keep clusters together, set 'split: {{method: group, column: {name}}}'."
+    )
+    return [Finding("split_clusters", [name], message)] * bool(shared.any())
 
 
 def _class_findings(table: Table, train: Array, test: Array) -> list[Finding]:

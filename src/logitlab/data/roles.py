@@ -8,7 +8,7 @@ from logitlab.config.dataset import Dataset
 from logitlab.data.raw import Raw
 from logitlab.errors import InputError
 
-_ROLES = ("target", "weight", "offset", "exposure")  # keys that each name one column
+_ROLES = ("target", "weight", "cluster", "offset", "exposure")  # keys that each name one column
 
 
 def with_roles(raw: Raw, spec: Dataset) -> Dataset:
@@ -26,7 +26,7 @@ def with_roles(raw: Raw, spec: Dataset) -> Dataset:
 
 def target_among(names: Sequence[str], spec: Dataset) -> str:
     """By default the last column that has no other role."""
-    taken = {*spec.drop, spec.weight, spec.offset, spec.exposure, spec.split and spec.split.column}
+    taken = {*spec.drop, *(getattr(spec, key) for key in _ROLES), spec.split and spec.split.column}
     return spec.target or next((name for name in names[::-1] if name not in taken), names[-1])
 
 
@@ -35,7 +35,7 @@ def feature_names(raw: Raw, spec: Dataset) -> list[str]:
     reserved = {getattr(spec, key) for key in _ROLES}
     if clash := [name for name in spec.features or () if name in reserved]:
         raise InputError(
-            f"{raw.name}: '{clash[0]}' is the target, the weight or an offset. "
+            f"{raw.name}: '{clash[0]}' is the target, the weight, the cluster or an offset. "
             "Take it out of 'features'."
         )
     unwanted = reserved | set(spec.drop)

@@ -20,7 +20,7 @@ _CSR = ("data", "indices", "indptr")
 # What a fit depends on, besides the arrays.
 _MEANING = (
     *("task", "target", "classes", "classes_declared", "ordered"),
-    *("encoder", "weight_type", "imputed_share", "offsets"),
+    *("encoder", "weight_type", "imputed_share", "offsets", "cluster", "classes_ordered"),
 )
 
 
@@ -33,11 +33,12 @@ class Part:
     rows: Array  # positions among the file's data rows
     weights: Array | None = None
     offset: Array | None = None
+    cluster: Array | None = None
     inner_fold: Array | None = None  # training part: each row's fold when `select` cross-validates
 
     @property
     def for_fitting(self) -> Rows:
-        return Rows(self.X, self.y, self.weights, self.offset)
+        return Rows(self.X, self.y, self.weights, self.offset, self.cluster)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Split:
     findings: list[Finding]
     train: Part
     test: Part | None
+    cluster: str | None = None  # the column that the parts' clusters come from
+    classes_ordered: bool = False  # by the config or the source
 
     @property
     def terms(self) -> list[str]:

@@ -14,7 +14,7 @@ from logitlab.data.offsets import Offset, offsets_from_json
 from logitlab.errors import Finding
 from logitlab.files import read_json, write_json
 
-_ARRAYS = ("y", "rows", "weights", "offset", "split_key")
+_ARRAYS = ("y", "rows", "weights", "offset", "cluster", "split_key")
 _CSR = ("data", "indices", "indptr")
 
 
@@ -28,11 +28,14 @@ class Table:
     weight_type: WeightType | None
     offset: Array | None  # the sum of what `offsets` add to each row's score
     offsets: tuple[Offset, ...]
+    cluster: Array | None  # the hash of each row's value in `cluster_column`
+    cluster_column: str | None
     split_key: Array | None  # each row's time, or the hash of its group or id
     given_test_rows: int  # how many rows at the end come from `test_source`
     task: str
     target: str
     classes: list[str]  # empty for regression; for a binary task [negative, positive]
+    are_classes_ordered: bool
     reference_levels: dict[str, str]  # the config's, by the file's own column names
     form: FileForm
     rows_read: int

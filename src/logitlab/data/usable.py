@@ -21,6 +21,7 @@ class Usable:
     rows: Array
     weights: Array | None
     offset: Array | None
+    cluster: Array | None
     split_key: Array | None
 
     def followed_by(self, test: "Usable") -> "Usable":
@@ -31,7 +32,12 @@ class Usable:
         features = self.features.followed_by(test.features)
         rows = np.concatenate([self.rows, test.rows])
         offset = None if self.offset is None else np.concatenate([self.offset, test.offset])
-        return Usable(features, self.target.followed_by(test.target), rows, weights, offset, None)
+        cluster = None
+        if self.cluster is not None:  # in a test file without that column, each row stands alone
+            theirs = test.rows.astype(np.uint64) if test.cluster is None else test.cluster
+            cluster = np.concatenate([self.cluster, theirs])
+        target = self.target.followed_by(test.target)
+        return Usable(features, target, rows, weights, offset, cluster, None)
 
 
 def offsets_in(cells: Interpreter) -> tuple[Offset, ...]:
@@ -62,6 +68,10 @@ def usable_rows(
     if spec.split and (name := spec.split.column):
         split_key, absent = _split_key(cells, name, spec.split.method == "time")
         reasons.append(([name], f"'{name}', which the split needs, is missing", absent))
+    cluster = None
+    if (name := spec.cluster_column) and name in raw.names:
+        cluster, absent = _identifiers(cells, name)
+        reasons.append(([name], f"'{name}', the cluster, is missing", absent))
     if spec.missing != "impute":
         gaps = {name: c.missing & ~target.missing for name, c in features.columns.items()}
         names = [name for name, gap in gaps.items() if gap.any()]
@@ -79,7 +89,7 @@ def usable_rows(
             raw.note("dropped", terms, f"{message}; the first is {first}.")
             keep &= ~dropped
     rows = np.flatnonzero(keep)
-    by_row = (None if x is None else x[rows] for x in (weights, offset, split_key))
+    by_row = (None if x is None else x[rows] for x in (weights, offset, cluster, split_key))
     return Usable(features.take(rows), target.take(rows), rows, *by_row)
 
 
@@ -96,8 +106,7 @@ def _weights(cells: Interpreter) -> Array | None:
 def _split_key(cells: Interpreter, name: str, is_time: bool) -> tuple[Array, Array]:
     """Each row's time or the hash of its id, and where it has none."""
     if not is_time:
-        ids = cells.identifiers(name)
-        return hashed(ids.levels)[ids.values], ids.missing
+        return _identifiers(cells, name)
     column = cells.column(name)
     if column.kind == "level":
         raise InputError(
@@ -105,3 +114,8 @@ def _split_key(cells: Interpreter, name: str, is_time: bool) -> tuple[Array, Arr
             f"({listing(column.levels, 3)}). Write dates as 2024-01-31."
         )
     return column.values, column.missing
+
+
+def _identifiers(cells: Interpreter, name: str) -> tuple[Array, Array]:
+    ids = cells.identifiers(name)
+    return hashed(ids.levels)[ids.values], ids.missing

@@ -20,6 +20,7 @@ class Coefficient:
     ci_low: float = math.nan
     ci_high: float = math.nan
     scale: float = math.nan  # the term's standard deviation in the training rows; NaN: intercept
+    errors: str = ""  # their kind: classical, robust or clustered
 
     @property
     def ratios(self) -> tuple[float, float, float]:
@@ -33,4 +34,6 @@ class Coefficient:
         if math.isnan(self.std_error):
             return self
         note, nan = "no standard errors: the fit has not converged", math.nan
-        return replace(self, note=note, std_error=nan, p_value=nan, ci_low=nan, ci_high=nan)
+        return replace(
+            self, note=note, std_error=nan, p_value=nan, ci_low=nan, ci_high=nan, errors=""
+        )

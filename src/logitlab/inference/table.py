@@ -43,8 +43,9 @@ def coefficients_of(
             if j in references:
                 yield Coefficient(label, references[j], "reference level")
             if not math.isnan(value):
+                kind = inference.errors.kind if inference.errors and not math.isnan(error) else ""
                 yield Coefficient(
-                    label, names[j], note, (k, j), value, error, p_value, low, high, scales[j]
+                    label, names[j], note, (k, j), value, error, p_value, low, high, scales[j], kind
                 )
             elif why := _why_none(problem, inference, k, j):
                 yield Coefficient(label, names[j], why)

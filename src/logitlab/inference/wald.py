@@ -1,17 +1,20 @@
 """Wald's tests and intervals, from an estimate's covariance."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.core.problem import Problem
-from logitlab.core.result import Estimate
+from logitlab.core.result import Covariance, Estimate
 from logitlab.core.units import in_original_units
-from logitlab.limits import MAX_HESSIAN_SIDE
+from logitlab.inference.errors import Errors
+from logitlab.inference.observations import Observations
+from logitlab.inference.sandwich import sandwich
 
 LEVEL = 0.95
+_BLIND = 1e-5  # a robust error, as a share of the classical one
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Inference:
     ci_high: Array
     infinite: Array | None  # a mask, under separation
     note: str = ""  # why there are no errors, or what kind they are
+    errors: Errors | None = None
+    covariance: Covariance | None = None
     is_refuted: bool = False  # it came upon a better point than the estimate
 
     @classmethod
@@ -39,30 +44,33 @@ class Inference:
         return cls(values, errors, p_values, lows, highs, infinite, note)
 
 
-def obstacle_of(problem: Problem) -> str:
-    """Why its estimate has no valid standard errors, if that is so."""
-    if problem.penalty:
-        return f"the {'l1' if problem.penalty.is_sparse else 'l2'} penalty biases the estimate"
-    if problem.size > MAX_HESSIAN_SIDE:
-        return f"over {MAX_HESSIAN_SIDE:,} coefficients"
-    if problem.family.has_dispersion and problem.design.n <= problem.size:
-        return "no rows are left to estimate the noise"
-    return ""
-
-
-def wald(estimate: Estimate) -> Inference:
-    """By z; or by t, where the dispersion is estimated."""
-    from scipy import special
-
+def wald(estimate: Estimate, errors: Errors, observations: Observations) -> Inference:
     bare = Inference.without_errors(estimate)
     if not (known := ~np.isnan(bare.estimate)).any():
         return bare
-    errors = np.where(known, estimate.covariance.errors, np.nan)
-    ratio = -np.abs(bare.estimate / errors)
-    if estimate.problem.family.has_dispersion:
-        freedom = estimate.n - estimate.problem.size
-        tail, quantile = special.stdtr(freedom, ratio), special.stdtrit(freedom, (1 + LEVEL) / 2)
+    covariance, note = estimate.covariance, ""
+    if errors.kind != "classical":
+        if errors.freedom < 1 or observations.count <= estimate.problem.size:
+            return replace(
+                bare, note="no standard errors: too few rows or clusters for robust ones"
+            )
+        covariance = sandwich(estimate, observations)
+        # Such a term fits its own rows or clusters exactly, so their spread says nothing of it.
+        if (is_blind := known & (covariance.errors < _BLIND * estimate.covariance.errors)).any():
+            known = known & ~is_blind
+            note = "a term that rests on single rows or clusters has no error"
+    std_errors = np.where(known, covariance.errors, np.nan)
+    tests = tested(bare.estimate, std_errors, errors.freedom)
+    return Inference(bare.estimate, std_errors, *tests, bare.infinite, note, errors, covariance)
+
+
+def tested(values: Array, std_errors: Array, freedom: float) -> tuple[Array, Array, Array]:
+    """The p-values, and the intervals' ends. With endless degrees of freedom, t is z."""
+    from scipy import special
+
+    ratios, upper = -np.abs(values / std_errors), (1 + LEVEL) / 2
+    if freedom == math.inf:
+        tails, quantile = special.ndtr(ratios), special.ndtri(upper)
     else:
-        tail, quantile = special.ndtr(ratio), special.ndtri((1 + LEVEL) / 2)
-    low, high = (bare.estimate + side * quantile * errors for side in (-1, 1))
-    return replace(bare, std_error=errors, p_value=2 * tail, ci_low=low, ci_high=high)
+        tails, quantile = special.stdtr(freedom, ratios), special.stdtrit(freedom, upper)
+    return 2 * tails, values - quantile * std_errors, values + quantile * std_errors

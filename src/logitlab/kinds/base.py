@@ -21,7 +21,9 @@ from logitlab.core.problem import Problem, Response
 from logitlab.core.result import Estimate
 from logitlab.core.solvers.base import Options, Solver
 from logitlab.errors import Finding, InputError, listing
-from logitlab.inference.wald import Inference, obstacle_of, wald
+from logitlab.inference.errors import Errors, errors_for, obstacle_of
+from logitlab.inference.observations import Observations
+from logitlab.inference.wald import Inference, wald
 from logitlab.kinds.class_weights import class_weighted
 from logitlab.kinds.parameters import Parameters
 from logitlab.kinds.training import Training
@@ -130,20 +132,27 @@ class Kind:
     def infer(self, estimate: Estimate, training: Training) -> Inference:
         if obstacle := obstacle_of(estimate.problem) or self._obstacle(training):
             return Inference.without_errors(estimate, f"no standard errors: {obstacle}")
-        return self.tests_and_intervals(estimate)
+        observations = self.observations(training)
+        errors = errors_for(self.settings.errors, estimate, observations)
+        return self.tests_and_intervals(estimate, errors, observations)
 
-    def tests_and_intervals(self, estimate: Estimate) -> Inference:
-        return wald(estimate)
+    def observations(self, training: Training) -> Observations:
+        how = training.weight_type, not training.classes, training.cluster is not None
+        return training.design(self.settings.intercept).shared(
+            ("observations", self.family),
+            lambda: Observations.of(training.blocks, self.family, *how),
+        )
+
+    def tests_and_intervals(
+        self, estimate: Estimate, errors: Errors, observations: Observations
+    ) -> Inference:
+        return wald(estimate, errors, observations)
 
     def log_likelihood(self, estimate: Estimate) -> float:
         return self.family.log_likelihood(estimate) if self.seeks_optimum else math.nan
 
     def _obstacle(self, training: Training) -> str:
         """Why these rows give no valid standard errors, if that is so."""
-        if training.weight_type == "sampling":
-            return "sampling weights need robust ones. For counts, set 'weight_type: frequency'"
-        if self.settings.class_weight:
-            return "class weights need robust ones"
         if training.imputed_share > _MOST_IMPUTED:
             share = f"{training.imputed_share:.1%} of the training rows hold an imputed cell"
             return f"{share}, which biases the estimates. Set 'missing: drop'"

@@ -1,5 +1,7 @@
 """A weight for each label. Only the loss sees it: no count, scale or metric does."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from logitlab.arrays import Array
@@ -7,6 +9,7 @@ from logitlab.config.schema import find_label
 from logitlab.config.settings import Settings
 from logitlab.core.blocks import label_counts
 from logitlab.core.problem import Response
+from logitlab.core.rows import Rows
 from logitlab.errors import InputError
 from logitlab.kinds.training import Training
 
@@ -19,8 +22,12 @@ def class_weighted(training: Training, settings: Settings) -> Response:
         if given is None:
             return Response(blocks, blocks)
         weights = _by_label(training, given)
-        weighted = blocks.mapped(lambda rows: rows.weighted_by(weights[rows.y.astype(int)]))
-        return Response(blocks, weighted, weights.tobytes())
+
+        def weighted(rows: Rows) -> Rows:
+            by_row = weights[rows.y.astype(int)]
+            return replace(rows.weighted_by(by_row), class_weight=by_row)
+
+        return Response(blocks, blocks.mapped(weighted), weights.tobytes())
 
     return training.design(settings.intercept).shared(("response", repr(given)), response)
 

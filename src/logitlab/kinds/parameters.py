@@ -23,3 +23,4 @@ class Parameters:
     anchor: Array
     theta: Array  # a row per vector: the score at `anchor`, then the slopes
     neighbourhood: Neighbourhood | None = None
+    ancillary: tuple[float, ...] = ()  # of the distribution, and no part of a score

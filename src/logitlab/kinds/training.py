@@ -29,6 +29,8 @@ class Training:
     offsets: tuple[Offset, ...] = ()
     are_classes_declared: bool = False
     absent_labels: tuple[str, ...] = ()  # those that only other rows of the same table have
+    cluster: str | None = None  # the name of what the rows' clusters come from
+    are_classes_ordered: bool = False  # they are numbers, or their order was declared or stored
     _designs: dict[bool, Design] = field(default_factory=dict, init=False, repr=False)
 
     def design(self, intercept: bool) -> Design:

@@ -18,6 +18,7 @@ from logitlab.core.threads import numerics
 from logitlab.core.trace import FINISHED, Trace, summed
 from logitlab.errors import Finding, InputError
 from logitlab.inference.coefficient import Coefficient
+from logitlab.inference.errors import dispersion_of
 from logitlab.inference.table import coefficients_of
 from logitlab.inference.wald import Inference
 from logitlab.kinds.training import Training
@@ -26,7 +27,7 @@ from logitlab.models.model import Model
 from logitlab.models.saved import save_model
 from logitlab.models.selection import Selection
 from logitlab.models.summary import summary
-from logitlab.verify.outcome import Outcome
+from logitlab.verify.outcome import ClaimedErrors, Outcome
 from logitlab.verify.verdict import CLOSE, Verdict
 
 
@@ -101,7 +102,22 @@ class Fit:
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
-        return list(map(_outcome, self.estimates, self.inferences))
+        return [self._outcome(*pair) for pair in zip(self.estimates, self.inferences, strict=True)]
+
+    @cached_property
+    def remarks(self) -> list[Finding]:
+        """The findings, and then those about the standard errors."""
+        more = (x for found in self.inferences if found.errors for x in found.errors.findings)
+        return [*self.findings, *{finding.message: finding for finding in more}.values()]
+
+    @cached_property
+    def dispersion(self) -> float:
+        """Pearson's, of an unpenalised model of amounts."""
+        self._require_rows()
+        if len(self.estimates) != 1 or not self.model.kind.seeks_optimum:
+            return math.nan
+        with numerics():
+            return dispersion_of(self.estimates[0], self.model.kind.observations(self.training))
 
     @cached_property
     def log_likelihood(self) -> float:
@@ -123,7 +139,7 @@ class Fit:
         progress = f"{outcome} after {self.iterations} iterations" if self.estimates else ""
         n = self.training.design(self.settings.intercept).n
         return summary(
-            self.model, progress, n, self.log_likelihood, rows, self.findings, self.selection
+            self.model, progress, n, self.log_likelihood, rows, self.remarks, self.selection
         )
 
     def verify(self) -> Verdict:
@@ -156,6 +172,25 @@ class Fit:
     def __str__(self) -> str:
         return self.summary
 
+    def _outcome(self, estimate: Estimate, inference: Inference) -> Outcome:
+        problem, solution, existence = estimate.problem, estimate.solution, estimate.existence
+        errors = None
+        if inference.errors:
+            are_repeats = self.model.kind.member.observations(self.training).are_repeats
+            errors = ClaimedErrors(inference.errors.kind, are_repeats, inference.std_error)
+        return Outcome(
+            solution.stop_reason,
+            solution.updates,
+            solution.trace,
+            problem.whitening.columns,
+            problem.moving,
+            existence.exists,
+            bool(existence.separation and existence.separation.is_complete),
+            [finding.message for finding in existence.findings],
+            inference.is_refuted,
+            errors,
+        )
+
     def _arrivals(self) -> list[bool]:
         """Whatever the solver was asked for, errors hold as near as a verdict of `close` needs."""
         if not self.has_estimate or (
@@ -187,18 +222,3 @@ class Fit:
         if not self.estimates:
             raise InputError("Local regression fits a line per query, so it has no coefficients.")
         return values[0] if len(values) == 1 else values
-
-
-def _outcome(estimate: Estimate, inference: Inference) -> Outcome:
-    problem, solution, existence = estimate.problem, estimate.solution, estimate.existence
-    return Outcome(
-        solution.stop_reason,
-        solution.updates,
-        solution.trace,
-        problem.whitening.columns,
-        problem.moving,
-        existence.exists,
-        bool(existence.separation and existence.separation.is_complete),
-        [finding.message for finding in existence.findings],
-        inference.is_refuted,
-    )

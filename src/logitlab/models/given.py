@@ -14,7 +14,7 @@ from logitlab.core.rows import Rows
 from logitlab.data.contract import Contract, FileForm, NumberRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.offsets import OFFSET_KEYS, Offset
-from logitlab.data.weights import check_total, scaled, weight_type_of
+from logitlab.data.weights import check_total, scaled, weight_findings, weight_type_of
 from logitlab.errors import DataWarning, InputError, warn
 from logitlab.kinds.base import kind_of
 from logitlab.kinds.training import Training
@@ -34,6 +34,7 @@ class Given:
     weights: Any
     offset: Any
     exposure: Any
+    cluster: Any
     positive: Any
     classes: Sequence[Any] | None
     terms: Sequence[str] | None
@@ -49,22 +50,27 @@ class _Encoded:
 
 
 def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
-    inputs.check_indexes(X=given.X, y=given.y, weights=given.weights)
+    inputs.check_indexes(X=given.X, y=given.y, weights=given.weights, cluster=given.cluster)
     frame = inputs.as_frame(given.X)
     X = inputs.as_matrix(given.X) if frame is None else frame
-    if X.shape[0] == 0:
+    if (length := X.shape[0]) == 0:
         raise InputError("X has no rows.")
-    y, weights = inputs.as_column(given.y, "y", X.shape[0]), _weights(given.weights, X.shape[0])
+    y = inputs.as_column(given.y, "y", length)
+    weights = _weights(inputs.by_row(given.weights, "weights", frame), length)
+    cluster = _clusters(inputs.by_row(given.cluster, "cluster", frame), length)
     offsets, offset = _offsets(given, X)
-    if offsets and frame is not None:  # such a column is no feature
+    if frame is not None:  # a column with one of these roles is no feature
         names = {x.rule.name for x in offsets if isinstance(getattr(given, x.key), str)}
-        X = frame.drop(columns=[label for label in frame.columns if str(label) in names])
+        names |= {name for name in (given.weights, given.cluster) if isinstance(name, str)}
+        X = frame.drop(columns=[x for x in frame.columns if str(x) in names]) if names else frame
     is_counted = _are_counted(weights, offset)
     encoded = (_of_matrix if frame is None else _of_frame)(
         X, weights, is_counted, given.terms, spec
     )
     y = y[encoded.rows]
-    weights, offset = (None if x is None else x[encoded.rows] for x in (weights, offset))
+    weights, offset, cluster = (
+        None if x is None else x[encoded.rows] for x in (weights, offset, cluster)
+    )
     weight_type = weight_type_of(weights, spec.weight_type)
     check_total(len(y) if weights is None else weights.sum(), weight_type)
     if inputs.wants_labels(settings, y):
@@ -72,8 +78,10 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
     else:
         y, labels, family = inputs.as_numbers(y, "y"), [], kind_of(settings).family
         inputs.check_numbers(y, "y", f"A {family.name} model", family.impossible)
+    for finding in weight_findings(weights, spec.weight_type, y):
+        warn(finding.message, DataWarning)
     return Training(
-        LocalBlocks(Rows(encoded.X, y, scaled(weights, weight_type), offset)),
+        LocalBlocks(Rows(encoded.X, y, scaled(weights, weight_type), offset, cluster)),
         encoded.terms,
         labels,
         encoded.encoder,
@@ -81,7 +89,25 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
         imputed_share=encoded.imputed_share,
         offsets=offsets,
         are_classes_declared=given.classes is not None,
+        cluster=given.cluster if isinstance(given.cluster, str | None) else "cluster",
+        are_classes_ordered=bool(labels) and _has_order(given, labels),
     )
+
+
+def _has_order(given: Given, labels: list[Any]) -> bool:
+    is_declared = given.classes is not None or inputs.stored_order(given.y) is not None
+    return is_declared or not isinstance(labels[0], str)
+
+
+def _clusters(given: Any, length: int) -> Array | None:
+    if given is None:
+        return None
+    import pandas as pd
+
+    codes = pd.factorize(inputs.as_column(given, "cluster", length))[0]
+    if codes.min() < 0:
+        raise InputError(f"cluster is missing in row {codes.argmin()} (from 0). Leave it out.")
+    return np.asarray(codes)
 
 
 def _offsets(given: Given, X: Any) -> tuple[tuple[Offset, ...], Array | None]:

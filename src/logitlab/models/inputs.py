@@ -13,7 +13,7 @@ from logitlab.config.schema import default_positive, find_label
 from logitlab.config.settings import Settings
 from logitlab.data.columns import names_by_place
 from logitlab.data.offsets import Offset
-from logitlab.errors import InputError, listing
+from logitlab.errors import InputError, listing, suggestion
 from logitlab.limits import MAX_CLASSES
 
 
@@ -112,6 +112,18 @@ def as_column(values: Any, name: str, length: int) -> Array:
     if column.shape not in ((length,), (length, 1)):
         raise InputError(f"X has {length} rows, but {name} has shape {column.shape}.")
     return np.ascontiguousarray(column.reshape(length))
+
+
+def by_row(given: Any, key: str, frame: Any) -> Any:
+    """The values as given, or those of the column that is named."""
+    if not isinstance(given, str):
+        return given
+    if frame is None:
+        raise InputError(f"{key}: X has no named columns, so pass a value for each row.")
+    labels = {str(label): label for label in frame.columns}
+    if given not in labels:
+        raise InputError(f"{key}: X has no column '{given}'. {suggestion(given, labels)}")
+    return frame[labels[given]]
 
 
 def stored_order(y: Any) -> list[Any] | None:

@@ -31,7 +31,7 @@ def _rule_from_1(column: Saved) -> Saved:
 
 
 def _from_2(saved: Saved) -> Saved:
-    return saved | {"offsets": []}
+    return saved | {"offsets": [], "ancillary": []}
 
 
 MIGRATIONS: dict[int, Callable[[Saved], Saved]] = {1: _from_1, 2: _from_2}

@@ -30,6 +30,7 @@ def model_to_json(model: Model) -> dict[str, Any]:
         "classes": model.classes,
         "anchor": model.parameters.anchor,
         "theta": model.parameters.theta,
+        "ancillary": model.parameters.ancillary,
         "offsets": list(map(asdict, model.offsets)),
         "encoder": model.encoder and model.encoder.to_json(),
         "local": model.parameters.neighbourhood and vars(model.parameters.neighbourhood),
@@ -56,9 +57,9 @@ def model_from_json(saved: dict[str, Any]) -> Model:
     if vectors is None:
         raise ValueError(f"a {settings.kind} model cannot have {len(classes)} labels")
     anchor, theta = _numbers(saved, "anchor", width), _numbers(saved, "theta", vectors, width + 1)
-    parameters = Parameters(
-        anchor, theta, None if vectors else _neighbourhood(saved["local"], width)
-    )
+    local = None if vectors else _neighbourhood(saved["local"], width)
+    ancillary = _numbers(saved, "ancillary", len(saved["ancillary"])).tolist()
+    parameters = Parameters(anchor, theta, local, tuple(ancillary))
     offsets = offsets_from_json(saved["offsets"])
     return Model(settings, terms, classes, parameters, encoder, offsets)
 

@@ -31,6 +31,7 @@ def summary(
             facts.append(f"positive label: {model.classes[1]}")
         if math.isfinite(log_likelihood):
             facts.append(f"log-likelihood = {log_likelihood:.6g}")
+        facts += [f"{kind} errors" for kind in dict.fromkeys(x.errors for x in rows) if kind]
         if settings.l1:
             slopes = model.coefficients[:, 1:]
             facts.append(f"{(slopes != 0).sum():,} of {slopes.size:,} slopes are not zero")

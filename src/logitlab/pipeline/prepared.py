@@ -8,6 +8,7 @@ from logitlab.arrays import Array
 from logitlab.config.settings import Settings
 from logitlab.core.blocks import Block, Blocks, LocalBlocks, relabelled
 from logitlab.core.families.base import Family
+from logitlab.data.labels import is_number
 from logitlab.data.store import Part, Split, open_split
 from logitlab.kinds.base import kind_of
 from logitlab.kinds.training import Training
@@ -39,6 +40,8 @@ class Prepared:
             split.imputed_share,
             split.offsets,
             split.classes_declared,
+            cluster=split.cluster,
+            are_classes_ordered=split.classes_ordered or all(map(is_number, split.classes)),
         ).without_absent_labels()
 
     @cached_property

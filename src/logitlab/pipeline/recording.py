@@ -43,13 +43,14 @@ def record_of(fit: Fit) -> FitRecord:
         fit.stop_reason,
         fit.iterations,
         fit.trace,
-        fit.findings,
+        fit.remarks,
         fit.outcomes,
         fit.coefficients,
         fit.nonzero,
         likelihood,
         aic=2 * count - 2 * likelihood,
         bic=count * math.log(n) - 2 * likelihood,
+        dispersion=fit.dispersion,
     )
 
 

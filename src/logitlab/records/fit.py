@@ -47,6 +47,7 @@ class FitRecord:
     log_likelihood: float = math.nan
     aic: float = math.nan
     bic: float = math.nan
+    dispersion: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class PackedFit:
 class CheckedCoefficient(NamedTuple):
     coefficient: Coefficient
     reference_estimate: float
+    reference_std_error: float
     verdict: str
 
 
@@ -73,9 +75,9 @@ def checked_coefficients(fit: FitRecord, check: Check) -> Iterator[CheckedCoeffi
             verdict.verdict == "unchecked" and outcome.stop_reason in FINISHED
         )
         for row in rows:
-            theirs = math.nan
-            if verdict.estimates is not None and row.place:
-                theirs = verdict.estimates[row.place[0]][row.place[1]]
-            yield CheckedCoefficient(
-                row if is_there else row.short_of_optimum(), theirs, verdict.verdict
-            )
+            theirs = [
+                values[row.place[0]][row.place[1]] if values and row.place else math.nan
+                for values in (verdict.estimates, verdict.std_errors)
+            ]
+            shown = row if is_there else row.short_of_optimum()
+            yield CheckedCoefficient(shown, theirs[0], theirs[1], verdict.verdict)

@@ -58,8 +58,8 @@ def _content_hash(rows: DataFrame) -> Any:
 def _libsvm(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
     from pyspark.errors import PySparkException
 
-    if spec.offset or spec.exposure:
-        raise InputError(f"{source.name}: on Spark, an offset or exposure needs Parquet.")
+    if spec.offset or spec.exposure or spec.cluster:
+        raise InputError(f"{source.name}: on Spark, an offset, exposure or cluster needs Parquet.")
     try:
         rows = session(spec.master).read.load(str(source), "libsvm")
     except PySparkException as error:
@@ -92,6 +92,7 @@ def _parquet(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
         *contract.names,
         target,
         spec.weight,
+        spec.cluster,
         spec.offset,
         spec.exposure,
         spec.split and spec.split.column,

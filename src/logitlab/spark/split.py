@@ -64,6 +64,7 @@ def write_splits(
             findings=[],
             train=Part(np.empty((0, 0)), np.empty(0), np.empty(0)),
             test=None,
+            cluster=spec.cluster,
         )
         _write_split(shards, split, found, share, folder.resolve() / str(number))
     write_text(index_csv, "params,seed,fold,row,part\n")  # rows in Spark have no positions
@@ -109,6 +110,7 @@ def _encode(shard: Shard, split: Split, found: Survey, share: float, folder: Pat
             rows,
             None if usable.weights is None else usable.weights[rows] / found.weight_unit[name],
             None if usable.offset is None else usable.offset[rows],
+            None if usable.cluster is None else usable.cluster[rows],
         )
         for name, rows in divided.items()
         if len(rows)

@@ -44,7 +44,7 @@ def fit_afresh(counterpart: Counterpart, rows: Rows) -> tuple[str, Array]:
 
 
 def row_derivatives(
-    counterpart: Counterpart, block: Block, scores: Array, both: bool
+    counterpart: Counterpart, block: Block, scores: Array, both: bool, expected: bool = False
 ) -> tuple[Array, Array]:
     """By row and vector: the log-likelihood's slope and, if `both`, minus its curvature.
 
@@ -73,6 +73,11 @@ def row_derivatives(
     # The discrete models give the curvature of the log-likelihood, and GLM gives minus that.
     sign, scale = (-1, {}) if counterpart.model in _DISCRETE else (1, {"scale": 1.0})
     slopes = model.score_factor(one, **scale)[:, None]
+    if expected and counterpart.model not in _DISCRETE:
+        mean = model.predict(one)[:, None]
+        # A row whose probability it has clipped holds less information than it then computes.
+        is_sure = isinstance(model.family, families.Binomial) & (np.abs(mean - 0.5) > 0.5 - 1e-15)
+        return slopes * ~is_sure, model.hessian_factor(one, 1.0, observed=False)[:, None] * ~is_sure
     return slopes, sign * model.hessian_factor(one, **scale)[:, None] if both else slopes[:0]
 
 

@@ -11,6 +11,7 @@ from logitlab.core.trace import FINISHED, Trace
 from logitlab.core.units import in_original_units
 from logitlab.verify.claim import Claim
 from logitlab.verify.columns import Columns
+from logitlab.verify.errors import AGREEMENT, checked_errors
 from logitlab.verify.lasso import lasso_reference
 from logitlab.verify.likelihood import Likelihood, NoAnswer
 from logitlab.verify.reference import Reference, independent_reference, reference_near
@@ -23,11 +24,14 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
         verdict = "unchecked" if outcome.exists is None else "no_estimate"
         return Verdict(verdict, " ".join(outcome.causes))
     try:
-        reference = _reference(claim, _likelihood(claim, kind))
+        reference = _reference(claim, likelihood := _likelihood(claim, kind))
+        # Where a lasso has ties, only the bound tells that another optimum is no farther.
+        distance = min(reference.distance(claim.theta), reference.bound)
+        errors, difference = None, 0.0
+        if outcome.errors and distance <= CLOSE:  # further off, none are shown
+            errors, difference = checked_errors(likelihood, claim.theta, outcome.errors)
     except (NoAnswer, np.linalg.LinAlgError) as error:
         return unchecked(error)
-    # Where a lasso has ties, only the bound tells that another optimum is no farther.
-    distance = min(reference.distance(claim.theta), reference.bound)
     optimum = trace.objective[-1] - distance**2 / (2 * reference.precision)
     if not (reference.errors is None and distance <= VERIFIED):  # else the quadratic model is exact
         optimum = claim.problem().at(reference.theta).value
@@ -36,6 +40,11 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
         verdict, message = (
             "mismatch",
             "The profile found a higher peak. That is a bug: please report it.",
+        )
+    elif difference > AGREEMENT:
+        verdict, message = (
+            "mismatch",
+            f"The standard errors differ by {difference:.2%}. That is a bug: please report it.",
         )
     elif distance <= VERIFIED and reference.strays:
         verdict, message = (
@@ -50,6 +59,7 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
         _passes_to_close(reference, optimum, trace),
         optimum,
         in_original_units(reference.theta, claim.design.anchor).tolist(),
+        None if errors is None else errors.tolist(),
     )
 
 

@@ -47,6 +47,7 @@ class Likelihood:
     lasso: Array  # and n times the slope of its kink, which the score leaves out
     unit_weight: float = 1.0  # the mean class weight, which no standard error should depend on
     focus: Array | None = None  # coefficients whose curvatures weigh the rows in the whitener
+    expected: bool = False  # its Hessian is the expected information, and not the observed
 
     is_convex = True
 
@@ -127,9 +128,11 @@ class Likelihood:
             raise NoAnswer("it rounds the fitted mean of a far outlier, and so its score")
 
     def curvatures(self, block: Block, theta: Array) -> Array:
-        return row_derivatives(
-            self.family.counterpart, block, self.scores(block, theta), both=True
-        )[1]
+        return self.derivatives(block, theta)[1]
+
+    def derivatives(self, block: Block, theta: Array) -> tuple[Array, Array]:
+        scores = self.scores(block, theta)
+        return row_derivatives(self.family.counterpart, block, scores, True, self.expected)
 
     def hessian(self, theta: Array, every: int = 1) -> Array:
         """Minus the Hessian, along `axes`. Taking only `every` so many rows gives a lower bound."""

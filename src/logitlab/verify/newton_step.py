@@ -18,7 +18,8 @@ class Step:
     errors: Array | None  # of the coefficients in original units, at dispersion one
 
 
-def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int = 1) -> Step:
+def inverse_root(likelihood: Likelihood, theta: Array, every: int = 1) -> tuple[Array, Array]:
+    """R with R·Rᵀ = H⁻¹, by vector and axis; and a mask of its columns along which H is flat."""
     inside = likelihood.free[likelihood.moving][:, likelihood.used].ravel()
     hessian = likelihood.hessian(theta, every)[inside][:, inside]
     sizes, has_lasso = np.sqrt(hessian.diagonal()), likelihood.lasso.any()
@@ -31,7 +32,11 @@ def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int =
     values[is_flat] = _FLAT * values[-1]
     root: Array = np.zeros((len(inside), len(values)))
     root[inside] = vectors / sizes[:, None] / np.sqrt(values)
-    root = root.reshape(int(likelihood.moving.sum()), -1, len(values))
+    return root.reshape(int(likelihood.moving.sum()), -1, len(values)), is_flat
+
+
+def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int = 1) -> Step:
+    root, is_flat = inverse_root(likelihood, theta, every)
     root = likelihood.axes @ root  # by vector and coefficient, a row whose square is its variance
     change, errors = np.zeros_like(theta), np.full(theta.shape, np.inf)
     shares = np.tensordot(score[likelihood.moving], root, 2)

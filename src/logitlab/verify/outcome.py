@@ -7,6 +7,13 @@ from logitlab.core.trace import Trace
 
 
 @dataclass(frozen=True)
+class ClaimedErrors:
+    kind: str  # classical, robust or clustered
+    are_repeats: bool  # a row's weight counts copies of it; else each row is one observation
+    values: Array  # shaped like the coefficients, with NaN where none is shown
+
+
+@dataclass(frozen=True)
 class Outcome:
     stop_reason: str
     updates: int
@@ -17,3 +24,4 @@ class Outcome:
     is_separable: bool  # some fit predicts every training row perfectly
     causes: list[str]  # why there is no estimate
     is_refuted: bool = False  # its own inference found a better point
+    errors: ClaimedErrors | None = None

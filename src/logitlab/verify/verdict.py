@@ -24,6 +24,7 @@ class Verdict:
     passes_to_close: float = math.nan  # after which the solver was first within CLOSE
     optimum: float = math.nan  # the objective at the reference's coefficients
     estimates: list[list[float]] | None = None  # those coefficients, in original units
+    std_errors: list[list[float]] | None = None  # the reference's, of the kind that the fit shows
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.message}" if self.message else self.verdict

@@ -44,6 +44,7 @@ class Family:
     counterpart: ClassVar[Counterpart]
     takes_labels: ClassVar[bool] = False  # y is a label's position; else it is an amount
     has_dispersion: ClassVar[bool] = False
+    counts_events: ClassVar[bool] = False  # its mean fixes its variance, if they are independent
     is_quadratic: ClassVar[bool] = False
     needs_positive_scores: ClassVar[bool] = False
     # A Newton step that moves no score this far proves that the estimate is finite.
@@ -68,7 +69,7 @@ class Family:
         return None
 
     def deviation(self, means: Array) -> Array | float:
-        """The root of the variance function. Only a family with a dispersion is asked."""
+        """The root of the variance function. It is not asked for where y holds labels."""
         return 1.0
 
     def least_losses(self, y: Array) -> Array | float:

@@ -13,9 +13,13 @@ from logitlab.core.kernels.losses import Derivatives, pointwise
 class Binomial(Family):
     name = "binomial"
     takes_labels = True
+    counts_events = True
 
     def impossible(self, y: Array) -> dict[str, Array]:
         return {"a negative value": y < 0, "a value above 1": y > 1}
+
+    def deviation(self, means: Array) -> Array:
+        return np.sqrt(means * (1 - means))
 
     def least_losses(self, y: Array) -> Array:
         return -x_log_x(y) - x_log_x(1 - y)

@@ -19,6 +19,7 @@ class Poisson(Family):
     name = "poisson"
     loss = pointwise(_poisson)
     counterpart = Counterpart("Poisson", "Log", "Poisson")
+    counts_events = True
     safe_step = 0.5
     ratio = "rate_ratio"
 
@@ -30,6 +31,9 @@ class Poisson(Family):
 
     def impossible(self, y: Array) -> dict[str, Array]:
         return {"a negative value": y < 0}
+
+    def deviation(self, means: Array) -> Array:
+        return np.sqrt(means)
 
     def least_losses(self, y: Array) -> Array:
         return y - x_log_x(y)

@@ -10,6 +10,8 @@ from logitlab.core.penalty import Strength
 from logitlab.core.problem import Problem, Response
 from logitlab.core.result import Estimate
 from logitlab.errors import InputError
+from logitlab.inference.errors import Errors
+from logitlab.inference.observations import Observations
 from logitlab.inference.wald import LEVEL, Inference, wald
 from logitlab.kinds.base import Kind
 from logitlab.kinds.firth.peaks import on_highest_peak
@@ -42,8 +44,14 @@ class Firth(Kind):
             problems, on_highest_peak(self.solver, problem), self.options(seed), names
         )
 
-    def tests_and_intervals(self, estimate: Estimate) -> Inference:
-        problem, theta, result = estimate.problem, estimate.solution.theta, wald(estimate)
+    def tests_and_intervals(
+        self, estimate: Estimate, errors: Errors, observations: Observations
+    ) -> Inference:
+        if errors.kind != "classical":  # near separation, a sandwich is far too small
+            why = f"Firth's profile needs independent rows of equal weight, but {errors.reason}"
+            return Inference.without_errors(estimate, f"no standard errors: {why}")
+        problem, theta = estimate.problem, estimate.solution.theta
+        result = wald(estimate, errors, observations)
         assert isinstance(problem, FirthProblem)
         used, terms = problem.whitening.used, np.eye(theta.size)
         terms[0, 1:] = -problem.design.anchor

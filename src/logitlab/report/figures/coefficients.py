@@ -88,7 +88,7 @@ def _rival(variant: Variant) -> str:
 
 def _estimates(variant: Variant) -> Array:
     """A row of the reference's, and a row of ours."""
-    pairs = [(theirs, row.estimate) for row, theirs, _ in variant.first.coefficients()]
+    pairs = [(theirs, row.estimate) for row, theirs, *_ in variant.first.coefficients()]
     both = np.reshape(pairs, (-1, 2)).T
     return both[:, np.isfinite(both).all(axis=0)]
 

@@ -107,7 +107,7 @@ def _swept(key: str, variants: list[Variant]) -> _Path:
     """From each variant's first fit. A term that a fit does not list is zero there."""
     slopes: dict[str, Array] = defaultdict(lambda: np.zeros(len(variants)))
     for point, variant in enumerate(variants):
-        for row, _, _ in variant.first.coefficients():
+        for row, *_ in variant.first.coefficients():
             if row.estimate:  # NaN for the intercept, and where there is no estimate
                 slopes[term_name(row)][point] = row.estimate * row.scale
     table = np.reshape(list(slopes.values()), (len(slopes), len(variants))).T

@@ -130,7 +130,7 @@ def coefficients(study: Study) -> list[Table]:
 
 def _coefficients(study: Study, variant: Variant, note: str, folded: bool) -> Table:
     fit = variant.first
-    rows = [row for row, _, _ in fit.coefficients()]
+    rows = [row for row, *_ in fit.coefficients()]
     if fit.is_lasso:
         rows = [row for row in rows if row.estimate and math.isfinite(row.estimate)]
         note = f" Terms that the lasso sets to zero are left out.{note}"

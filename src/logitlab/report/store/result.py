@@ -37,6 +37,7 @@ class Brief:
     log_likelihood: float
     aic: float
     bic: float
+    dispersion: float
 
 
 @dataclass(eq=False)
@@ -105,7 +106,7 @@ class Result:
         keeps_zeros = not self.is_lasso
         return [
             row
-            for row, _, _ in self.coefficients()
+            for row, *_ in self.coefficients()
             if math.isfinite(row.estimate)
             and not math.isnan(row.scale)
             and (row.estimate or keeps_zeros)

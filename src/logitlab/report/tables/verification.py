@@ -8,7 +8,7 @@ from logitlab.report.tables.table import Row, Table, all_but, identity
 _COLUMNS = (
     *(*FIT, "verdict", "reference", "distance", "stop_reason", "iterations", "updates"),
     *("log_likelihood", "message", "passes", "passes_to_close", "aic", "bic", "kind", "solver"),
-    *("n", "nonzero"),
+    *("n", "nonzero", "dispersion"),
 )
 
 
@@ -36,4 +36,5 @@ def verification_row(fit: Result) -> Row:
         "solver": brief.traits.solver,
         "n": brief.n,
         "nonzero": brief.nonzero,
+        "dispersion": brief.dispersion,
     }
