@@ -119,13 +119,13 @@ def test_class_weights_weigh_the_loss_and_neither_n_nor_the_scale(loss, class_we
 
 
 @pytest.mark.parametrize("keys", [{}, {"kind": "firth"}, {"kind": "one_vs_rest"}, {"l1": 0.01}])
-def test_class_weights_are_row_weights_to_the_estimate_but_give_no_errors(keys):
+def test_class_weights_are_row_weights_to_the_estimate(keys):
     X, y, _ = problem()
     fit = logitlab.fit(X, y, class_weight={1: 3}, standardize=False, **keys)
     keys = keys | {"l1": 0.01 * 200 / (1 + 2 * y).sum()} if "l1" in keys else keys
     repeated = logitlab.fit(X, y, weights=1 + 2 * y, standardize=False, **keys)
     np.testing.assert_allclose(fit.coef, repeated.coef, atol=1e-6)
-    assert fit.verify().verdict == "verified" and np.isnan(fit.inferences[0].std_error).all()
+    assert fit.verify().verdict == "verified"
 
 
 @pytest.mark.parametrize(

@@ -30,9 +30,9 @@ def test_the_declared_type_overrules_the_guess():
     counts = np.resize([1.0, 2, 3, 6], 200)
     assert "n = 600" in str(logitlab.fit(X, y, weights=counts))
     sampled = str(logitlab.fit(X, y, weights=counts, weight_type="sampling"))
-    assert "n = 200" in sampled and "std_error" not in sampled and "robust" in sampled
+    assert "n = 200" in sampled and "robust errors" in sampled
     halved = str(logitlab.fit(X, y, weights=counts / 2, weight_type="frequency"))
-    assert "n = 300" in halved and "std_error" in halved
+    assert "n = 300" in halved and "classical errors" in halved
     estimator = logitlab.Classifier(weight_type="sampling").fit(X, y, counts)
     assert estimator.summary() == sampled
     with pytest.raises(logitlab.InputError, match="only 1 training rows"):
@@ -51,10 +51,11 @@ def test_the_workflow_shows_no_uncertainty_under_sampling_weights(tmp_path):
     )
     for table, column in (("coefficients", "estimate"), ("selection", "mean")):
         np.testing.assert_allclose(small.numbers(table, column), large.numbers(table, column))
+    errors = [x.numbers("coefficients", "std_error")[:4] for x in (small, large)]
+    np.testing.assert_allclose(*errors, equal_nan=False)
     assert set(small.verdicts().values()) == {"verified"}
     assert [row["n"] for row in small.rows("precision", model="plain")] == ["150", "50"]
     for table, column in (
-        *(("coefficients", name) for name in ("std_error", "p_value", "ci_low")),
         *(("precision", name) for name in ("accuracy_low", "auc_high")),
         ("verification", "aic"),
     ):
