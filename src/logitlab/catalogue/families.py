@@ -8,6 +8,9 @@ class FamilyListing:
     links: dict[str, str]  # each with the place of its class; the first is the default
     task: str = "regression"
     is_least_squares: bool = False
+    is_for_counts: bool = False
+    kind: str = "kinds.base:Kind"  # the place of what fits it as a glm
+    takes_row_updates: bool = True  # a solver may take one row at a time
 
 
 FAMILIES = {
@@ -22,7 +25,13 @@ FAMILIES = {
         },
         task="binary",
     ),
-    "poisson": FamilyListing({"log": "core.families.poisson:Poisson"}),
+    "poisson": FamilyListing({"log": "core.families.poisson:Poisson"}, is_for_counts=True),
+    "negative_binomial": FamilyListing(
+        {"log": "core.families.negative_binomial:NegativeBinomial"},
+        is_for_counts=True,
+        kind="kinds.negative_binomial:Overdispersed",
+        takes_row_updates=False,
+    ),
     "gamma": FamilyListing(
         {"log": "core.families.gamma:GammaLog", "inverse": "core.families.gamma:GammaInverse"}
     ),

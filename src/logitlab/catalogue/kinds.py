@@ -12,9 +12,11 @@ class KindListing(Listing):
     task: str | None = None  # by default its family's
     has_probabilities: bool = True  # wherever it has labels
     takes_offset: bool = True
-    is_sum_over_rows: bool = True  # its objective is, so a solver may take one row at a time
+    is_sum_over_rows: bool = True  # its objective is
+    takes_row_updates: bool = True
     runs_on_spark: bool = True
     has_robust_errors: bool = True
+    is_ordinal: bool = False  # its labels, two or more, have an order, and cuts for an intercept
 
 
 RIDGE = ("l2", "weka_ridge")
@@ -39,6 +41,14 @@ KINDS = {
         task="multiclass",
         takes_offset=False,
     ),
+    "ordinal": KindListing(
+        "kinds.ordinal.kind:Ordinal",
+        REGULAR,
+        task="multiclass",
+        takes_row_updates=False,
+        runs_on_spark=False,
+        is_ordinal=True,
+    ),
     "firth": KindListing(
         "kinds.firth.kind:Firth",
         ("solver", "class_weight", *INFERENCE),
@@ -51,5 +61,5 @@ KINDS = {
     "local": KindListing(
         "kinds.local:Local", ("tau", *RIDGE), "gaussian", takes_offset=False, runs_on_spark=False
     ),
-    "glm": KindListing("kinds.base:Kind", (*REGULAR, "family", "link")),
+    "glm": KindListing("kinds.base:glm", (*REGULAR, "family", "link")),
 }

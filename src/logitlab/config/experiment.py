@@ -12,9 +12,9 @@ from logitlab.config.engines import check_engine
 from logitlab.config.schema import Section, Sweep, Text, as_list, validated
 from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
-from logitlab.config.sweep import ModelEntry, model_entry
+from logitlab.config.sweep import ModelEntry, is_for_counts, model_entry
 from logitlab.errors import InputError, suggestion
-from logitlab.limits import MAX_FITS
+from logitlab.limits import MAX_FITS, MOST_NUMBERED_CLASSES
 from logitlab.urls import shown
 
 SOURCE_KEYS = {"source": "sha256", "test_source": "test_sha256"}  # each with the key of its hash
@@ -76,7 +76,7 @@ class Experiment:
 
     def models_for(self, dataset: str, task: str | None = None) -> list[str]:
         """Those that suit the dataset's task; until that is known, those that may."""
-        task = task or self.datasets[dataset].task
+        task = self.datasets[dataset].task or task
         return [name for name, entry in self.models.items() if entry.points_for(dataset, task)]
 
     def split_count(self, dataset: str) -> int:
@@ -132,6 +132,7 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
                 f"models.{name}.datasets: there is no dataset '{unknown}'. "
                 + suggestion(unknown, datasets)
             )
+    datasets = {name: _read_for(models, name, spec) for name, spec in datasets.items()}
     seeds = list(dict.fromkeys(as_list(config.seed)))
     experiment = Experiment(config.name, seeds, datasets, models, config.figures)
     for name, spec in datasets.items():
@@ -139,6 +140,23 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
     if (fits := sum(experiment.fit_count(d, m) for d in datasets for m in models)) > MAX_FITS:
         raise InputError(f"The grids make {fits:,} fits in all; the limit is {MAX_FITS:,}.")
     return experiment
+
+
+def _read_for(models: dict[str, ModelEntry], name: str, spec: Dataset) -> Dataset:
+    """A few whole numbers may be labels or counts. Unless the dataset says, its models decide."""
+    if spec.task or spec.classes or spec.positive or spec.most_classes is not None:
+        return spec
+    entries = [entry for entry in models.values() if entry.points_for(name, None)]
+    fits = [point.settings for entry in entries for point in entry.points]
+    are_named, most = [entry.scope.datasets is not None for entry in entries], None
+    if (spec.offset or spec.exposure) and any(x.kind_listing.is_ordinal for x in fits):
+        most = MOST_NUMBERED_CLASSES
+    elif any(map(is_for_counts, fits)) and not (spec.split and spec.split.method == "stratified"):
+        if all(map(is_for_counts, fits)):  # an entry that names its dataset also takes two labels
+            most = 2 if all(are_named) else 0
+        elif all(x.task == "regression" for x in fits) and not any(are_named):
+            most = 0
+    return spec if most is None else spec.model_copy(update={"most_classes": most})
 
 
 def _default_models(datasets: dict[str, Dataset]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from logitlab.catalogue.metrics import METRICS, metrics_for
+from logitlab.config.dataset import COUNTS
 from logitlab.config.grid import GridPoint, grid_of, path_key, understood
 from logitlab.config.schema import Section, Texts, listed_in, validated
 from logitlab.config.settings import Settings
@@ -44,7 +45,17 @@ class ModelEntry:
         """The points to fit on a dataset; with the task not yet known, those that may be."""
         if self.scope.datasets is not None:
             return self.points if dataset in self.scope.datasets else []
-        return [point for point in self.points if task in (None, point.settings.task)]
+        return [point for point in self.points if task in (None, *tasks_of(point.settings))]
+
+
+def is_for_counts(settings: Settings) -> bool:
+    return bool(settings.family_listing and settings.family_listing.is_for_counts)
+
+
+def tasks_of(settings: Settings) -> tuple[str, ...]:
+    """Those that suit a model."""
+    tasks = (settings.task, *["binary"] * settings.kind_listing.is_ordinal)
+    return (*tasks, COUNTS) if settings.task == "multiclass" or is_for_counts(settings) else tasks
 
 
 def model_entry(given: Mapping[str, Any], where: Sequence[str] = ()) -> ModelEntry:

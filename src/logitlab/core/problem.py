@@ -81,7 +81,7 @@ class Problem:
         """The summed loss and gradient; or, given `known` curvatures, the Hessian times theta."""
         anchor, by_blas = self.design.anchor, len(theta) > 2 and isinstance(block.X, np.ndarray)
         rows = block.stored_from(anchor), anchor, *block.by_row, block.start, block.stop
-        strip, loss = _BLAS_STRIP if by_blas else block.strip, self.family.loss.strip_address
+        strip, loss = _BLAS_STRIP if by_blas else block.strip, self.family.compiled
         return passes.loss_and_gradient(*rows, strip, loss, theta, known, by_blas)
 
     def scores(self, block: Block, theta: Array) -> Array:

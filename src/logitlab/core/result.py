@@ -14,6 +14,7 @@ from logitlab.core.diagnosis.existence import Existence
 from logitlab.core.hessian import Factored, factored
 from logitlab.core.problem import Problem
 from logitlab.core.solvers.loop import Solution
+from logitlab.core.solvers.stopping import StoppingRule
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Estimate:
         if separation is None or separation.limit is None:
             return self.solution.theta
         return separation.limit
+
+    @property
+    def distance(self) -> float:
+        """Roughly, from the solution to the optimum, in standard errors."""
+        return StoppingRule(self.problem).rough_distance(self.problem.at(self.solution.theta))
 
     @cached_property
     def information(self) -> Factored:

@@ -15,9 +15,7 @@ from logitlab.data.interpret import Interpreter
 from logitlab.data.interpret.cells import Cells
 from logitlab.data.interpret.levels import read_known_levels, read_labels, read_levels
 from logitlab.errors import InputError, listing
-from logitlab.limits import MAX_CLASSES
-
-MOST_NUMBERED_CLASSES = 20
+from logitlab.limits import MAX_CLASSES, MOST_NUMBERED_CLASSES
 
 
 def read_target(cells: Interpreter, rule: Rule | None = None) -> Column:
@@ -43,12 +41,12 @@ def read_target(cells: Interpreter, rule: Rule | None = None) -> Column:
 
 def _are_labels(values: Array, cells: Interpreter) -> bool:
     distinct = np.unique(values[~np.isnan(values)])
-    if cells.spec.offset or cells.spec.exposure:  # which no model of several classes takes
-        return len(distinct) <= 2
+    if (most := cells.spec.most_classes) is None:  # few models of several classes take an offset
+        most = 2 if cells.spec.offset or cells.spec.exposure else MOST_NUMBERED_CLASSES
     whole = bool((distinct == np.round(distinct)).all())
     # When no value repeats, there is no class to learn.
     repeats = len(distinct) < cells.raw.count(~np.isnan(values))
-    return len(distinct) <= 2 or (whole and repeats and len(distinct) <= MOST_NUMBERED_CLASSES)
+    return len(distinct) <= most and (len(distinct) <= 2 or (whole and repeats))
 
 
 def _as_declared(cells: Cells, classes: list[str]) -> Column:
@@ -116,6 +114,12 @@ def encode_target(column: Column, spec: Dataset, source: str) -> tuple[str, list
     if task == "binary" and _positive(classes, spec, about) == 0:
         classes = classes[::-1]
     return task, classes, column.codes_among(tuple(classes)).astype(float)
+
+
+def is_turned(column: Column, spec: Dataset, classes: list[str]) -> bool:
+    """Whether putting the positive label second has reversed the order of the two."""
+    order = _spelt(spec.classes, classes) if spec.classes else column.levels
+    return len(classes) == 2 and [label for label in order if label in classes] != classes
 
 
 def _declared(declared: list[str], seen: list[str], about: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 _LARGEST_LOG = 700.0
 
@@ -21,10 +22,18 @@ class Coefficient:
     ci_high: float = math.nan
     scale: float = math.nan  # the term's standard deviation in the training rows; NaN: intercept
     errors: str = ""  # their kind: classical, robust or clustered
+    role: Literal["term", "cut", "ancillary"] = "term"  # an ancillary, such as α, has no place
+
+    @property
+    def sign(self) -> int:
+        """Its estimate is this times the coefficient at its place: a cut is minus an intercept."""
+        return -1 if self.role == "cut" else 1
 
     @property
     def ratios(self) -> tuple[float, float, float]:
-        """exp of the estimate and of its interval's ends."""
+        """exp of the estimate and of its interval's ends. Only a term has them."""
+        if self.role != "term":
+            return math.nan, math.nan, math.nan
         logs = self.estimate, self.ci_low, self.ci_high
         ratio, low, high = (math.exp(x) if abs(x) < _LARGEST_LOG else math.nan for x in logs)
         return ratio, low, high

@@ -71,7 +71,8 @@ def _against_classical(estimate: Estimate, observations: Observations) -> str:
         return "the classes are weighted"
     if observations.are_fractions:
         return "the target holds fractions, and no weights say of how many events"
-    if problem.family.counts_events and (dispersion := dispersion_of(estimate, observations)) > 1:
+    is_fixed = problem.family.counts_events and not problem.family.fits_its_variance
+    if is_fixed and (dispersion := dispersion_of(estimate, observations)) > 1:
         freedom = observations.count - problem.size
         if chdtrc(freedom, estimate.pearson) < _OVERDISPERSED_BELOW:
             return f"the target varies {dispersion:.3g} times as much as the model allows"

@@ -9,6 +9,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.result import Covariance, Estimate
 from logitlab.core.units import in_original_units
+from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.errors import Errors
 from logitlab.inference.observations import Observations
 from logitlab.inference.sandwich import sandwich
@@ -31,6 +32,7 @@ class Inference:
     errors: Errors | None = None
     covariance: Covariance | None = None
     is_refuted: bool = False  # it came upon a better point than the estimate
+    ancillary: Coefficient | None = None
 
     @classmethod
     def without_errors(cls, estimate: Estimate, note: str = "") -> Self:

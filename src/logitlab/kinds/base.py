@@ -15,14 +15,18 @@ from logitlab.core.diagnosis.explain import Names, column_findings, unexamined_f
 from logitlab.core.families.base import Family
 from logitlab.core.kernels import passes
 from logitlab.core.kernels.layouts import as_stored, measured_from
-from logitlab.core.path import solve_path
+from logitlab.core.path import solve_path, strongest_lasso
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Problem, Response
 from logitlab.core.result import Estimate
+from logitlab.core.solvers.auto import AUTO
 from logitlab.core.solvers.base import Options, Solver
+from logitlab.core.solvers.loop import minimise
 from logitlab.errors import Finding, InputError, listing
+from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.errors import Errors, errors_for, obstacle_of
 from logitlab.inference.observations import Observations
+from logitlab.inference.table import coefficients_of
 from logitlab.inference.wald import Inference, wald
 from logitlab.kinds.class_weights import class_weighted
 from logitlab.kinds.parameters import Parameters
@@ -45,6 +49,8 @@ class Fitted:
 class Kind:
     problem_type: ClassVar[type[Problem]] = Problem
     seeks_optimum: ClassVar[bool] = True  # else its weights estimate nothing
+    shares_slopes: ClassVar[bool] = False  # its vectors differ only in their intercepts
+    ancillaries: ClassVar[int] = 0  # how many parameters it estimates that are in no score
     rival = ""  # what each class's vector is against, where there are several
 
     def __init__(self, settings: Settings) -> None:
@@ -62,6 +68,10 @@ class Kind:
         return self
 
     # Fitting
+
+    def arranged(self, training: Training) -> Training:
+        """The rows with the labels that its model has, in that model's order."""
+        return training
 
     def fit_path(self, training: Training, strengths: list[Strength], seed: int) -> list[Fitted]:
         member = self.member
@@ -91,6 +101,14 @@ class Kind:
         penalty = Penalty(strength, scale)
         whitening, moving = whitening_for(design, penalty), self.moving(training, bool(penalty))
         return self.problem_type(design, response, self.family, penalty, whitening, moving)
+
+    def path_origin(self, training: Training, response: Response) -> Problem:
+        """What decides the values that `l1: auto` and `l2: auto` stand for."""
+        return self.problem(training, response, Strength(1, 1))
+
+    def strongest_lasso(self, origin: Problem) -> float:
+        """The `l1` from which every penalised slope is zero."""
+        return strongest_lasso(origin)
 
     def penalised(self, training: Training) -> Array:
         """A mask over [intercept, slopes]."""
@@ -136,6 +154,12 @@ class Kind:
         errors = errors_for(self.settings.errors, estimate, observations)
         return self.tests_and_intervals(estimate, errors, observations)
 
+    def rows_of(
+        self, problem: Problem, inference: Inference, labels: list[str], training: Training
+    ) -> list[Coefficient]:
+        """Those of the coefficient table. `labels` name the problem's vectors."""
+        return [*coefficients_of(problem, inference, labels, training.terms, training.factors)]
+
     def observations(self, training: Training) -> Observations:
         how = training.weight_type, not training.classes, training.cluster is not None
         return training.design(self.settings.intercept).shared(
@@ -149,7 +173,7 @@ class Kind:
         return wald(estimate, errors, observations)
 
     def log_likelihood(self, estimate: Estimate) -> float:
-        return self.family.log_likelihood(estimate) if self.seeks_optimum else math.nan
+        return estimate.problem.family.log_likelihood(estimate) if self.seeks_optimum else math.nan
 
     def _obstacle(self, training: Training) -> str:
         """Why these rows give no valid standard errors, if that is so."""
@@ -186,7 +210,11 @@ class Kind:
             outcome,
             has_own_tol=self.settings.tol is not None,
             problem=lambda: self.problem(training, response, strength),
+            optimum=lambda: self.optimum(self.problem(training, response, strength)),
         )
+
+    def optimum(self, problem: Problem) -> Array:
+        return minimise(problem, AUTO).theta
 
     def judge(self, claim: Claim) -> Verdict:
         from logitlab.verify.judge import judge_optimum
@@ -218,6 +246,11 @@ class Kind:
 
     def log_probabilities(self, scores: Array) -> Array:
         return -np.column_stack([self.family.row_losses(scores[:, 0], y) for y in (0.0, 1.0)])
+
+
+def glm(settings: Settings) -> Kind:
+    assert settings.family_listing
+    return Listing(settings.family_listing.kind).load()(settings)
 
 
 def kind_of(settings: Settings) -> Kind:

@@ -17,6 +17,7 @@ from logitlab.kinds.parameters import Parameters
 from logitlab.models.inputs import as_frame, as_matrix, offset_of, rows_with
 
 if TYPE_CHECKING:  # it brings numba, which saving a model does not need
+    from logitlab.core.families.base import Family
     from logitlab.kinds.base import Kind
 
 
@@ -37,6 +38,15 @@ class Model:
     def coefficients(self) -> Array:
         """A row per vector: the intercept, then the slopes, in original units."""
         return in_original_units(self.parameters.theta, self.parameters.anchor)
+
+    @property
+    def slopes(self) -> Array:
+        """A row per vector, or one row if all vectors share it."""
+        return self.parameters.theta[: 1 if self.kind.shares_slopes else None, 1:]
+
+    @cached_property
+    def family(self) -> "Family":
+        return self.kind.family.given(self.parameters.ancillary)
 
     @property
     def has_probabilities(self) -> bool:
@@ -113,7 +123,7 @@ class Model:
 
     def row_losses(self, scores: Array, y: Array | float) -> Array:
         """Under a single vector."""
-        return self.kind.family.row_losses(scores[:, 0], y)
+        return self.family.row_losses(scores[:, 0], y)
 
     def least_losses(self, y: Array) -> Array | float:
-        return self.kind.family.least_losses(y)
+        return self.family.least_losses(y)

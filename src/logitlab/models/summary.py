@@ -33,7 +33,7 @@ def summary(
             facts.append(f"log-likelihood = {log_likelihood:.6g}")
         facts += [f"{kind} errors" for kind in dict.fromkeys(x.errors for x in rows) if kind]
         if settings.l1:
-            slopes = model.coefficients[:, 1:]
+            slopes = model.slopes
             facts.append(f"{(slopes != 0).sum():,} of {slopes.size:,} slopes are not zero")
             rows = rows if len(rows) <= _MOST_ROWS else [x for x in rows if x.estimate != 0]
         lines += [", ".join(facts), "", *_table(rows, model.kind.family.ratio)]

@@ -24,3 +24,4 @@ class Claim:
     has_own_tol: bool
     # Our own objective gives a start, and scores the optimum. It has no say in where that is.
     problem: Callable[[], Problem]
+    optimum: Callable[[], Array]  # by our own best solver

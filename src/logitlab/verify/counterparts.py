@@ -7,6 +7,7 @@ import numpy as np
 from statsmodels.discrete.discrete_model import Logit, MNLogit, Poisson
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.regression.linear_model import WLS
 
 from logitlab.arrays import Array
@@ -20,7 +21,7 @@ _ROW_MODELS: WeakKeyDictionary[Block, tuple[Counterpart, Any]] = WeakKeyDictiona
 
 def model_name(counterpart: Counterpart) -> str:
     """Of the model that gives each row's derivatives."""
-    return _DISCRETE.get(counterpart.model, GLM).__name__
+    return (_DISCRETE | {"OrderedModel": OrderedModel}).get(counterpart.model, GLM).__name__
 
 
 def fit_afresh(counterpart: Counterpart, rows: Rows) -> tuple[str, Array]:
@@ -63,7 +64,7 @@ def row_derivatives(
             model = GLM(block.y, column, _family(counterpart), hasconst=False)
         _ROW_MODELS[block] = counterpart, model
     model, one = _ROW_MODELS[block][1], np.ones(1)
-    model.exog[:] = scores
+    model.exog[:] = _in_range(counterpart, block.y, scores)
     if counterpart.model == "Logit" and both:  # near 1 a probability has no digits left: mirror it
         turns = np.where(scores > 0, -1, 1)
         model.exog *= turns
@@ -90,10 +91,18 @@ def pearson_residuals(counterpart: Counterpart, y: Array, scores: Array) -> Arra
 def is_clipped(counterpart: Counterpart, y: Array, scores: Array) -> bool:
     """GLM clips a mean near 0 or 1, which falsifies the score of a row that lies far off."""
     family = _family(counterpart)
-    mean = family.link.inverse(scores[:, 0])
+    mean = family.link.inverse(_in_range(counterpart, y, scores)[:, 0])
     is_high = (mean > 1 - 1e-10) & (y < 1) & isinstance(family, families.Binomial)
     return bool((is_high | (mean < 1e-12) & (y > 0)).any())
 
 
+def _in_range(counterpart: Counterpart, y: Array, scores: Array) -> Array:
+    """A negative binomial's slope levels out on both sides, so a far score may come nearer."""
+    if counterpart.family != "NegativeBinomial":
+        return scores
+    return scores.clip(np.where(y > 0, -27, -np.inf)[:, None], 100)
+
+
 def _family(counterpart: Counterpart) -> families.Family:
-    return getattr(families, counterpart.family)(getattr(families.links, counterpart.link)())
+    link = getattr(families.links, counterpart.link)()
+    return getattr(families, counterpart.family)(link, *counterpart.ancillary)

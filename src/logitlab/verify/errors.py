@@ -1,5 +1,6 @@
 """The standard errors of a fit, from statsmodels' derivatives at the fit's own coefficients."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -49,14 +50,27 @@ def _compared(likelihood: Likelihood, theta: Array, claimed: ClaimedErrors) -> t
 
 
 def _meat(likelihood: Likelihood, theta: Array, claimed: ClaimedErrors) -> Array:
-    """Σ score·scoreᵀ over the independent units, along the axes, times the small-sample factor."""
-    blocks, is_linear = likelihood.blocks, likelihood.family.is_quadratic
+    """Along the axes."""
 
     def scores_of(block: Block, units: Array, weights: Array) -> Matrix:
         Z, slopes = likelihood.design(block), likelihood.derivatives(block, theta)[0]
         places = units, np.arange(len(units))
         by_vector = (weights * slope for slope in slopes.T[likelihood.moving])
         return side_by_side([sparse.csr_array((values, places)) @ Z for values in by_vector])
+
+    return meat_of(likelihood, scores_of, claimed)
+
+
+def meat_of(
+    likelihood: Likelihood,
+    scores_of: Callable[[Block, Array, Array], Matrix],
+    claimed: ClaimedErrors,
+) -> Array:
+    """Σ score·scoreᵀ over the independent units, times the small-sample factor.
+
+    `scores_of` sums a block's scores by unit, given each row's unit and weight.
+    """
+    blocks, is_linear = likelihood.blocks, likelihood.family.is_quadratic
 
     def of_rows(block: Block) -> Array:
         weights, by_class = block.weights, block.rows.class_weight

@@ -23,7 +23,7 @@ _TIE = 1e-4  # in the log-likelihood
 
 
 class FirthLikelihood(Likelihood):
-    is_convex = False
+    is_convex = has_own_fit = False
 
     def start(self, ours: Array, is_finished: bool) -> Array:
         return highest_start(self, ours, is_finished)

@@ -5,8 +5,6 @@ import math
 import numpy as np
 
 from logitlab.core.blocks import Block
-from logitlab.core.solvers.auto import AUTO
-from logitlab.core.solvers.loop import minimise
 from logitlab.core.trace import FINISHED, Trace
 from logitlab.core.units import in_original_units
 from logitlab.verify.claim import Claim
@@ -15,7 +13,7 @@ from logitlab.verify.errors import AGREEMENT, checked_errors
 from logitlab.verify.lasso import lasso_reference
 from logitlab.verify.likelihood import Likelihood, NoAnswer
 from logitlab.verify.reference import Reference, independent_reference, reference_near
-from logitlab.verify.verdict import CLOSE, VERIFIED, Verdict, by_distance, of_perceptron
+from logitlab.verify.verdict import CLOSE, VERIFIED, Verdict, by_distance, mismatch, of_perceptron
 
 
 def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
@@ -24,7 +22,7 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
         verdict = "unchecked" if outcome.exists is None else "no_estimate"
         return Verdict(verdict, " ".join(outcome.causes))
     try:
-        reference = _reference(claim, likelihood := _likelihood(claim, kind))
+        reference = _reference(claim, likelihood := likelihood_of(claim, kind))
         # Where a lasso has ties, only the bound tells that another optimum is no farther.
         distance = min(reference.distance(claim.theta), reference.bound)
         errors, difference = None, 0.0
@@ -37,15 +35,9 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
         optimum = claim.problem().at(reference.theta).value
     verdict, message = by_distance(distance, outcome.stop_reason, claim.has_own_tol)
     if distance <= CLOSE and outcome.is_refuted:
-        verdict, message = (
-            "mismatch",
-            "The profile found a higher peak. That is a bug: please report it.",
-        )
+        verdict, message = mismatch("The profile found a higher peak")
     elif difference > AGREEMENT:
-        verdict, message = (
-            "mismatch",
-            f"The standard errors differ by {difference:.2%}. That is a bug: please report it.",
-        )
+        verdict, message = mismatch(f"The standard errors differ by {difference:.2%}")
     elif distance <= VERIFIED and reference.strays:
         verdict, message = (
             "close",
@@ -77,12 +69,13 @@ def unchecked(error: Exception) -> Verdict:
     return Verdict("unchecked", f"statsmodels could not find the optimum: {error}.")
 
 
-def _likelihood(claim: Claim, kind: type[Likelihood]) -> Likelihood:
+def likelihood_of(claim: Claim, kind: type[Likelihood]) -> Likelihood:
     columns, outcome, (l1, l2) = Columns.of(claim.design), claim.outcome, claim.strength
     scale, blocks = 1.0 * claim.penalised, claim.response.weighted
     if (l1 or l2) and claim.standardize:
         scale[1:] *= columns.scale
-    lasso, ridge = columns.n * l1 * scale, columns.n * l2 * scale**2
+    each = columns.n / (len(outcome.moving) if kind.shares_slopes else 1)  # what a vector bears
+    lasso, ridge = each * l1 * scale, each * l2 * scale**2
     free = outcome.moving[:, None] & (outcome.columns | (lasso > 0))  # no zero is taken on trust
     weight = 1.0
     if blocks is not claim.response.counted:
@@ -93,8 +86,8 @@ def _likelihood(claim: Claim, kind: type[Likelihood]) -> Likelihood:
 def _reference(claim: Claim, likelihood: Likelihood) -> Reference:
     ours, is_finished = claim.theta, claim.outcome.stop_reason in FINISHED
     if likelihood.lasso.any():
-        return lasso_reference(likelihood, ours, lambda: minimise(claim.problem(), AUTO).theta)
-    if likelihood.is_convex and not likelihood.ridge.any():
+        return lasso_reference(likelihood, ours, claim.optimum)
+    if likelihood.has_own_fit and not likelihood.ridge.any():
         key = "afresh", claim.family.counterpart, claim.response.key, likelihood.free.tobytes()
         if reference := claim.design.shared(key, lambda: independent_reference(likelihood)):
             return reference

@@ -25,7 +25,7 @@ class NoAnswer(Exception):
     """The reference cannot say where the optimum is; the message says why."""
 
 
-def _thinned(block: Block, every: int) -> Block:
+def thinned(block: Block, every: int) -> Block:
     """Every so many rows of a block, kept for the other fits of a sweep."""
     if block not in _THINNED:
         _THINNED[block] = Block(block.rows.take(np.arange(block.start, block.stop, every)))
@@ -50,6 +50,17 @@ class Likelihood:
     expected: bool = False  # its Hessian is the expected information, and not the observed
 
     is_convex = True
+    has_own_fit = True  # statsmodels can fit it afresh
+    shares_slopes = False  # its vectors differ only in their intercepts
+
+    @cached_property
+    def places(self) -> Array:
+        """By moving vector and axis: its row in the Hessian."""
+        return np.arange(self.moving.sum() * self.used.sum()).reshape(self.moving.sum(), -1)
+
+    @property
+    def size(self) -> int:
+        return int(self.free.sum())
 
     @cached_property
     def used(self) -> Array:
@@ -106,11 +117,29 @@ class Likelihood:
             scores, weights, pearson = self.scores(block, theta), block.weights, 0.0
             if self.family.has_dispersion:
                 pearson = weights @ pearson_residuals(counterpart, block.y, scores) ** 2
-            slopes = row_derivatives(counterpart, block, scores, both=False)[0]
-            return self.columns.summed(block, weights[:, None] * slopes), pearson
+            return self.columns.summed(
+                block, weights[:, None] * self.slopes(block, scores)
+            ), pearson
 
         score, pearson = self.blocks.total(of_block, add_each)
-        return (score - self.ridge * theta) * self.free, pearson
+        return self.allowed(score - self.ridge * theta), pearson
+
+    def slopes(self, block: Block, scores: Array) -> Array:
+        return row_derivatives(self.family.counterpart, block, scores, both=False)[0]
+
+    def allowed(self, change: Array) -> Array:
+        """The nearest change that the coefficients can make."""
+        return change * self.free
+
+    def responses(self, curvatures: Array, moves: Array) -> Array:
+        """By row and vector: how far the slopes fall when the scores make these moves."""
+        if self.is_softmax:
+            moves = moves - (curvatures * moves).sum(axis=1, keepdims=True)
+        return curvatures * moves
+
+    def own(self, curvatures: Array) -> Array:
+        """By row and vector: the row's weight in that vector's part of the Hessian."""
+        return curvatures * (1 - self.is_softmax * curvatures)
 
     def dispersion(self, theta: Array, pearson: float) -> float:
         """Pearson's estimate, with a floor at rounding level for exact fits."""
@@ -139,7 +168,7 @@ class Likelihood:
         vectors, side = np.flatnonzero(self.moving), int(self.used.sum())
 
         def of_block(block: Block) -> Array:
-            block = block if every == 1 else _thinned(block, every)
+            block = block if every == 1 else thinned(block, every)
             Z, curvatures = self.design(block), self.curvatures(block, theta)
             weights, total = block.weights, np.zeros((len(vectors), side) * 2)
             for a, b in combinations_with_replacement(range(len(vectors)), 2):
@@ -159,8 +188,7 @@ class Likelihood:
         def weights(block: Block) -> Array:
             if self.focus is None:
                 return block.weights
-            curvatures = self.curvatures(block, self.focus)
-            return block.weights * (curvatures * (1 - self.is_softmax * curvatures)).sum(axis=1)
+            return block.weights * self.own(self.curvatures(block, self.focus)).sum(axis=1)
 
         def gram(block: Block) -> Array:
             Z = self.columns.design(block, self.used)

@@ -20,7 +20,7 @@ class Step:
 
 def inverse_root(likelihood: Likelihood, theta: Array, every: int = 1) -> tuple[Array, Array]:
     """R with R·Rᵀ = H⁻¹, by vector and axis; and a mask of its columns along which H is flat."""
-    inside = likelihood.free[likelihood.moving][:, likelihood.used].ravel()
+    inside = np.unique(likelihood.places[likelihood.free[likelihood.moving][:, likelihood.used]])
     hessian = likelihood.hessian(theta, every)[inside][:, inside]
     sizes, has_lasso = np.sqrt(hessian.diagonal()), likelihood.lasso.any()
     if not (np.isfinite(hessian).all() and (sizes > 0).all()):
@@ -30,9 +30,9 @@ def inverse_root(likelihood: Likelihood, theta: Array, every: int = 1) -> tuple[
         raise NoAnswer("its Hessian is singular to rounding")
     is_flat = values < _FLAT * values[-1] * has_lasso
     values[is_flat] = _FLAT * values[-1]
-    root: Array = np.zeros((len(inside), len(values)))
+    root: Array = np.zeros((likelihood.places.max() + 1, len(values)))
     root[inside] = vectors / sizes[:, None] / np.sqrt(values)
-    return root.reshape(int(likelihood.moving.sum()), -1, len(values)), is_flat
+    return root[likelihood.places], is_flat
 
 
 def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int = 1) -> Step:
@@ -50,7 +50,7 @@ def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int =
 
 
 def iterated_step(likelihood: Likelihood, theta: Array, score: Array) -> Step:
-    columns, is_softmax, symmetric = likelihood.columns, likelihood.is_softmax, likelihood.symmetric
+    columns, symmetric = likelihood.columns, likelihood.symmetric
     known: dict[Block, Array] = {}
 
     def curvatures(block: Block) -> Array:
@@ -59,20 +59,17 @@ def iterated_step(likelihood: Likelihood, theta: Array, score: Array) -> Step:
         return known[block]
 
     def times(flat: Array) -> Array:
-        vector = flat.reshape(theta.shape) * likelihood.free
+        vector = likelihood.allowed(flat.reshape(theta.shape))
 
         def of_block(block: Block) -> Array:
-            moves = columns.times(block, vector)
-            if is_softmax:
-                moves -= (curvatures(block) * moves).sum(axis=1, keepdims=True)
-            return columns.summed(block, block.weights[:, None] * curvatures(block) * moves)
+            falls = likelihood.responses(curvatures(block), columns.times(block, vector))
+            return columns.summed(block, block.weights[:, None] * falls)
 
-        return (
-            (likelihood.blocks.total(of_block) + likelihood.ridge * vector) * likelihood.free
-        ).ravel()
+        product = likelihood.blocks.total(of_block) + likelihood.ridge * vector
+        return likelihood.allowed(product).ravel()
 
     def moments(block: Block) -> tuple[Array, Array]:
-        own = block.weights[:, None] * curvatures(block) * (1 - is_softmax * curvatures(block))
+        own = block.weights[:, None] * likelihood.own(curvatures(block))
         squares = block.matrix_from(columns.origin) ** 2
         return columns.summed(block, own), (squares.T @ own).T
 
@@ -83,11 +80,11 @@ def iterated_step(likelihood: Likelihood, theta: Array, score: Array) -> Step:
     ease = np.where(likelihood.free & (spread > 0), 1 / spread, 0)
 
     def eased(flat: Array) -> Array:
-        vector = flat.reshape(theta.shape).copy()
+        vector = likelihood.allowed(flat.reshape(theta.shape))
         vector[:, 1:] -= vector[:, :1] * means
         vector *= ease
         vector[:, 0] -= (vector[:, 1:] * means).sum(axis=1)
-        return (vector - symmetric * vector.mean(axis=0)).ravel()
+        return likelihood.allowed(vector - symmetric * vector.mean(axis=0)).ravel()
 
     shape, unit = (theta.size, theta.size), np.sqrt(ease).ravel()
     inverse_unit = np.where(unit > 0, 1 / unit, 0)

@@ -1,5 +1,6 @@
 """What the reference is told of one solved problem, besides its coefficients."""
 
+import math
 from dataclasses import dataclass
 
 from logitlab.arrays import Array
@@ -11,6 +12,7 @@ class ClaimedErrors:
     kind: str  # classical, robust or clustered
     are_repeats: bool  # a row's weight counts copies of it; else each row is one observation
     values: Array  # shaped like the coefficients, with NaN where none is shown
+    ancillary: float = math.nan  # the error of that parameter
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def independent_reference(likelihood: Likelihood) -> Reference | None:
 def reference_near(likelihood: Likelihood, ours: Array, start: Array) -> Reference:
     """The optimum by Newton steps on statsmodels' score, from `start`."""
     name = f"statsmodels {model_name(likelihood.family.counterpart)} score"
-    is_large = work_of(likelihood) > AFFORDABLE and likelihood.free.sum() <= MAX_HESSIAN_SIDE
+    is_large = work_of(likelihood) > AFFORDABLE and likelihood.size <= MAX_HESSIAN_SIDE
     if is_large and start is ours and (bounded := _bounded(likelihood, ours, name)):
         return bounded
     if likelihood.symmetric.any():  # the optimum's vectors sum to zero
@@ -74,7 +74,7 @@ def reference_near(likelihood: Likelihood, ours: Array, start: Array) -> Referen
 
 
 def work_of(likelihood: Likelihood) -> float:
-    return likelihood.blocks.count * float(likelihood.free.sum()) ** 2
+    return likelihood.blocks.count * float(likelihood.size) ** 2
 
 
 def _bounded(likelihood: Likelihood, theta: Array, name: str) -> Reference | None:
@@ -95,7 +95,7 @@ def _bounded(likelihood: Likelihood, theta: Array, name: str) -> Reference | Non
 
 
 def _settled(likelihood: Likelihood, ours: Array, theta: Array, name: str) -> Reference:
-    is_formed = likelihood.free.sum() <= MAX_HESSIAN_SIDE
+    is_formed = likelihood.size <= MAX_HESSIAN_SIDE
     negligible = 1e-3 if likelihood.is_convex else 1e-7  # a true Newton step leaves only its square
     if is_formed and not (likelihood.is_convex and likelihood.whitener is None):
         # An outlier that no longer counts must not whiten.

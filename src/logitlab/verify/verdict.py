@@ -25,6 +25,7 @@ class Verdict:
     optimum: float = math.nan  # the objective at the reference's coefficients
     estimates: list[list[float]] | None = None  # those coefficients, in original units
     std_errors: list[list[float]] | None = None  # the reference's, of the kind that the fit shows
+    ancillary: tuple[float, float] = math.nan, math.nan  # its estimate of that, and its error
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.message}" if self.message else self.verdict
@@ -45,8 +46,12 @@ def by_distance(distance: float, stop_reason: str, has_own_tol: bool = False) ->
         advice = f" {STOP_ADVICE[stop_reason]}" if stop_reason == "ill_conditioned" else ""
         return "close", f"{far}: too little to matter statistically.{advice}"
     if stop_reason == "solved" or (stop_reason == "converged" and not has_own_tol):
-        return "mismatch", f"The solver claimed convergence {far}. That is a bug: please report it."
+        return mismatch(f"The solver claimed convergence {far}")
     return "not_converged", f"{far}. {STOP_ADVICE[stop_reason]}"
+
+
+def mismatch(fault: str) -> tuple[str, str]:
+    return "mismatch", f"{fault}. That is a bug: please report it."
 
 
 def of_perceptron(mistakes: float, is_separable: bool) -> Verdict:

@@ -8,7 +8,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.kernels import passes
-from logitlab.core.kernels.losses import Loss
+from logitlab.core.kernels.losses import Compiled, Loss
 
 
 class Counterpart(NamedTuple):
@@ -17,6 +17,7 @@ class Counterpart(NamedTuple):
     family: str
     link: str
     model: str = "GLM"
+    ancillary: tuple[float, ...] = ()  # what its family takes after the link
 
 
 class Fitted(Protocol):
@@ -45,12 +46,21 @@ class Family:
     takes_labels: ClassVar[bool] = False  # y is a label's position; else it is an amount
     has_dispersion: ClassVar[bool] = False
     counts_events: ClassVar[bool] = False  # its mean fixes its variance, if they are independent
+    fits_its_variance: ClassVar[bool] = False  # by a parameter of its own, so none is in excess
     is_quadratic: ClassVar[bool] = False
     needs_positive_scores: ClassVar[bool] = False
     # A Newton step that moves no score this far proves that the estimate is finite.
     # None: the estimate is always finite.
     safe_step: ClassVar[float | None] = None
     ratio: ClassVar[str | None] = None  # what exp(coefficient) is called in the tables
+
+    @property
+    def compiled(self) -> Compiled:
+        return self.loss.strip_address, 0.0
+
+    def given(self, ancillary: tuple[float, ...]) -> "Family":
+        """With the parameters that a fit has estimated besides the coefficients."""
+        return self
 
     def mean(self, scores: Array) -> Array:
         """The inverse of the link."""
@@ -91,11 +101,11 @@ class Family:
     def row_losses(self, scores: Array, y: Array | float) -> Array:
         """Each row's loss at its one score."""
         scores, y = np.ascontiguousarray(scores), y + np.zeros(len(scores))
-        return passes.row_losses(self.loss.strip_address, scores, y)
+        return passes.row_losses(self.compiled, scores, y)
 
     def derivatives(self, scores: Array, y: Array) -> tuple[Array, Array]:
         """By vector and row: the slopes, and the curvatures (softmax: the probabilities)."""
-        return passes.derivatives(self.loss.strip_address, scores, y)
+        return passes.derivatives(self.compiled, scores, y)
 
 
 def x_log_x(x: Array) -> Array:

@@ -6,8 +6,8 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.families.base import Counterpart, Family, Fitted, x_log_x
-from logitlab.core.kernels.compiled import exp_nonpositive, formula
-from logitlab.core.kernels.losses import Derivatives, pointwise
+from logitlab.core.kernels.compiled import formula
+from logitlab.core.kernels.losses import Derivatives, logistic_loss, pointwise
 
 
 class Binomial(Family):
@@ -39,24 +39,8 @@ class Binomial(Family):
         return 0.6 + ((1 - y) * (0.4 / (1 - mean)) if 0.5 < mean < 1 else y * (0.4 / mean))
 
 
-@formula
-def _log1p(x: float) -> float:
-    """log(1 + x) for 0 ≤ x ≤ 1, as a series in x/(2 + x), so that it vectorises."""
-    halved = x > 0.41421356237309503
-    s = (x - 1) / (x + 3) if halved else x / (x + 2)
-    series = 0.0
-    for odd in (21.0, 19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0):
-        series = series * (s * s) + 2 / odd
-    return s * series + (0.6931471805599453 if halved else 0.0)
-
-
 def _logit(score: float, y: float) -> Derivatives:
-    odds = exp_nonpositive(-abs(score))  # of the less likely label
-    likely = 1 / (1 + odds)
-    unlikely = odds * likely
-    wrong = 1 - y if score >= 0 else y
-    slope = wrong - unlikely
-    return wrong * abs(score) + _log1p(odds), slope if score >= 0 else -slope, likely * unlikely
+    return logistic_loss(score, y)
 
 
 class Logit(Binomial):

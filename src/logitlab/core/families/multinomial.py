@@ -11,7 +11,9 @@ from logitlab.core.kernels.losses import Loss
 
 
 @inlined
-def _softmax(slopes: Array, curvatures: Array, y: Array, weights: Array, count: int) -> float:
+def _softmax(
+    slopes: Array, curvatures: Array, y: Array, weights: Array, count: int, _: float
+) -> float:
     """Loops run along the rows, to vectorise. `curvatures` gets each class's probability."""
     classes = len(slopes)
     top, rest = curvatures[classes], curvatures[classes + 1]

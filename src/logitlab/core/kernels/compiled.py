@@ -159,3 +159,14 @@ def exp_nonpositive(x: float) -> float:
     for coefficient in _TAYLOR:
         series = series * rest + coefficient
     return 0.0 if x < -708.0 else series * _power_of_two(np.int32(k))
+
+
+@formula
+def log1p_to_one(x: float) -> float:
+    """log(1 + x) for 0 ≤ x ≤ 1, as a series in x/(2 + x), so that it vectorises."""
+    halved = x > 0.41421356237309503
+    s = (x - 1) / (x + 3) if halved else x / (x + 2)
+    series = 0.0
+    for odd in (21.0, 19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0):
+        series = series * (s * s) + 2 / odd
+    return s * series + (0.6931471805599453 if halved else 0.0)

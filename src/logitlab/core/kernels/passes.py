@@ -1,7 +1,7 @@
 """The compiled passes over a block of rows. Each works in strips that stay in cache.
 
 `theta` has a row per score: its value at the anchor, then its slopes. An empty `weights` means
-that every row counts once, and an empty `offset` that there is none. `loss` is a `Loss`'s address.
+that every row counts once, and an empty `offset` that there is none.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ from logitlab.core.kernels.layouts import (
     row_dot,
     span,
 )
-from logitlab.core.kernels.losses import strip_loss
+from logitlab.core.kernels.losses import Compiled, strip_loss
 
 
 @helper
@@ -43,7 +43,7 @@ def loss_and_gradient(
     start: int,
     stop: int,
     strip: int,
-    loss: int,
+    loss: Compiled,
     theta: Array,
     known: Array,
     by_blas: bool,
@@ -68,8 +68,9 @@ def loss_and_gradient(
         if known.size:
             _linearised(slopes, known[:, first - start :], counts, count)
         else:
-            for i in range(count if len(offset) else 0):
-                slopes[0, i] += offset[first + i]
+            for k in range(vectors if len(offset) else 0):
+                for i in range(count):
+                    slopes[k, i] += offset[first + i]
             total += strip_loss(loss, slopes, curvatures, y[first:], counts, count)
         if by_blas:
             gradient += np.dot(slopes, copy)
@@ -101,7 +102,7 @@ def scores(rows: Stored, anchor: Array, start: int, stop: int, theta: Array) -> 
 
 
 @kernel
-def derivatives(loss: int, scores: Array, y: Array) -> tuple[Array, Array]:
+def derivatives(loss: Compiled, scores: Array, y: Array) -> tuple[Array, Array]:
     """Each row's slope and curvature (softmax: probability), unweighted."""
     vectors, count = scores.shape
     slopes, curvatures = scores.copy(), np.empty((vectors + 2, count))
@@ -150,7 +151,7 @@ def squared_norms(rows: Stored, anchor: Array, start: int, stop: int, unit: Arra
 
 
 @kernel
-def row_losses(loss: int, scores: Array, y: Array) -> Array:
+def row_losses(loss: Compiled, scores: Array, y: Array) -> Array:
     """Under a pointwise loss."""
     out, slopes, rest, ones = np.empty(len(y)), np.empty((1, 512)), np.empty((3, 512)), np.ones(512)
     for first in range(0, len(y), 512):

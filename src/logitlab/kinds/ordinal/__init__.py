@@ -1,0 +1,1 @@
+"""Proportional odds: logit P(y ≤ k) = cut_k − x·β."""
