@@ -117,16 +117,18 @@ class Classifier(ClassifierMixin, _Estimator):
     threshold: float | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        is_ordinal = self.kind in KINDS and KINDS[self.kind].is_ordinal
+        order = inputs.stored_order(y) if is_ordinal else None
         X, y = self._rows(X, y, sample_weight)
         check_classification_targets(y)
         labels = np.unique(y)
         positive = labels[1] if len(labels) == 2 else None  # scikit-learn's rule
-        self._fit(
-            X, y, sample_weight, "softmax" if len(labels) > 2 else "logistic", positive=positive
-        )
+        kind = "softmax" if len(labels) > 2 else "logistic"
+        self._fit(X, y, sample_weight, kind, positive=positive, classes=order)
         if not self.fit_.classes:
             raise InputError(f"kind '{self.kind}' predicts numbers; use logitlab.Regressor.")
-        self.classes_ = np.array(self.fit_.classes, y.dtype)
+        # scikit-learn takes the columns of probabilities to be in sorted order.
+        self.classes_, self._order = np.unique(np.array(self.fit_.classes, y.dtype), True)
         self.coef_, self.intercept_ = (
             np.atleast_2d(self.fit_.coef),
             np.atleast_1d(self.fit_.intercept),
@@ -135,18 +137,20 @@ class Classifier(ClassifierMixin, _Estimator):
 
     def decision_function(self, X: Any) -> Array:
         scores = self._scores(X)
+        if self.fit_.model.kind.shares_slopes:
+            scores = self.fit_.model.log_probabilities(scores)[:, self._order]
         if scores.shape[1] > 2:
             return scores
         return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
 
     def predict(self, X: Any) -> Array:
         scores = self._scores(X)
-        return self.classes_[self.fit_.model.decide(scores)]
+        return self.classes_[self._order.argsort()][self.fit_.model.decide(scores)]
 
     @available_if(_has_probabilities)
     def predict_proba(self, X: Any) -> Array:
         scores = self._scores(X)
-        return np.exp(self.fit_.model.log_probabilities(scores))
+        return np.exp(self.fit_.model.log_probabilities(scores))[:, self._order]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

@@ -2,6 +2,7 @@
 
 MAX_DESIGN_CELLS = 2_000_000_000  # stored values of one design matrix: 16 GB
 MAX_CLASSES = 1_000
+MOST_NUMBERED_CLASSES = 20  # a target of more distinct whole numbers is read as amounts
 MAX_POLYNOMIAL_DEGREE = 30
 MAX_POLYNOMIAL_TERMS = 20_000
 MAX_LIBSVM_INDEX = 50_000_000

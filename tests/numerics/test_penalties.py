@@ -110,7 +110,7 @@ def test_the_reference_finds_the_optimum_with_no_help_from_our_solver(monkeypatc
     X, y, keys = problem(loss, n=60, d=80)
     fit = logitlab.fit(X, y, l1=0.03, **keys)
     wrong = claiming(fit, np.roll(fit.model.parameters.theta, 7, axis=1))
-    monkeypatch.setattr("logitlab.verify.judge.minimise", lambda *_: wrong.model.parameters)
+    monkeypatch.setattr("logitlab.kinds.base.minimise", lambda *_: wrong.model.parameters)
     verdict = wrong.verify()
     assert verdict.verdict == "mismatch"
     np.testing.assert_allclose(

@@ -7,6 +7,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from counts_and_ratings import COUNTS, table
 from sklearn.datasets import dump_svmlight_file
 from support import problem, run_steps
 
@@ -84,6 +85,16 @@ def test_spark_gives_the_local_tables(tmp_path, loss, models):
     else:
         assert_same(results, "precision", ["n", "accuracy", "f1", "log_loss"], 1e-8)
         assert_same(results, "precision", ["auc"], 1e-4)
+
+
+def test_a_negative_binomial_on_a_few_whole_numbers(tmp_path):
+    table(1500).clip(0, 12)[["z", "time", "counts"]].to_parquet(tmp_path / "d.parquet")
+    keys = {"source": "d.parquet", "split": {"test": 0}}
+    datasets = {"local": keys, "spark": keys | SPARK}
+    models = {"m": COUNTS | {"errors": "robust"}}
+    results = run_steps(tmp_path, {"datasets": datasets, "models": models})
+    assert {row["verdict"] for row in results.rows("verification")} == {"verified"}
+    assert_same(results, "coefficients", ["estimate", "std_error"], 1e-7)
 
 
 def test_libsvm_gives_the_local_coefficients(tmp_path):

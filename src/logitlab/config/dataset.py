@@ -15,6 +15,7 @@ Degree = Annotated[int, Field(ge=1, le=MAX_POLYNOMIAL_DEGREE)]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 ALL_ROWS = "rows=all"  # in the params of the split on which `refit` trains
+COUNTS = "counts"  # stands for the task multiclass where the labels may as well be counts
 
 
 class SplitRule(Section):
@@ -72,6 +73,11 @@ class Dataset(Section):
     )
     target: Text | None = Field(None, description="The column to predict; by default the last.")
     task: Task | None = Field(None, description="By default inferred from the target.")
+    most_classes: int | None = Field(
+        None,
+        ge=0,
+        description="So many whole numbers are still labels; by default to suit the models.",
+    )
     positive: Text | None = Field(None, description="The label that counts as a positive.")
     classes: Texts | None = Field(
         None, max_length=MAX_CLASSES, description="All labels, also ones that never occur."

@@ -171,6 +171,10 @@ class Settings(Section):
             raise ValueError("'max_iter: -1' with 'tol: 0' would never stop.")
         if self.errors == "robust" and not self.member_listing.has_robust_errors:
             raise ValueError(f"'kind: {self.kind}' has no robust errors. Leave out 'errors'.")
+        if self.kind_listing.is_ordinal and not self.intercept:
+            raise ValueError(
+                f"the cuts of '{self.kind}' are its intercepts. Leave 'intercept' out."
+            )
         if (solver := self.solver_listing) and (fault := self._fault_of(solver)):
             raise ValueError(f"solver '{self.solver}' {fault}")
         return self
@@ -181,6 +185,9 @@ class Settings(Section):
             return "is for 'kind: linear' only."
         if solver.is_by_row and not member.is_sum_over_rows:
             return f"cannot fit '{self.kind}', whose objective is no sum over rows."
+        if solver.is_by_row and not all(x.takes_row_updates for x in (member, family) if x):
+            what = self.family if member.takes_row_updates else self.kind
+            return f"cannot fit '{what}' one row at a time. Use another solver."
         if self.l1 and "l1" in member.keys and not solver.takes_l1:
             able = listing(name for name, other in SOLVERS.items() if other.takes_l1)
             return f"cannot fit 'l1', which has a kink at zero. These can: {able}."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from logitlab.config.dataset import ALL_ROWS
+from logitlab.config.dataset import ALL_ROWS, COUNTS
 from logitlab.errors import Finding
 from logitlab.files import read_json
 
@@ -52,6 +52,12 @@ class About:
     def is_final(self) -> bool:
         """Whether it trains on all rows, for `refit`."""
         return self.params.endswith(ALL_ROWS)
+
+    @property
+    def suited_task(self) -> str:
+        """What a model must take, to be fitted here without being asked by name."""
+        are_counts = self.task == "multiclass" and all(map(str.isdecimal, self.classes))
+        return COUNTS if are_counts else self.task
 
     @property
     def positive(self) -> str | None:

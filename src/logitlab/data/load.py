@@ -9,7 +9,7 @@ from logitlab.data.new_rows import features_under
 from logitlab.data.raw import Raw
 from logitlab.data.roles import with_roles
 from logitlab.data.table import Table
-from logitlab.data.target import encode_target, read_target
+from logitlab.data.target import encode_target, is_turned, read_target
 from logitlab.data.usable import Usable, offsets_in, usable_rows
 from logitlab.data.weights import weight_findings, weight_type_of
 from logitlab.errors import InputError
@@ -54,6 +54,7 @@ def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Ta
         target=target.name,
         classes=classes,
         are_classes_ordered=bool(spec.classes) or target.has_own_order,
+        are_classes_turned=is_turned(kept.target, spec, classes),
         reference_levels=spec.reference_levels,
         form=form,
         rows_read=rows_read,

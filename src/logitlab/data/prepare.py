@@ -162,6 +162,7 @@ def _split(
         test=parts.get("test"),
         cluster=table.cluster_column,
         classes_ordered=table.are_classes_ordered,
+        classes_turned=table.are_classes_turned,
     )
 
 

@@ -21,6 +21,7 @@ _CSR = ("data", "indices", "indptr")
 _MEANING = (
     *("task", "target", "classes", "classes_declared", "ordered"),
     *("encoder", "weight_type", "imputed_share", "offsets", "cluster", "classes_ordered"),
+    "classes_turned",
 )
 
 
@@ -62,6 +63,7 @@ class Split:
     test: Part | None
     cluster: str | None = None  # the column that the parts' clusters come from
     classes_ordered: bool = False  # by the config or the source
+    classes_turned: bool = False  # two labels, against that order
 
     @property
     def terms(self) -> list[str]:

@@ -36,6 +36,7 @@ class Table:
     target: str
     classes: list[str]  # empty for regression; for a binary task [negative, positive]
     are_classes_ordered: bool
+    are_classes_turned: bool  # two labels, against their order
     reference_levels: dict[str, str]  # the config's, by the file's own column names
     form: FileForm
     rows_read: int

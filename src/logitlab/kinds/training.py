@@ -31,6 +31,7 @@ class Training:
     absent_labels: tuple[str, ...] = ()  # those that only other rows of the same table have
     cluster: str | None = None  # the name of what the rows' clusters come from
     are_classes_ordered: bool = False  # they are numbers, or their order was declared or stored
+    are_classes_turned: bool = False  # two labels, against that order
     _designs: dict[bool, Design] = field(default_factory=dict, init=False, repr=False)
 
     def design(self, intercept: bool) -> Design:

@@ -24,5 +24,7 @@ def check(model: Model, training: Training, outcomes: list[Outcome], rows: Matri
         "logitlab.verify.judge"
     )  # first, since statsmodels sets warning filters of its own
     with numerics(), warnings.catch_warnings(action="ignore"):  # statsmodels' own are no guide
-        verdicts = model.kind.check(training, model.parameters, outcomes, queries)
+        verdicts = model.kind.check(
+            model.kind.arranged(training), model.parameters, outcomes, queries
+        )
     return Check(worst_of(verdicts, training.labels), verdicts)

@@ -13,13 +13,11 @@ from logitlab.arrays import Array
 from logitlab.config.settings import Settings
 from logitlab.core.problem import Point
 from logitlab.core.result import Estimate
-from logitlab.core.solvers.stopping import StoppingRule
 from logitlab.core.threads import numerics
 from logitlab.core.trace import FINISHED, Trace, summed
 from logitlab.errors import Finding, InputError
 from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.errors import dispersion_of
-from logitlab.inference.table import coefficients_of
 from logitlab.inference.wald import Inference
 from logitlab.kinds.training import Training
 from logitlab.models.checking import check
@@ -47,7 +45,7 @@ class Fit:
     @property
     def coef(self) -> Array:
         """Slopes in original units: shape (d,), or (K, d) with one vector per class."""
-        return self._per_class(self.model.coefficients[:, 1:])
+        return self._per_class(self.model.coefficients[: len(self.model.slopes), 1:])
 
     @property
     def intercept(self) -> Any:
@@ -56,7 +54,7 @@ class Fit:
     @property
     def nonzero(self) -> int | None:
         """How many slopes are not zero."""
-        return int(np.count_nonzero(self.model.parameters.theta[:, 1:])) if self.estimates else None
+        return int(np.count_nonzero(self.model.slopes)) if self.estimates else None
 
     @property
     def classes(self) -> list[Any]:
@@ -94,9 +92,9 @@ class Fit:
         """By problem. Whether their errors hold depends on the solver's having arrived."""
         inferences, training = self.inferences, self.training
         labels = iter(training.labels if len(self.model.parameters.theta) > 1 else [""])
-        names = training.terms, training.factors
+        rows_of = self.model.kind.rows_of
         return [
-            [*coefficients_of(x.problem, found, [next(labels) for _ in x.problem.moving], *names)]
+            rows_of(x.problem, found, [next(labels) for _ in x.problem.moving], training)
             for x, found in zip(self.estimates, inferences, strict=True)
         ]
 
@@ -177,7 +175,10 @@ class Fit:
         errors = None
         if inference.errors:
             are_repeats = self.model.kind.member.observations(self.training).are_repeats
-            errors = ClaimedErrors(inference.errors.kind, are_repeats, inference.std_error)
+            ancillary = inference.ancillary.std_error if inference.ancillary else math.nan
+            errors = ClaimedErrors(
+                inference.errors.kind, are_repeats, inference.std_error, ancillary
+            )
         return Outcome(
             solution.stop_reason,
             solution.updates,
@@ -199,8 +200,7 @@ class Fit:
             return [True] * len(self.estimates)
         with numerics():
             return [
-                np.isnan(found.std_error).all()
-                or StoppingRule(x.problem).rough_distance(x.problem.at(x.solution.theta)) <= CLOSE
+                np.isnan(found.std_error).all() or x.distance <= CLOSE
                 for x, found in zip(self.estimates, self.inferences, strict=True)
             ]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from logitlab.config.grid import AUTO_POINTS, GridPoint, paths_in
 from logitlab.config.settings import Settings
-from logitlab.core.path import ridge_range, strongest_lasso
+from logitlab.core.path import ridge_range
 from logitlab.core.penalty import Strength
 from logitlab.core.threads import numerics
 from logitlab.errors import InputError
@@ -37,8 +37,9 @@ def fit_path(training: Training, grid: list[Settings], seed: int) -> list[Fit]:
             "score to add one to."
         )
     with numerics():
+        training = (kind := kind_of(first)).arranged(training)
         n = training.design(first.intercept).n
-        path = kind_of(first).fit_path(training, [Strength(*x.strength(n)) for x in grid], seed)
+        path = kind.fit_path(training, [Strength(*x.strength(n)) for x in grid], seed)
         return [
             _fit(training, settings, fitted) for settings, fitted in zip(grid, path, strict=True)
         ]
@@ -54,11 +55,10 @@ def _automatic(training: Training, settings: Settings, key: str) -> list[float]:
     design = training.design(settings.intercept)
 
     def values() -> list[float]:
-        kind = kind_of(settings)
-        responses = [response for response, _ in kind.responses(training)]
-        problems = [kind.member.problem(training, x, Strength(1, 1)) for x in responses]
+        rows = (kind := kind_of(settings)).arranged(training)
+        problems = [kind.member.path_origin(rows, x) for x, _ in kind.responses(rows)]
         if key == "l1":
-            first = max(map(strongest_lasso, problems)) * _ABOVE_ROUNDING
+            first = max(map(kind.member.strongest_lasso, problems)) * _ABOVE_ROUNDING
             is_wide = len(training.terms) > max(design.blocks.count, design.n)
             last = first * (_WIDE_LASSO_SPAN if is_wide else _LASSO_SPAN)
         else:

@@ -74,7 +74,8 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
     weight_type = weight_type_of(weights, spec.weight_type)
     check_total(len(y) if weights is None else weights.sum(), weight_type)
     if inputs.wants_labels(settings, y):
-        y, labels = inputs.encode_labels(y, _classes(given, y), given.positive)
+        order = _classes(given, y)
+        y, labels = inputs.encode_labels(y, order, given.positive)
     else:
         y, labels, family = inputs.as_numbers(y, "y"), [], kind_of(settings).family
         inputs.check_numbers(y, "y", f"A {family.name} model", family.impossible)
@@ -91,6 +92,7 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
         are_classes_declared=given.classes is not None,
         cluster=given.cluster if isinstance(given.cluster, str | None) else "cluster",
         are_classes_ordered=bool(labels) and _has_order(given, labels),
+        are_classes_turned=len(labels) == 2 and labels[0] != (order or sorted(labels))[0],
     )
 
 
@@ -150,7 +152,7 @@ def _weights(given: Any, length: int) -> Array | None:
 
 def _classes(given: Given, y: Array) -> Sequence[Any] | None:
     if given.classes is not None or not (order := inputs.stored_order(given.y)):
-        return given.classes
+        return None if given.classes is None else list(given.classes)
     seen = set(y.tolist())
     return [label for label in order if label in seen]
 

@@ -53,12 +53,13 @@ def model_from_json(saved: dict[str, Any]) -> Model:
         raise ValueError("its columns and levels do not give its terms")
     if not isinstance(classes, list) or len(set(classes)) < len(classes):
         raise ValueError("'classes' is not a list of distinct labels")
-    width, vectors = len(terms), settings.kind_listing.load()(settings).vector_count(classes)
+    kind = settings.kind_listing.load()(settings)
+    width, vectors = len(terms), kind.vector_count(classes)
     if vectors is None:
         raise ValueError(f"a {settings.kind} model cannot have {len(classes)} labels")
     anchor, theta = _numbers(saved, "anchor", width), _numbers(saved, "theta", vectors, width + 1)
     local = None if vectors else _neighbourhood(saved["local"], width)
-    ancillary = _numbers(saved, "ancillary", len(saved["ancillary"])).tolist()
+    ancillary = _numbers(saved, "ancillary", kind.ancillaries).tolist()
     parameters = Parameters(anchor, theta, local, tuple(ancillary))
     offsets = offsets_from_json(saved["offsets"])
     return Model(settings, terms, classes, parameters, encoder, offsets)

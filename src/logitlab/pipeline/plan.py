@@ -9,6 +9,7 @@ from typing import Any
 
 from logitlab.config.experiment import Experiment, dataset_keys
 from logitlab.config.schema import as_list
+from logitlab.config.sweep import tasks_of
 from logitlab.files import digest
 from logitlab.pipeline.fingerprints import (
     LIBRARIES,
@@ -101,7 +102,11 @@ class Plan:
         entries = defaultdict(list)
         for dataset in self.experiment.datasets:
             for model in self.experiment.models_for(dataset):
-                tasks = {point.settings.task for point in self.experiment.models[model].points}
+                tasks = {
+                    task
+                    for x in self.experiment.models[model].points
+                    for task in tasks_of(x.settings)
+                }
                 lists = {self.model_files(dataset, model, task) for task in tasks}
                 for names in sorted(filter(None, lists)):
                     entries[names].append(f"{dataset}/{model}")

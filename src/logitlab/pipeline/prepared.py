@@ -42,6 +42,7 @@ class Prepared:
             split.classes_declared,
             cluster=split.cluster,
             are_classes_ordered=split.classes_ordered or all(map(is_number, split.classes)),
+            are_classes_turned=split.classes_turned,
         ).without_absent_labels()
 
     @cached_property

@@ -33,7 +33,7 @@ def record_of(fit: Fit) -> FitRecord:
         (estimate,), likelihood = fit.estimates, fit.log_likelihood
         is_tilted = estimate.problem.penalty or settings.class_weight
         if estimate.existence.exists and not (is_tilted or training.weight_type == "sampling"):
-            count = estimate.problem.size
+            count = estimate.problem.size + len(fit.model.parameters.ancillary)
     return FitRecord(
         settings,
         _traits(fit),

@@ -38,7 +38,7 @@ class Outline:
 def _outline(path: Path, time: int) -> Outline:
     about = About.of(path.parent)
     rows = about.account.rows_test or about.account.rows_train
-    return Outline(about.target, about.task, rows, path.with_name("shards.json").exists())
+    return Outline(about.target, about.suited_task, rows, path.with_name("shards.json").exists())
 
 
 def doubtful_outputs(root: Path, snakemake: Internals) -> Iterator[Path]:

@@ -79,5 +79,6 @@ def checked_coefficients(fit: FitRecord, check: Check) -> Iterator[CheckedCoeffi
                 values[row.place[0]][row.place[1]] if values and row.place else math.nan
                 for values in (verdict.estimates, verdict.std_errors)
             ]
+            value, error = verdict.ancillary if row.role == "ancillary" else theirs
             shown = row if is_there else row.short_of_optimum()
-            yield CheckedCoefficient(shown, theirs[0], theirs[1], verdict.verdict)
+            yield CheckedCoefficient(shown, row.sign * value, error, verdict.verdict)

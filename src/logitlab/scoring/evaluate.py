@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,13 @@ def baseline_of(train: Blocks, classes: list[str]) -> Array:
 
 
 def metric_value(name: str, model: Model, classes: list[str], blocks: Blocks) -> float:
-    """One metric, from its own tally alone."""
+    """One metric, from its own tally alone, to compare fits by.
+
+    A larger α alone would lower a deviance, so all fits are measured as if they had none.
+    """
     metric = METRICS[name].load()
+    if model.parameters.ancillary:
+        model = replace(model, parameters=replace(model.parameters, ancillary=(0.0,)))
     with numerics():
         totals = _totals([metric.tally], model, classes, blocks, baseline_of(blocks, classes))
         return float(metric.value(totals[metric.tally]))

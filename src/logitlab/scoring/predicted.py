@@ -40,8 +40,8 @@ class Predicted:
 
     @property
     def has_one_score(self) -> bool:
-        """Whether a single score decides between all the labels."""
-        return len(self.classes) == 2 and self.scores.shape[1] == 1
+        """Whether a single score decides between all the labels, and rises with the second."""
+        return self.scores.shape[1] == 1 and self.classes == self.model.classes
 
     @property
     def evidence(self) -> Array:

@@ -19,7 +19,7 @@ def coefficient_path(points: Sequence[GridPoint], fits: Sequence[Fit]) -> Coeffi
         return None
     sound.sort(key=lambda fit: getattr(fit.settings, key))
     training, scale = sound[0].training, sound[0].estimates[0].problem.design.scale
-    slopes = np.array([fit.model.parameters.theta[:, 1:] * scale for fit in sound])
+    slopes = np.array([fit.model.slopes * scale for fit in sound])
     sizes, named = np.abs(slopes).max(axis=0), {}
     for place in np.argsort(-sizes, None, "stable")[: min(np.count_nonzero(sizes), _MOST_SLOPES)]:
         k, j = divmod(int(place), len(scale))

@@ -54,7 +54,7 @@ def run(
     abouts = {folder: About.of(folder) for folder in split_folders(splits)}
     abouts = {folder: x for folder, x in abouts.items() if entry.scope.refit or not x.is_final}
     first = next(iter(abouts.values()))
-    if not (points := entry.points_for(dataset, first.task)):
+    if not (points := entry.points_for(dataset, first.suited_task)):
         raise InputError(f"This model is not fitted on this {first.task} task, so has no files.")
     for point in points:
         _require_labels(point.settings, first)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from logitlab.data.about import About
 from logitlab.errors import InputError
 from logitlab.models.model import Model
 from logitlab.pipeline.follow_up import follow_up
@@ -21,8 +22,9 @@ def run(
 ) -> None:
     outline, entries = Outline.of(splits), list(map(Entry.open, fits))
     if not entries:
+        task = About.of(splits / "0").task
         raise InputError(
-            f"The target '{outline.target}' makes this a {outline.task} task, and no model suits "
+            f"The target '{outline.target}' makes this a {task} task, and no model suits "
             "that. Add one that does, or set the dataset's 'target' or 'task'."
         )
     follow_up("score", dataset, entries, _score, ScoresByPart, cache, scores)

@@ -108,12 +108,15 @@ class Plane:
         else:
             low, high = self.split.label_values() if self.split.classes else (0, 1)
             return (model.mean(scores)[:, None] - low) / (high - low)
-        return shares[:, 1:] if len(self.split.classes) == 2 else shares
+        classes = self.split.classes
+        return shares[:, [model.classes.index(classes[1])]] if len(classes) == 2 else shares
 
     def leads(self, X: Matrix) -> Array:
         """A column per class of the split, positive where that class is the one predicted."""
         model, scores = self.model, self.model.scores_of_design(X, None)
-        if scores.shape[1] == 1:
+        if model.kind.shares_slopes:
+            scores = np.exp(model.log_probabilities(scores))
+        elif scores.shape[1] == 1:
             threshold = model.settings.threshold
             lead = scores if self.only_decides else self.response(X)[:, -1:] - threshold
             scores = np.hstack([0 * lead, lead])
