@@ -34,9 +34,12 @@ check-wheel: $(READY) ## install the wheel elsewhere, and use it as a newcomer w
 publish: all ## refresh results/published/, with the figures that the docs show
 	$(BIN)/snakemake figures --configfile examples/sweep.yaml
 	$(BIN)/snakemake figures --configfile examples/lasso.yaml
+	$(BIN)/snakemake figures --configfile examples/readmissions.yaml
 	$(BIN)/python -m logitlab.report.publish results/default results/published \
 		results/default/figures/votes/convergence.png results/sweep/figures/tumours/sweep.png \
-		results/lasso/figures/genes/l1_path.png
+		results/lasso/figures/genes/l1_path.png \
+		results/readmissions/figures/patients/forest.png \
+		results/readmissions/figures/patients/response.png
 
 bench: .venv/.peers ## us and the peers, side by side; results go to results/benchmark/
 	$(BIN)/python -m benchmarks $(CASES)

@@ -37,6 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     init = commands.add_parser("init", help="write a config.yaml to start from")
     init.add_argument("data", nargs="?", help="your data file; without it, the default experiment")
     init.add_argument("--target", help="the column to predict (default: the last)")
+    init.add_argument(
+        "--explain", action="store_true", help="estimate effects on all rows, with a formula"
+    )
 
     commands.add_parser("run", help="run the workflow; targets and flags go on to Snakemake")
 

@@ -132,6 +132,7 @@ def test_class_weights_are_row_weights_to_the_estimate(keys):
     ("keys", "message"),
     [
         ({"class_weight": {2: 1}}, "class_weight: there is no label '2'"),
+        ({"class_weight": {"1": 2, "1.0": 3}}, "given twice"),
         ({"class_weight": {1: 0}}, "must be a number above 0"),
         ({"class_weight": "balance"}, "expected balanced, or weights by label"),
         ({"class_weight": "balanced", "kind": "linear"}, "it is for models of labels"),

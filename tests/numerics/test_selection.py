@@ -78,3 +78,23 @@ def test_a_refit_takes_the_majoritys_choice_or_else_the_median_penalty(choices, 
 
     found = usual_choice(grid_of({"l1": "auto"}), [chose(*choice) for choice in choices])
     assert found.trials[found.chosen].swept == {"l1": usual}
+
+
+def test_deviance_is_compared_per_row():
+    by = {
+        metric: logitlab.fit(X[:148], X[:148, 0] + y[:148], kind="linear", l2=[0, 1], select=metric)
+        for metric in ("deviance", "mse")
+    }
+    ours, theirs = (fit.selection.trials[1].values for fit in by.values())
+    np.testing.assert_allclose(ours, theirs)
+
+
+def test_folds_that_cannot_be_scored_are_reported():
+    with pytest.warns(logitlab.SelectionWarning) as caught:
+        logitlab.fit(X, np.arange(150) < 2, l2=[0.1, 1], select="auc")
+    assert any("Only 2 of 5 inner folds" in str(warning.message) for warning in caught)
+
+
+def test_a_grid_without_any_slope_is_told_to_go_lower():
+    with pytest.warns(logitlab.SelectionWarning, match="list smaller values"):
+        logitlab.fit(X, y, l1=[2, 1], select="log_loss")

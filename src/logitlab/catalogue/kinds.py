@@ -18,7 +18,7 @@ class KindListing(Listing):
 
 
 RIDGE = ("l2", "weka_ridge")
-INFERENCE = ("errors", "effects", "crude")
+INFERENCE = ("errors", "effects", "crude", "against")
 REGULAR = ("solver", "class_weight", "l1", "l1_ratio", *RIDGE, "unpenalised", *INFERENCE)
 
 KINDS = {

@@ -21,6 +21,7 @@ class MetricListing(Listing):
     needs_probabilities: bool = False
     decimals: int | None = 3  # when rounded; None gives four significant digits
     views: tuple[View, ...] = ("rounded", "page", "digest")  # the CSV files have every metric
+    is_sum: bool = False  # it grows with the rows, so folds are compared per row
     headline: str = ""  # its name in a sentence, if models of its target are ranked by it
 
     @property
@@ -49,7 +50,7 @@ METRICS: dict[str, MetricListing] = {
     "rmse": _error("scoring.metrics.squared:rmse", headline="RMSE"),
     "mae": _error("scoring.metrics.mae:mae"),
     "r2": MetricListing("scoring.metrics.squared:r2", "amounts"),
-    "deviance": _error("scoring.metrics.deviance:deviance", views=("rounded",)),
+    "deviance": _error("scoring.metrics.deviance:deviance", views=("rounded",), is_sum=True),
 }
 
 

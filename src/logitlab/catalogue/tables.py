@@ -32,6 +32,12 @@ TABLES: dict[str, TableListing] = {
     "coefficients": TableListing(
         "report.tables.coefficients:coefficients", (*FIT, "class", "term")
     ),
+    "crude": TableListing("report.tables.coefficients:crude", (*FIT, "class", "term")),
+    "tests": TableListing("report.tables.inference:tests", (*FIT, "class", "term")),
+    "effects": TableListing("report.tables.inference:effects", (*FIT, "class", "term")),
+    "comparisons": TableListing("report.tables.inference:comparisons", FIT),
+    "models": TableListing("report.tables.side_by_side:models"),
+    "descriptive": TableListing("report.tables.descriptive:descriptive"),
     "kept": TableListing("report.tables.kept:kept"),
     "selection": TableListing("report.tables.selection:selection", FIT),
     "summary": TableListing("report.tables.spread:summary"),

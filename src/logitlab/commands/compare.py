@@ -18,6 +18,7 @@ from logitlab.urls import without_secrets
 # How a solver got there may turn on the last bit, and is no part of the answer.
 _ROUTE = {"reference", "distance", "stop_reason", "iterations", "updates", "message", "passes"}
 _ROUTE |= {"passes_to_close", "reference_estimate", "solver", "sha256", "unconverged"}
+_ROUTE |= {"reference_std_error"}
 _WORDING = {"note"}
 # Without a finite estimate, these are set by where the solver happened to stop.
 _UNSETTLED = {"log_loss", "log_likelihood", "deviance", "auc", "auc_low", "auc_high"}

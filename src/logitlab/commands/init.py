@@ -18,8 +18,7 @@ _TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 # Run with `logitlab run`. Results go to results/default/.
 
-seed: 11 # fixes the split; a list repeats the experiment
-split: {{test: 0.4}} # the share of rows held out; 0 fits all rows
+{split}
 
 datasets:
   {name}:
@@ -29,31 +28,47 @@ datasets:
     # categorical: [zone] # numbers that are really levels
 {models}"""
 
+_HELD_OUT = """\
+# This compares predictions. For estimates to report, from all rows: logitlab init FILE --explain
+seed: 11 # fixes the split; a list repeats the experiment
+split: {test: 0.4} # the share of rows held out; 0 fits all rows"""
+_ALL_ROWS = """\
+# The tables to hand in are tables/models and tables/descriptive, as .md, .tex and .csv.
+split: {test: 0} # fit all rows"""
+_FOR_ESTIMATES = (
+    "missing: drop # leave out the rows that lack a column of the formula",
+    "# cluster: school # rows that share its value are not independent",
+    "# weight: w # with 'weight_type' frequency or sampling",
+)
+
 _MODELS = {
     "binary": """
 models:
-  logistic: {kind: logistic} # with standard errors and odds ratios
+  logistic: {kind: logistic}
   ridge: {kind: logistic, l2: [0.001, 0.01, 0.1], select: log_loss} # picked by cross-validation
   # firth: {kind: firth} # finite estimates where a column separates the labels
 """,
     "multiclass": """
 models:
-  softmax: {kind: softmax} # with standard errors, against the first label
+  softmax: {kind: softmax}
   ridge: {kind: softmax, l2: [0.001, 0.01, 0.1], select: log_loss} # picked by cross-validation
 """,
     "regression": """
 models:
-  linear: {kind: linear} # with standard errors
+  linear: {kind: linear}
   ridge: {kind: linear, l2: [0.001, 0.01, 0.1], select: rmse} # picked by cross-validation
   # poisson: {kind: glm, family: poisson} # for counts
 """,
 }
 
 
-def main(data: str | None, target: str | None) -> None:
+def main(data: str | None, target: str | None, explain: bool) -> None:
+    if explain and not data:
+        raise InputError("--explain needs a file: logitlab init my.csv --explain")
     if CONFIG.exists() or CONFIG.is_symlink():
         raise InputError(f"{CONFIG} is already here, and is left as it is. Edit it, or move it.")
-    text = _config_for(data, target) if data else (snakefile().parent / CONFIG).read_text("utf-8")
+    default = snakefile().parent / CONFIG
+    text = _config_for(data, target, explain) if data else default.read_text("utf-8")
     with CONFIG.open("x", encoding="utf-8") as file:
         file.write(text)
     if not SCHEMA.exists():
@@ -61,7 +76,8 @@ def main(data: str | None, target: str | None) -> None:
     print(f"Wrote {CONFIG}. Look it over, then: logitlab run")
 
 
-def _config_for(data: str, target: str | None) -> str:
+def _config_for(data: str, target: str | None, explain: bool) -> str:
+    from logitlab.commands.explain import explaining_models
     from logitlab.data.load import load_table
 
     if not (is_url(data) or data.startswith("builtin:") or Path(data).exists()):
@@ -81,13 +97,16 @@ def _config_for(data: str, target: str | None) -> str:
         )
         if table.task == "binary":
             about.append(
-                f"positive: {_quoted(table.classes[1])} # the label that precision is about"
+                f"positive: {_quoted(table.classes[1])} # the label whose probability is modelled"
             )
         else:
             about.append(f"task: {table.task} # binary, multiclass or regression")
+    if explain:
+        about, models = [*about, *_FOR_ESTIMATES], explaining_models(table)
     file_name = Url(data).file_name if is_url(data) else Path(data.removeprefix("builtin:")).name
     return _TEMPLATE.format(
         schema=SCHEMA,
+        split=_ALL_ROWS if explain else _HELD_OUT,
         name=_quoted(folder_name(file_name.split(".")[0])),
         source=_quoted(data),
         about="\n".join(f"    {line}" for line in about),

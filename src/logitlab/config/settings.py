@@ -130,6 +130,13 @@ class Settings(Section):
         solver = self.solver_listing
         return bool(solver and solver.shares_starts) and self.tol is None and self.max_iter is None
 
+    @property
+    def likelihood(self) -> tuple[Any, ...]:
+        """Equal for models that differ only in their terms, or in how they are fitted."""
+        family = self.family_listing
+        link = family and family.links[self.link or next(iter(family.links))]
+        return self.kind_listing.place, link, self.class_weight, self.reference_class
+
     def strength(self, n: float) -> tuple[float, float]:
         """l1 and l2, on `n` training rows."""
         if self.l1_ratio is not None:
@@ -153,6 +160,7 @@ class Settings(Section):
             "l1_ratio": not self.l1,
             "unpenalised": not any(self.strength(1)),
             "errors": any(self.strength(1)),
+            "crude": any(self.strength(1)),
         }
         given = (key for key in Settings.model_fields if key in among)
         idle = (key for key in given if unmet.get(key) or key not in (*used, "threshold"))
@@ -194,12 +202,18 @@ _NEEDS = {
     "class_weight": "models of labels",
     "l1_ratio": "a model with 'l1' above 0",
     "errors": "a model without 'l1' and 'l2', as a penalty leaves no standard errors",
+    "crude": "a model without 'l1' and 'l2'",
     "unpenalised": "a model with 'l1' or 'l2' above 0",
 }
 
 
 def _takers(key: str) -> str:
-    kinds = [f"kind: {name}" for name, kind in KINDS.items() if key in kind.keys]
+    def takes(plain: Settings) -> bool:
+        keys = (*plain.kind_listing.keys, *plain.member_listing.keys)
+        is_unmet = key == "class_weight" and plain.task == "regression" and "family" not in keys
+        return key in keys and not is_unmet
+
+    kinds = [f"kind: {name}" for name in KINDS if takes(Settings(kind=name))]
     return listing(
         [*(f"solver: {x}" for x, solver in SOLVERS.items() if key in solver.keys), *kinds]
     )

@@ -18,6 +18,7 @@ FIGURES = {
     "precision_recall": ("quality", "Precision-recall curves"),
     "calibration": ("quality", "Calibration"),
     "forest": ("coefficients", "Forest plot"),
+    "response": ("response", "Predicted response"),
     "agreement": ("coefficients", "Agreement with statsmodels"),
     "sweep": ("sweeps", "Sweep"),
     "heat_map": ("sweeps", "Sweep over two keys"),

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from logitlab.catalogue.metrics import METRICS, metrics_for
 from logitlab.config.grid import GridPoint, grid_of, path_key, understood
-from logitlab.config.schema import Section, Texts, listed_in, validated
+from logitlab.config.schema import Section, Text, Texts, listed_in, validated
 from logitlab.config.settings import Settings
 from logitlab.errors import InputError, suggestion
 
@@ -26,6 +26,16 @@ class Scope(Section):
         "best", description="one_se keeps the strongest penalty within a standard error of that."
     )
     refit: bool = Field(False, description="Also fit on all rows, and save that as final.json.")
+    against: Text | None = Field(
+        None, description="An entry that is nested in this one: test the difference."
+    )
+
+
+class Rival(NamedTuple):
+    """What `against` names."""
+
+    name: str
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -79,3 +89,21 @@ def _fault_of_selection(entry: ModelEntry) -> str | None:
                 f"It has: {', '.join(allowed)}."
             )
     return None
+
+
+def rival_of(entry: ModelEntry, name: str, other: ModelEntry) -> Rival:
+    """Whether its terms are among the entry's is seen only on the rows."""
+    if len(other.points) > 1:
+        raise InputError(f"against: '{name}' is a sweep, but a test needs one model.")
+    theirs = other.points[0].settings
+    for ours in (point.settings for point in entry.points):
+        if any(ours.strength(1)) or any(theirs.strength(1)):
+            raise InputError("against: a penalty leaves no valid test. Compare test scores instead.")
+        if "against" not in ours.kind_listing.keys:
+            raise InputError(f"against: 'kind: {ours.kind}' has no likelihood to test by.")
+        if ours.likelihood != theirs.likelihood:
+            raise InputError(
+                f"against: '{name}' differs in its kind, family, link or class weights, so it is "
+                "not nested in this model. Compare their AIC."
+            )
+    return Rival(name, theirs)

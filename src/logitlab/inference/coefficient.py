@@ -1,8 +1,13 @@
 """One row of a coefficient table."""
 
+from typing import Any
 import math
 from dataclasses import dataclass, replace
 
+NUMBERS = ("estimate", "std_error", "p_value", "ci_low", "ci_high")
+REFERENCE = "reference level"
+ALIASED = "aliased: constant, or a combination of earlier terms"
+NOT_CONVERGED = "no standard errors: the fit has not converged"
 _LARGEST_LOG = 700.0
 
 
@@ -23,17 +28,33 @@ class Coefficient:
     errors: str = ""  # their kind: classical, robust or clustered
 
     @property
+    def is_reference(self) -> bool:
+        return self.note == REFERENCE
+
+    @property
+    def is_aliased(self) -> bool:
+        return self.note == ALIASED
+
+    @property
     def ratios(self) -> tuple[float, float, float]:
         """exp of the estimate and of its interval's ends."""
         logs = self.estimate, self.ci_low, self.ci_high
         ratio, low, high = (math.exp(x) if abs(x) < _LARGEST_LOG else math.nan for x in logs)
         return ratio, low, high
 
+    def cells(self, ratio: str | None) -> dict[str, Any]:
+        """By column. `ratio` is what exp(coefficient) is called, if it means something."""
+        numbers = {name: getattr(self, name) for name in NUMBERS}
+        if ratio:
+            numbers |= zip((ratio, f"{ratio}_low", f"{ratio}_high"), self.ratios, strict=True)
+        words = {"errors": self.errors, "note": self.note}
+        return {"class": self.label, "term": self.term} | numbers | words
+
     def short_of_optimum(self) -> "Coefficient":
         """Standard errors belong to the optimum, so a fit that is not there has none."""
         if math.isnan(self.std_error):
             return self
-        note, nan = "no standard errors: the fit has not converged", math.nan
+        note, nan = NOT_CONVERGED, math.nan
         return replace(
             self, note=note, std_error=nan, p_value=nan, ci_low=nan, ci_high=nan, errors=""
         )

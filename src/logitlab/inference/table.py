@@ -7,7 +7,7 @@ import numpy as np
 
 from logitlab.core.diagnosis.culprits import Factor
 from logitlab.core.problem import Problem
-from logitlab.inference.coefficient import Coefficient
+from logitlab.inference.coefficient import ALIASED, REFERENCE, Coefficient
 from logitlab.inference.wald import Inference
 
 _MOST_WITH_ZEROS = 1_000  # coefficients; beyond that a lasso's zeros would be most of the table
@@ -41,7 +41,7 @@ def coefficients_of(
         rows = np.column_stack([values[k, shown] for values in numbers]).tolist()
         for j, (value, error, p_value, low, high) in zip(shown.tolist(), rows, strict=True):
             if j in references:
-                yield Coefficient(label, references[j], "reference level")
+                yield Coefficient(label, references[j], REFERENCE)
             if not math.isnan(value):
                 kind = inference.errors.kind if inference.errors and not math.isnan(error) else ""
                 yield Coefficient(
@@ -53,7 +53,7 @@ def coefficients_of(
 
 def _why_none(problem: Problem, inference: Inference, k: int, j: int) -> str:
     if not problem.whitening.columns[j]:
-        return "aliased: constant, or a combination of earlier terms" if j else ""
+        return ALIASED if j else ""
     if inference.infinite is not None and inference.infinite[k, j]:
         return "no finite estimate"
     return "not determined, as others are infinite"

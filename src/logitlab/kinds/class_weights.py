@@ -38,8 +38,9 @@ def _by_label(training: Training, given: str | dict[str, float]) -> Array:
     if isinstance(given, str):  # balanced
         counts = label_counts(training.blocks, len(training.classes))
         return counts.sum() / np.count_nonzero(counts) / np.where(counts > 0, counts, np.inf)
-    weights = np.ones(len(training.classes))
-    for label, weight in given.items():
-        if label not in training.absent_labels:
-            weights[find_label(label, training.labels, "class_weight")] = weight
-    return weights
+    weights = np.full(len(training.classes), np.nan)
+    for label in (label for label in given if label not in training.absent_labels):
+        if not np.isnan(weights[k := find_label(label, training.labels, "class_weight")]):
+            raise InputError(f"class_weight: the label '{training.labels[k]}' is given twice.")
+        weights[k] = given[label]
+    return np.nan_to_num(weights, nan=1)

@@ -1,5 +1,6 @@
 """Training rows, checked, with the names of their terms and labels."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -69,6 +70,11 @@ class Training:
             Factor(x.name, f"{x.name}[{x.reference}]", list(self.encoder.indicators[x.name]))
             for x in self.encoder.contract.factors
         ]
+
+    @cached_property
+    def groups(self) -> Mapping[str, Sequence[int]]:
+        """The positions of the terms that are tested together, such as a factor's, by name."""
+        return self.encoder.groups if self.encoder else {x: [j] for j, x in enumerate(self.terms)}
 
     def positions_of(self, name: str, key: str) -> list[int]:
         """Among the terms: that of a term, or those of a factor's levels."""

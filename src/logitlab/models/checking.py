@@ -1,5 +1,9 @@
 """A model's verdict, in Python and in the workflow alike."""
 
+from dataclasses import replace
+from logitlab.kinds.base import Kind, kind_of
+from logitlab.kinds.parameters import Parameters
+from logitlab.models.companion import Companions, rows_for
 import warnings
 from importlib import import_module
 
@@ -15,14 +19,30 @@ from logitlab.verify.verdict import Check, worst_of
 _QUERIES = 25
 
 
-def check(model: Model, training: Training, outcomes: list[Outcome], rows: Matrix) -> Check:
+def check(
+ model: Model, training: Training, outcomes: list[Outcome], rows: Matrix, companions: Companions
+) -> Check:
     """A model that has no coefficients to check is checked at some of these `rows`."""
     queries = model.as_terms(
         rows[np.unique(np.linspace(0, rows.shape[0] - 1, _QUERIES).astype(int))]
     )
-    import_module(
-        "logitlab.verify.judge"
-    )  # first, since statsmodels sets warning filters of its own
+    import_module("logitlab.verify.judge")  # first, as statsmodels sets warning filters of its own
     with numerics(), warnings.catch_warnings(action="ignore"):  # statsmodels' own are no guide
-        verdicts = model.kind.check(training, model.parameters, outcomes, queries)
+        own = _checked(model.kind, training, model.parameters, outcomes, queries)
+        others = [
+            _checked(
+                kind_of(x.settings), rows_for(training, x.settings, x.positions), x.parameters, x.outcomes, queries
+            )
+            for x in companions.all
+        ]
+    if wrong := next((x.overall for x in others if x.overall.verdict == "mismatch"), None):
+        message = f"In a crude or nested fit: {wrong.message}"
+        own = replace(own, overall=replace(own.overall, verdict="mismatch", message=message))
+    return replace(own, companions=others)
+
+
+def _checked(
+    kind: Kind, training: Training, parameters: Parameters, outcomes: list[Outcome], queries: Matrix
+) -> Check:
+    verdicts = kind.check(training, parameters, outcomes, queries)
     return Check(worst_of(verdicts, training.labels), verdicts)

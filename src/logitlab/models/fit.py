@@ -1,11 +1,15 @@
 """The result of `logitlab.fit`: a model, how it was reached, and what can be said of it."""
 
+from importlib import import_module
+from logitlab.inference.joint import TermTest, term_tests
+from logitlab.models.companion import Companions, Comparison
+from logitlab.models.margins import Margins
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +34,9 @@ from logitlab.models.summary import summary
 from logitlab.verify.outcome import ClaimedErrors, Outcome
 from logitlab.verify.verdict import CLOSE, Verdict
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 @dataclass(repr=False)
 class Fit:
@@ -39,6 +46,7 @@ class Fit:
     training: Training
     witness: Point | None  # of the first problem: it comes out the same while the rows do
     selection: Selection | None = None
+    companions: Companions = field(default_factory=Companions)
 
     @property
     def settings(self) -> Settings:
@@ -130,24 +138,68 @@ class Fit:
     @cached_property
     def summary(self) -> str:
         """The coefficient table, with standard errors where they are valid."""
-        rows = [
-            row if is_there else row.short_of_optimum()
-            for some, is_there in zip(self.coefficients, self._arrivals(), strict=True)
-            for row in some
-        ]
         outcome = self.stop_reason if self.has_estimate else "no finite estimate; stopped"
         progress = f"{outcome} after {self.iterations} iterations" if self.estimates else ""
         n = self.training.design(self.settings.intercept).n
         return summary(
-            self.model, progress, n, self.log_likelihood, rows, self.remarks, self.selection
+            self.model, progress, n, self.log_likelihood, self._shown, self.remarks, self.selection
         )
+
+    @cached_property
+    def term_tests(self) -> list[TermTest]:
+        training, is_split = self.training, len(self.estimates) > 1
+        group_of = {training.terms[j]: x for x, places in training.groups.items() for j in places}
+        return [
+            test
+            for k, (found, rows) in enumerate(zip(self.inferences, self.coefficients, strict=True))
+            for test in term_tests(found, rows, group_of, training.labels[k] if is_split else "")
+        ]
+
+    @property
+    def margins(self) -> Margins:
+        self._require_rows()
+        return Margins(self.model, self.training, self.inferences)
+
+    @cached_property
+    def table(self) -> "DataFrame":
+        """The coefficients, as in coefficients.csv."""
+        return _frames().frame_of(row.cells(self.model.kind.family.ratio) for row in self._shown)
+
+    @cached_property
+    def covariance(self) -> "DataFrame":
+        """Of the coefficients: the one that the table's errors come from."""
+        return _frames().covariance_frame(self.inferences, self._shown)
+
+    @cached_property
+    def tests(self) -> "DataFrame":
+        """Wald's test of each term, a factor or a spline counting as one."""
+        return _frames().frame_of(map(asdict, self.term_tests if all(self._arrivals()) else ()))
+
+    @cached_property
+    def effects(self) -> "DataFrame":
+        """The average marginal effects of the columns under `effects`, or else of all."""
+        effects = self.margins.effects(self.settings.effects or True)
+        is_there = all(self._arrivals())
+        return _frames().frame_of(asdict(x if is_there else x.short_of_optimum()) for x in effects)
+
+    @property
+    def crude(self) -> "DataFrame":
+        """The coefficients of each term when it is fitted alone."""
+        if not self.settings.crude:
+            raise InputError("Crude estimates are fits of their own: pass crude=True to get them.")
+        rows = (row for x in self.companions.crude for some in x.coefficients for row in some)
+        return _frames().frame_of(row.cells(self.model.kind.family.ratio) for row in rows)
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """The test that `against` asks for."""
+        return self.companions.comparison
 
     def verify(self) -> Verdict:
         """Check the fit against statsmodels, as the workflow does."""
         self._require_rows()
-        return check(
-            self.model, self.training, self.outcomes, self.training.blocks.peek(1000)
-        ).overall
+        rows = self.training.blocks.peek(1000)
+        return check(self.model, self.training, self.outcomes, rows, self.companions).overall
 
     def predict(self, X: Any, **offsets: Any) -> Array:
         return self.model.predict(X, **offsets)
@@ -171,6 +223,14 @@ class Fit:
 
     def __str__(self) -> str:
         return self.summary
+
+    @cached_property
+    def _shown(self) -> list[Coefficient]:
+        return [
+            row if is_there else row.short_of_optimum()
+            for some, is_there in zip(self.coefficients, self._arrivals(), strict=True)
+            for row in some
+        ]
 
     def _outcome(self, estimate: Estimate, inference: Inference) -> Outcome:
         problem, solution, existence = estimate.problem, estimate.solution, estimate.existence
@@ -222,3 +282,7 @@ class Fit:
         if not self.estimates:
             raise InputError("Local regression fits a line per query, so it has no coefficients.")
         return values[0] if len(values) == 1 else values
+
+
+def _frames() -> Any:
+    return import_module("logitlab.models.frames")  # pandas is slow to import

@@ -1,5 +1,7 @@
 """Fits on a stored split, as the records that later steps read."""
 
+from logitlab.models.nested import with_companions
+from logitlab.config.sweep import Rival
 import math
 from pathlib import Path
 
@@ -13,17 +15,18 @@ from logitlab.records.storage import packed
 from logitlab.selection.paths import coefficient_path
 
 
-def recorded_path(folder: Path, path: list[GridPoint], chosen: int | None) -> list[PackedFit]:
+def recorded_path(folder: Path, path: list[GridPoint], chosen: int | None, rival: Rival | None) -> list[PackedFit]:
     """Each point of a path. Of a `chosen` one's neighbours, only their slopes are kept."""
     rows = prepared(folder, path[0].settings)
     points = [resolved(rows.training, point) for point in path]
     fits = fit_path(rows.training, [point.settings for point in points], rows.split.seed)
+
+    def recorded(fit: Fit) -> bytes:
+        return packed(record_of(with_companions(fit, rival, rows.split.seed)))
+
     if chosen is None:
-        return [
-            PackedFit(x.swept, packed(record_of(fit))) for x, fit in zip(points, fits, strict=True)
-        ]
-    record = packed(record_of(fits[chosen]))
-    return [PackedFit(points[chosen].swept, record, coefficient_path(points, fits))]
+        return [PackedFit(x.swept, recorded(fit)) for x, fit in zip(points, fits, strict=True)]
+    return [PackedFit(points[chosen].swept, recorded(fits[chosen]), coefficient_path(points, fits))]
 
 
 def record_of(fit: Fit) -> FitRecord:
@@ -51,7 +54,21 @@ def record_of(fit: Fit) -> FitRecord:
         aic=2 * count - 2 * likelihood,
         bic=count * math.log(n) - 2 * likelihood,
         dispersion=fit.dispersion,
+        events=_events(fit),
+        tests=fit.term_tests,
+        effects=fit.margins.effects(settings.effects) if settings.effects else [],
+        responses=fit.margins.curves(settings.effects) if settings.effects else [],
+        companions=fit.companions,
     )
+
+
+def _events(fit: Fit) -> float:
+    training, kind = fit.training, fit.model.kind
+    if len(training.classes) != 2 and (training.classes or not kind.family.counts_events):
+        return math.nan
+    if training.weight_type == "sampling":  # as n counts rows
+        return training.blocks.total(lambda block: float(block.y.sum()))
+    return training.blocks.total(lambda block: float(block.weights @ block.y))
 
 
 def _traits(fit: Fit) -> Traits:

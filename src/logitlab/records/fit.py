@@ -1,8 +1,11 @@
 """One fit, and its check."""
 
+from logitlab.inference.effect import Effect, ResponseCurve
+from logitlab.inference.joint import TermTest
+from logitlab.models.companion import Companion, Companions
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from logitlab.config.grid import Swept
@@ -13,7 +16,7 @@ from logitlab.inference.coefficient import Coefficient
 from logitlab.kinds.parameters import Parameters
 from logitlab.models.selection import CoefficientPath
 from logitlab.verify.outcome import Outcome
-from logitlab.verify.verdict import Check
+from logitlab.verify.verdict import Check, Verdict
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,11 @@ class FitRecord:
     aic: float = math.nan
     bic: float = math.nan
     dispersion: float = math.nan
+    events: float = math.nan  # rows with the positive label, or the sum of the counts
+    tests: list[TermTest] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
+    responses: list[ResponseCurve] = field(default_factory=list)
+    companions: Companions = field(default_factory=Companions)
 
 
 @dataclass(frozen=True)
@@ -66,14 +74,18 @@ class CheckedCoefficient(NamedTuple):
     verdict: str
 
 
-def checked_coefficients(fit: FitRecord, check: Check) -> Iterator[CheckedCoefficient]:
+def has_arrived(verdict: Verdict, stop_reason: str) -> bool:
+    """Whether errors and tests may be shown, which belong to the optimum."""
+    is_trusted = verdict.verdict == "unchecked" and stop_reason in FINISHED
+    return is_trusted or verdict.verdict in ("verified", "close", "no_estimate")
+
+
+def checked_coefficients(fit: FitRecord | Companion, check: Check) -> Iterator[CheckedCoefficient]:
     """Each with the reference's estimate, and with errors only if its problem is at the optimum."""
     for rows, outcome, verdict in zip(
         fit.coefficients, fit.outcomes, check.by_problem, strict=False
     ):
-        is_there = verdict.verdict in ("verified", "close", "no_estimate") or (
-            verdict.verdict == "unchecked" and outcome.stop_reason in FINISHED
-        )
+        is_there = has_arrived(verdict, outcome.stop_reason)
         for row in rows:
             theirs = [
                 values[row.place[0]][row.place[1]] if values and row.place else math.nan

@@ -16,6 +16,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "[": "{[}",
     "]": "{]}",
     "*": "{*}",
+    "−": "$-$",
 }
 
 
@@ -63,3 +64,24 @@ def rounded(value: Any, decimals: int | None = None) -> str:
     if decimals is not None and abs(value) < 1e6:
         return f"{value:z.{decimals}f}"
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
+def with_interval(value: float, low: float, high: float) -> str:
+    """Such as "2.82 (2.32, 3.43)": two decimals, or as many as tell the ends apart."""
+    width = high - low if high > low else abs(value)
+    sizes = [x for x in (width, abs(value) if low > 0 else 0) if 0 < x < math.inf]
+    decimals = max([2, *(math.ceil(-math.log10(size) + 0.3) for size in sizes)])
+    middle, *ends = (in_print(x, 0 if 100 < width < math.inf and abs(x) > 10 else decimals) for x in (value, low, high))
+    return f"{middle} ({ends[0]}, {ends[1]})" if all(ends) else middle
+
+
+def in_print(value: float, decimals: int) -> str:
+    """With a true minus sign, which no spreadsheet takes for a formula."""
+    if not math.isfinite(value):
+        return ""
+    is_plain = decimals <= 6 and abs(value) < 1e7
+    return (f"{value:z.{decimals}f}" if is_plain else f"{value:.2e}").replace("-", "−")
+
+
+def p_in_print(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else in_print(p_value, 3 if p_value < 0.1 else 2)

@@ -13,10 +13,6 @@ from logitlab.data.splits import INNER_FOLDS
 from logitlab.errors import Finding, InputError, listing
 from logitlab.models.selection import FoldScore, Selection, Trial
 
-_AUTO_ENDS = {
-    "largest": "It leaves nearly no slope, so the penalised terms predict little.",
-    "smallest": "A weaker penalty, or none, may do better: try a list of values in place of auto.",
-}
 _NATURAL_ENDS = {"l1_ratio": 1, "batch_size": 1}  # as zero is, for any key
 
 
@@ -32,9 +28,9 @@ def scores_by_point(
 
 
 def choose(
-    points: Sequence[GridPoint], scores: Sequence[Sequence[FoldScore]], scope: Scope
+    points: Sequence[GridPoint], scores: Sequence[Sequence[FoldScore]], scope: Scope, is_ordered: bool = False
 ) -> Selection:
-    """`scores` are by point, then by fold."""
+    """`scores` are by point, then by fold. Of folds in time, the first has no past."""
     metric, trials, key = scope.select, _trials(points, scores), path_key(points)
     assert metric
     if not (scored := [k for k, trial in enumerate(trials) if not math.isnan(trial.mean)]):
@@ -55,6 +51,11 @@ def choose(
         *_of_unfinished(unfinished, is_unfinished[best]),
         *_of_edges(points, trials, best, chosen),
     ]
+    if (folds := len(trials[best].values)) < INNER_FOLDS - is_ordered:
+        messages.append(
+            f"Only {folds} of {INNER_FOLDS} inner folds could be scored, as the others lack rows "
+            "or a label. The choice is the less sure for it."
+        )
     findings = [Finding("selection", [], message) for message in messages]
     return Selection(metric, scope.select_rule, trials, best, chosen, findings)
 
@@ -119,8 +120,19 @@ def _of_edges(
             value, what = trials[k].swept[key], "The choice" if k == chosen else "The best score"
             if value not in (min(values), max(values)) or value in (0, _NATURAL_ENDS.get(key)):
                 continue
-            end, beyond = ("largest", "larger") if value == max(values) else ("smallest", "smaller")
-            advice = f"A {beyond} one may do better: list more values."
-            if key in points[k].rungs:
-                advice = _AUTO_ENDS[end]
+            is_largest, is_auto = value == max(values), key in points[k].rungs
+            advice = _advice(trials, k, is_largest, is_auto, k == best)
+            end = "largest" if is_largest else "smallest"
             yield f"{what} lies at the grid's edge, at its {end} {key}. {advice}"
+
+
+def _advice(trials: list[Trial], k: int, is_largest: bool, is_auto: bool, is_best: bool) -> str:
+    if all(trial.nonzero == 0 for trial in trials):
+        return "No point leaves a slope: list smaller values, or use auto."
+    if is_largest and (is_auto or trials[k].nonzero == 0):
+        if is_best or trials[k].nonzero < 1:
+            return "It leaves nearly no slope, so the penalised terms predict little."
+        return "It shrinks the slopes nearly to zero, which this metric hardly sees. Select by a loss."
+    if is_auto:
+        return "A weaker penalty, or none, may do better: try a list of values in place of auto."
+    return f"A {'larger' if is_largest else 'smaller'} one may do better: list more values."

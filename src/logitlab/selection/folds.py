@@ -1,5 +1,6 @@
 """Fitting the points of a grid in each fold, and scoring them on the rows that it holds out."""
 
+from logitlab.catalogue.metrics import METRICS
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -39,11 +40,12 @@ class Folds:
         if not (parts := self._latest[fold]):
             return [FoldScore(point.swept, math.nan, False, math.nan) for point in points]
         learn, held = parts
+        size = held.blocks.total(lambda b: b.weights.sum()) if METRICS[metric].is_sum else 1
 
         def score(point: GridPoint, fit: Fit) -> FoldScore:
             value = math.nan
             if fit.stop_reason != "diverged":
-                value = metric_value(metric, fit.model, held.classes, held.blocks)
+                value = metric_value(metric, fit.model, held.classes, held.blocks) / size
             is_short = fit.stop_reason not in FINISHED or not fit.has_estimate
             nonzero = math.nan if fit.nonzero is None else fit.nonzero
             return FoldScore(point.swept, value, is_short, nonzero)

@@ -1,7 +1,7 @@
 """The verdict on a fit. The first that applies wins, and one-vs-rest takes its worst class."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 VERIFIED, CLOSE = 1e-4, 0.1  # in standard errors
 WORST_FIRST = ("mismatch", "no_estimate", "not_converged", "unchecked", "close", "verified")
@@ -34,6 +34,7 @@ class Verdict:
 class Check:
     overall: Verdict
     by_problem: list[Verdict]
+    companions: list["Check"] = field(default_factory=list)  # the crude fits, then a nested one
 
 
 def by_distance(distance: float, stop_reason: str, has_own_tol: bool = False) -> tuple[str, str]:

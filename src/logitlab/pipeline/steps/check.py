@@ -20,4 +20,5 @@ def _check(fit: ListedFit) -> Check:
     record = fit.open()
     rows = prepared(fit.split, record.settings)
     asked = rows.split.test or rows.split.train
-    return check(model_of(record, rows.split), rows.training, record.outcomes, asked.X)
+    model = model_of(record, rows.split)
+    return check(model, rows.training, record.outcomes, asked.X, record.companions)

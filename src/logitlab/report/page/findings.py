@@ -17,12 +17,12 @@ from logitlab.report.wording import counted, parts_of
 
 # From the gravest verdict to the best: what it says of a fit.
 MEANINGS = {
-    "mismatch": "Claimed to converge, but not to statsmodels' answer",
+    "mismatch": "Claimed to converge, but its estimates or errors are not statsmodels'",
     "no_estimate": "No finite estimate exists, though the predictions are scored",
     "not_converged": "Stopped before reaching a solution",
     "unchecked": "Could not be checked",
     "close": "Within 0.1 standard errors of statsmodels' answer",
-    "verified": "The same answer as statsmodels, or for a perceptron no training mistakes",
+    "verified": "The same estimates and standard errors as statsmodels, or for a perceptron no training mistakes",
 }
 _MOST_NOTES = 8
 

@@ -54,7 +54,8 @@ def _dataset(study: Study, previews: Path) -> dict[str, Any]:
         "question": findings.question(study),
         "findings": findings.sentences(study),
         "scores": tables.scores(study),
-        "coefficients": [*tables.coefficients(study), *tables.kept(study)],
+        "coefficients": [
+*tables.handed_in(study), *tables.coefficients(study), *tables.inference(study), *tables.kept(study)],
         "figures": [_figure(path) for path in images if path.exists()],
     }
 

@@ -1,5 +1,9 @@
 """The tables of the page. Long ones are cut, and say which file has the rest."""
 
+from logitlab.report.store.result import Result
+from logitlab.report.tables.descriptive import described
+from logitlab.report.tables.side_by_side import side_by_side
+from logitlab.report.tables.inference import COMPARISONS, EFFECTS, TESTS, comparison_rows, effect_rows, term_test_rows
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,18 +13,18 @@ from logitlab.report.store.differences import differences_of
 from logitlab.report.store.kept import kept_terms, lassos
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, mean_and_sd
-from logitlab.report.tables.coefficients import READABLE, coefficient_cells
+from logitlab.report.tables.coefficients import READABLE
 from logitlab.report.tables.formats import Rounded
 from logitlab.report.tables.scores import class_rows
 from logitlab.report.tables.splits import COUNTS, data_row
 from logitlab.report.tables.spread import difference_row
-from logitlab.report.tables.table import Row
+from logitlab.report.tables.table import Row, all_but
 from logitlab.report.tables.verification import verification_row
 from logitlab.report.text import rounded
 from logitlab.report.thinning import strongest
-from logitlab.report.wording import counted, parts_of
+from logitlab.report.wording import counted, parts_of, rows_of
 
-_MOST_ROWS, _MOST_TERMS, _MOST_MODELS = 30, 40, 4
+_MOST_ROWS, _MOST_TERMS, _MOST_MODELS, _MOST_LINES = 30, 40, 4, 80
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def scores(study: Study) -> list[Table]:
         tables.append(Table("By class", "per_class", Rounded(rows, columns, 100), note, True))
     checks = ("verdict", "reference", "distance", "stop_reason", "iterations", "passes_to_close")
     rows = [verification_row(variant.first) for variant in (*shown, *study.leading_finals)]
-    body = Rounded(rows, ("model", "params", *checks, "log_likelihood", "aic", "bic"))
+    body = Rounded(rows, ("model", "params", *checks, "n", "log_likelihood", "aic", "bic", "dispersion"))
     return [*tables, Table("Verification", "verification", body, note, True)]
 
 
@@ -136,13 +140,46 @@ def _coefficients(study: Study, variant: Variant, note: str, folded: bool) -> Ta
         note = f" Terms that the lasso sets to zero are left out.{note}"
     if len(rows) > _MOST_TERMS:
         note = f" Of {len(rows):,} terms, the {_MOST_TERMS} strongest by p-value or size.{note}"
-    cells = [coefficient_cells(row, fit.brief.traits.ratio) for row in strongest(rows, _MOST_TERMS)]
+    cells = [row.cells(fit.brief.traits.ratio) for row in strongest(rows, _MOST_TERMS)]
     notes = [row.note for row in rows if math.isfinite(row.estimate)]
     if len(notes) > len(set(notes)) == 1 and (shared := notes[0]):
         note = f" {shared[0].upper()}{shared[1:]}.{note}"
         cells = [cell | {"note": None} if cell["note"] == shared else cell for cell in cells]
     title = f"{_name(variant)} ({'; '.join(filter(None, (fit.verdict, study.positive)))})"
-    return Table(title, "coefficients", Rounded(cells, READABLE), note, folded)
+    body = Rounded(cells, all_but(READABLE, "errors"))
+    return Table(title, "coefficients", body, _origin(fit) + note, folded)
+
+
+def _origin(fit: Result) -> str:
+    errors = f", with {fit.errors} standard errors" * bool(fit.errors)
+    return f"Fitted to {rows_of(fit)}{errors}."
+
+
+def handed_in(study: Study) -> list[Table]:
+    sections = {"models": side_by_side(study), "descriptive": described(study)}
+    return [
+        Table(x.title, name, Rounded(x.rows, x.columns, _MOST_LINES), x.note, name != "models")
+        for name, x in sections.items()
+        if x
+    ]
+
+
+def inference(study: Study) -> list[Table]:
+    """Tests of nested models, and of each model its marginal effects and its joint tests."""
+    rows = [row for x in (*study.variants, *study.finals) for row in comparison_rows(x.first)]
+    body = Rounded(rows, ("model", "params", *COMPARISONS, "errors", "verdict", "note"), _MOST_ROWS)
+    tables = [Table("Tests against nested models", "comparisons", body)] * bool(rows)
+    for variant in study.for_handing_in()[0][:_MOST_MODELS]:
+        fit, name = variant.first, _name(variant)
+        if rows := list(effect_rows(fit)):
+            body = Rounded(rows, (*EFFECTS, "note"), _MOST_TERMS)
+            note = f"The mean change of the prediction, per unit or level. {_origin(fit)}"
+            tables.append(Table(f"{name}: average marginal effects", "effects", body, note))
+        rows = list(term_test_rows(fit))
+        if any(row["df"] > 1 for row in rows):
+            body = Rounded(rows, (*TESTS, "note"), _MOST_TERMS)
+            tables.append(Table(f"{name}: Wald's test of each term", "tests", body, _origin(fit), True))
+    return tables
 
 
 def kept(study: Study) -> list[Table]:

@@ -1,8 +1,11 @@
 """One fit, with its scores and its check. Its record is opened only when it is asked for."""
 
+from logitlab.inference.effect import Effect
+from logitlab.inference.joint import TermTest
+from logitlab.models.companion import Comparison
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,11 +17,11 @@ from logitlab.data.store import Split, open_split
 from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
 from logitlab.records.entry import ListedFit
-from logitlab.records.fit import CheckedCoefficient, Traits, checked_coefficients
+from logitlab.records.fit import CheckedCoefficient, Traits, checked_coefficients, has_arrived
 from logitlab.records.storage import read_record
 from logitlab.scoring.scores import Scores, ScoresByPart
 from logitlab.verify.outcome import Outcome
-from logitlab.verify.verdict import Check
+from logitlab.verify.verdict import WORST_FIRST, Check
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Brief:
     aic: float
     bic: float
     dispersion: float
+    events: float
 
 
 @dataclass(eq=False)
@@ -100,6 +104,46 @@ class Result:
     def coefficients(self) -> list[CheckedCoefficient]:
         """Read anew each time, as those of a whole sweep may not fit in memory."""
         return list(checked_coefficients(self.listed.open(), self.check))
+
+    def crude(self) -> list[CheckedCoefficient]:
+        if not self.brief.settings.crude:
+            return []
+        pairs = zip(self.listed.open().companions.crude, self.check.companions, strict=False)
+        return [row for pair in pairs for row in checked_coefficients(*pair)]
+
+    @property
+    def has_arrived(self) -> bool:
+        return has_arrived(self.check.overall, self.brief.stop_reason)
+
+    @property
+    def errors(self) -> str:
+        """The kind of its standard errors, if it shows any."""
+        kinds = (outcome.errors.kind for outcome in self.brief.outcomes if outcome.errors)
+        return next(kinds, "") * self.has_arrived
+
+    @property
+    def answer(self) -> Hashable:
+        """Equal for fits that should show the same, whatever their solvers."""
+        settings = self.brief.settings
+        asked = settings.errors, settings.crude, repr(settings.effects), len(self.check.companions)
+        return self.listed.split, self.brief.traits.objective, asked
+
+    def tests(self) -> list[TermTest]:
+        return self.listed.open().tests if self.errors else []
+
+    def effects(self) -> list[Effect]:
+        effects = self.listed.open().effects if self.brief.settings.effects else []
+        return [effect if self.has_arrived else effect.short_of_optimum() for effect in effects]
+
+    def comparison(self) -> tuple[Comparison, str] | None:
+        """With the worse of the two fits' verdicts."""
+        if not (self.check.companions and (found := self.listed.open().companions.comparison)):
+            return None
+        verdicts = self.verdict, self.check.companions[-1].overall.verdict
+        if (verdict := min(verdicts, key=WORST_FIRST.index)) in ("mismatch", "not_converged"):
+            note = "no test: a fit is not at its optimum"
+            found = replace(found, statistic=math.nan, p_value=math.nan, note=note)
+        return found, verdict
 
     def slopes(self) -> list[Coefficient]:
         """Those that have a finite estimate, less a lasso's zeros."""

@@ -1,5 +1,6 @@
 """One dataset's results, and the choice of which to show."""
 
+from itertools import chain
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -97,13 +98,20 @@ class Study:
         """One variant for each objective that was solved: its other solvers would repeat it."""
         shown, note = self.choose(lambda variant: variant.has_estimates)
         shown.sort(key=lambda variant: TRUSTED.index(variant.first.verdict))
-        alike = grouped(shown, lambda v: (v.first.listed.split, v.first.brief.traits.objective))
+        alike = grouped(shown, lambda variant: variant.first.answer)
         distinct = [
             min(same, key=lambda variant: variant.first.check.overall.distance)
             for same in alike.values()
         ]
         repeats = " Of solvers with one objective, the most exact is shown."
         return distinct, repeats * (len(distinct) < len(shown)) + note
+
+    def for_handing_in(self) -> tuple[list[Variant], str]:
+        """The distinct estimates in the config's order, with each refit in its model's place."""
+        finals = by_model(final for final in self.leading_finals if final.has_estimates)
+        shown, note = self.distinct_estimates()
+        shown = [*(x for x in shown if x.model not in finals), *chain(*finals.values())]
+        return sorted(shown, key=lambda variant: variant.first.place), note
 
     def choose(
         self, applies: Callable[[Variant], Any], most: int = 8, all_splits: bool = False

@@ -1,11 +1,13 @@
 """Every fit's coefficients, in original units."""
 
-from collections.abc import Iterator
+from logitlab.records.fit import CheckedCoefficient
+from logitlab.report.store.result import Result
+from collections.abc import Callable, Iterator
 
 from logitlab.catalogue.tables import FIT
 from logitlab.inference.coefficient import Coefficient
 from logitlab.report.store.study import Study, all_fits
-from logitlab.report.tables.table import Row, Table, identity, intervals
+from logitlab.report.tables.table import Row, Table, identity, intervals, source
 
 RATIOS = ("odds_ratio", "rate_ratio", "mean_ratio")  # what `Traits.ratio` may name
 _ESTIMATES = ("class", "term", "estimate", "std_error", "p_value", "ci_low", "ci_high")
@@ -19,36 +21,29 @@ READABLE = (
 
 
 def coefficients(studies: list[Study]) -> Table:
+    return _table(_rows(studies, Result.coefficients))
+
+
+def crude(studies: list[Study]) -> Table:
+    return _table(_rows(studies, Result.crude))
+
+
+def _table(rows: Iterator[Row]) -> Table:
     columns = (
         *(*FIT, *_ESTIMATES, "odds_ratio", "note", "rate_ratio", "reference_estimate", "verdict"),
-        *("mean_ratio", *intervals(*RATIOS), "errors", "reference_std_error"),
+        *("mean_ratio", *intervals(*RATIOS), "errors", "reference_std_error", "rows", "n"),
     )
-    return Table(columns, _rows(studies), (*FIT, *READABLE, "verdict"))
+    return Table(columns, rows, (*FIT, *READABLE, "rows", "n", "verdict"))
 
 
-def _rows(studies: list[Study]) -> Iterator[Row]:
+def _rows(
+    studies: list[Study], read: Callable[[Result], list[CheckedCoefficient]]
+) -> Iterator[Row]:
     for fit in all_fits(studies):
-        lead, ratio = identity(fit), fit.brief.traits.ratio
-        for coefficient, theirs, their_error, verdict in fit.coefficients():
-            row = coefficient_cells(coefficient, ratio)
+        lead, ratio = identity(fit) | source(fit), fit.brief.traits.ratio
+        for coefficient, theirs, their_error, verdict in read(fit):
+            row = coefficient.cells(ratio)
             row.update(
                 lead, reference_estimate=theirs, reference_std_error=their_error, verdict=verdict
             )
             yield row
-
-
-def coefficient_cells(coefficient: Coefficient, ratio: str | None) -> Row:
-    row = {
-        "class": coefficient.label,
-        "term": coefficient.term,
-        "estimate": coefficient.estimate,
-        "std_error": coefficient.std_error,
-        "p_value": coefficient.p_value,
-        "ci_low": coefficient.ci_low,
-        "ci_high": coefficient.ci_high,
-        "errors": coefficient.errors,
-        "note": coefficient.note,
-    }
-    if ratio:
-        row[ratio], row[f"{ratio}_low"], row[f"{ratio}_high"] = coefficient.ratios
-    return row

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from logitlab.catalogue.metrics import METRICS
 from logitlab.files import atomic, write_text
-from logitlab.report.tables.table import Row, Table
+from logitlab.report.tables.table import Row, Section, Table
 from logitlab.report.text import exact, for_latex, for_markdown, one_line, rounded
 
 _MOST_ROWS = 2_000  # in a rounded table; the CSV has them all
@@ -21,16 +21,29 @@ def write_table(path: Path, table: Table, is_rounded: bool) -> None:
     # The byte-order mark tells Excel that this is UTF-8.
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
+        writer.writerow(map(exact, columns))
         for row in chain(head, rows):
             writer.writerow(map(exact, map(row.get, columns)))
             count += 1
-    if is_rounded:
+    if table.sections:
+        write_text(path.with_suffix(".md"), "\n".join(map(_markdown, table.sections)))
+        write_text(path.with_suffix(".tex"), "\n\\bigskip\n".join(map(_latex, table.sections)))
+    elif is_rounded:
         if table.rounded_rows is not None:
             count = len(head := list(table.rounded_rows))
         shown = Rounded(head, table.rounded_columns or columns, count=count)
         write_text(path.with_suffix(".md"), shown.markdown())
         write_text(path.with_suffix(".tex"), shown.latex())
+
+
+def _markdown(section: Section) -> str:
+    body = Rounded(section.rows, section.columns).markdown()
+    return f"**{for_markdown(section.title)}**\n\n{body}\n{for_markdown(section.note)}\n"
+
+
+def _latex(section: Section) -> str:
+    body = Rounded(section.rows, section.columns).latex()
+    return f"% {one_line(section.title)}\n{body}\n{{\\footnotesize {for_latex(section.note)}\\par}}\n"
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

@@ -11,11 +11,30 @@ Row = dict[str, Any]  # by column; a cell that is absent, None or NaN is empty
 
 
 @dataclass(frozen=True)
+class Section:
+    """One dataset's part of a table, with columns of its own and its cells as finished text."""
+
+    title: str
+    columns: Sequence[str]
+    rows: list[Row]
+    note: str
+
+
+@dataclass(frozen=True)
 class Table:
     columns: Sequence[str]
     rows: Iterable[Row]  # taken once, and written as they come
     rounded_columns: Sequence[str] | None = None  # of the .md and .tex files, if not all
     rounded_rows: Iterable[Row] | None = None
+    sections: Sequence[Section] = ()  # what the .md and .tex files hold in place of the rows
+
+    @staticmethod
+    def of(sections: dict[str, Section | None]) -> "Table":
+        """From each dataset's section, if it has one."""
+        found = {dataset: section for dataset, section in sections.items() if section}
+        columns = dict.fromkeys(column for x in found.values() for column in x.columns)
+        rows = ({"dataset": name} | row for name, x in found.items() for row in x.rows)
+        return Table(("dataset", *columns), rows, sections=list(found.values()))
 
 
 def identity(fit: "Result") -> Row:
@@ -28,6 +47,11 @@ def identity(fit: "Result") -> Row:
         "seed": listed.seed,
         "fold": listed.fold,
     }
+
+
+def source(fit: "Result") -> Row:
+    """Which rows its estimates come from, and how many observations those are."""
+    return {"rows": "training" if fit.part == "test" else "all", "n": fit.brief.n}
 
 
 def intervals(*names: str) -> list[str]:

@@ -13,7 +13,8 @@ _COLUMNS = (
 
 
 def verification(studies: list[Study]) -> Table:
-    rounded = all_but(_COLUMNS, "kind", "solver", "updates", "passes")
+    rounded = all_but(_COLUMNS, "kind", "solver", "updates", "passes", "n")
+    rounded.insert(rounded.index("aic"), "n")  # AICs compare only on the same rows
     return Table(_COLUMNS, map(verification_row, all_fits(studies)), rounded)
 
 

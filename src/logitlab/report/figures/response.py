@@ -1,0 +1,63 @@
+"""The average prediction along each column that `effects` names."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+from logitlab.grouping import grouped
+from logitlab.inference.effect import ResponseCurve
+from logitlab.report.figures.look import OTHER_COLOURS, cycled, mark, short
+from logitlab.report.figures.sheet import Sheet
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
+
+_MOST_PANELS, _MOST_FITS = 6, 3
+
+
+def response(study: Study, sheet: Sheet) -> str | None:
+    shown, note = study.for_handing_in()
+    asked = (variant for variant in shown if variant.first.brief.settings.effects)
+    curves = {x: found for x in asked if (found := x.first.listed.open().responses)}
+    if not curves:
+        return None
+    first = next(iter(curves))
+    labels = curves[first][0].labels  # classes take the colours, which leaves none for models
+    alike = [x for x in curves if x.target == first.target][: 1 if labels[1:] else _MOST_FITS]
+    if len(alike) < len(curves):
+        note += f" The first {len(alike)} of {len(curves)} fits are shown."
+    by_column = grouped(((x, c) for x in alike for c in curves[x]), lambda pair: pair[1].column)
+    about, columns = study.about, list(by_column)[:_MOST_PANELS]
+    what = "Probability" if first.target == "labels" else f"Mean {about.target}"
+    for axes, column in zip(sheet.panels(len(columns), ("", what), sharey=True), columns, strict=True):
+        for place, (variant, curve) in enumerate(by_column[column]):
+            _draw(axes, variant, curve, by_column[column][0][1], place / len(by_column[column]))
+        if curve.levels:
+            sheet.name_ticks(axes.xaxis, by_column[column][0][1].levels)
+            axes.margins(x=0.25)
+        elif curve.is_date:  # matplotlib also counts days from 1970
+            axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
+            axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+        axes.set_xlabel(short(column, sheet.letters))
+        axes.grid(axis="y")
+    sheet.state(study.positive, first.label * bool(labels[1:]))
+    return (
+        "The mean prediction if every training row had this value and kept its others, with a "
+        f"pointwise 95% interval where that is valid. Numbers span their middle 98%.{note}"
+    )
+
+
+def _draw(axes: Axes, variant: Variant, curve: ResponseCurve, first: ResponseCurve, shift: float) -> None:
+    """Levels stand where the panel's `first` curve has them."""
+    mean, low, high = (np.transpose(x) for x in (curve.mean, curve.low, curve.high))
+    if bool(curve.levels) != bool(first.levels) or not {*curve.levels} <= {*first.levels}:
+        return
+    for k, label in enumerate(curve.labels):
+        colour = cycled(OTHER_COLOURS, k) if label else mark(variant)["color"]
+        look = {"color": colour, "label": short(label or variant.label, 48)}
+        if curve.levels:
+            x = np.array([*map(first.levels.index, curve.levels)]) + 0.3 * (shift + k / len(mean))
+            axes.vlines(x, low[k], high[k], color=colour)
+            axes.plot(x, mean[k], "o", **look)
+        else:
+            axes.fill_between(curve.values, low[k], high[k], color=colour, alpha=0.15, linewidth=0)
+            axes.plot(curve.values, mean[k], **look)

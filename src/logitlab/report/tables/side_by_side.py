@@ -1,0 +1,130 @@
+"""The table that gets handed in: each dataset's models side by side, crude and adjusted."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from logitlab.grouping import grouped
+from logitlab.inference.coefficient import REFERENCE, Coefficient
+from logitlab.report.store.result import Result
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
+from logitlab.report.tables.table import Row, Section, Table
+from logitlab.report.text import in_print, p_in_print, with_interval
+from logitlab.report.wording import rows_of
+from logitlab.verify.verdict import WORST_FIRST
+
+_MEASURES = {"odds_ratio": "OR", "rate_ratio": "RR", "mean_ratio": "MR", None: "Estimate"}
+_MEANINGS = {"OR": "odds ratio", "RR": "rate ratio", "MR": "ratio of means"}
+_MOST_COLUMNS = 12
+
+Line = tuple[str, str]  # a term and its level
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    fit: Result
+    cells: dict[Line, Coefficient]
+    verdict: str
+    is_crude: bool
+
+
+def models(studies: list[Study]) -> Table:
+    return Table.of({study.dataset: side_by_side(study) for study in studies})
+
+
+def side_by_side(study: Study) -> Section | None:
+    shown, note = study.for_handing_in()
+    if not (columns := [column for variant in shown for column in _columns(variant, shown)]):
+        return None
+    if len(columns) > _MOST_COLUMNS:
+        note += f" The first {_MOST_COLUMNS} of {len(columns)} columns are shown."
+        columns = columns[:_MOST_COLUMNS]
+    own = [column for column in columns if not column.is_crude]
+    rows = list(_term_rows(columns, own[0] if len(own) == 1 else None))
+    titles = "Term", "Level", *(column.title for column in columns), "p"
+    measures = dict.fromkeys(_MEASURES[column.fit.brief.traits.ratio] for column in columns)
+    said = [f"{x}: {_MEANINGS[x]}." for x in measures if x in _MEANINGS]
+    if any(column.is_crude for column in columns):
+        said.append("Crude: each term fitted alone, to the same rows.")
+    if any(row.get("p") for row in rows):
+        said.append("p: Wald's test, of all its levels at once for a factor.")
+    said += dict.fromkeys(f"Fitted to {rows_of(column.fit)}." for column in columns)
+    title = f"Models of {study.about.target} in {study.dataset}"
+    title += f" ({study.positive})" * bool(study.positive)
+    return Section(title, titles, [*rows, *_summary_rows(columns)], " ".join(said) + note)
+
+
+def _columns(variant: Variant, among: list[Variant]) -> Iterator[_Column]:
+    """One for each class that has a vector, after its crude one."""
+    fit = variant.first
+    measure, name = _MEASURES[fit.brief.traits.ratio], variant.label
+    crude_name = "Crude" if sum(x.first.brief.settings.crude for x in among) == 1 else f"{name} crude"
+    for title, checked in ((crude_name, fit.crude()), (name, fit.coefficients())):
+        for label, some in grouped(checked, lambda x: x.coefficient.label).items():
+            if cells := dict(_lines(fit, [x.coefficient for x in some])):
+                rival = f" {label} vs {fit.brief.traits.rival}" * bool(label)
+                has_interval = any(math.isfinite(row.ci_low) for row in cells.values())
+                whole = f"{title}{rival}: {measure}{' (95% CI)' * has_interval}"
+                verdict = min((x.verdict for x in some), key=WORST_FIRST.index)
+                yield _Column(whole, fit, cells, verdict, title != name)
+
+
+def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coefficient]]:
+    """A ratio's intercept is no effect, and a lasso's zeros are left out."""
+    encoder, has_ratio = fit.split.encoder, bool(fit.brief.traits.ratio)
+    group_of = {encoder.terms[j]: name for name, places in encoder.groups.items() for j in places}
+    references = {x.name: x.reference for x in encoder.contract.factors}
+    for row in rows:
+        if (group := group_of.get(row.term)) is None:
+            if not has_ratio and row.term == "intercept":
+                yield ("Intercept", ""), row
+        elif row.estimate or not fit.is_lasso:
+            is_level = row.term.startswith(f"{group}[") and row.term.endswith("]")
+            if is_level and group in references:
+                yield (group, references[group]), Coefficient("", "", REFERENCE)
+            level = row.term[len(group) + 1 : -1] if is_level else _levels_in(row.term)
+            yield (group, level * (row.term != group)), row
+
+
+def _levels_in(term: str) -> str:
+    """Of an interaction, such as "white, old" for race[white]:age[old]."""
+    return ", ".join(re.findall(r"\[(.*?)\](?=:|$)", term)) or term
+
+
+def _term_rows(columns: list[_Column], tested: _Column | None) -> Iterator[Row]:
+    """With one model, each term's p-value stands on its first row."""
+    lines = dict.fromkeys(line for column in columns for line in column.cells)
+    p_values = {test.term: test.p_value for test in tested.fit.tests()} if tested else {}
+    for term, same in grouped(lines, lambda line: line[0]).items():
+        for line in same:
+            cells = {x.title: _cell(x.cells[line], x.fit) for x in columns if line in x.cells}
+            lead = {"Term": term, "p": p_in_print(p_values.get(term, math.nan))}
+            yield (lead if line == same[0] else {}) | {"Level": line[1]} | cells
+
+
+def _cell(row: Coefficient, fit: Result) -> str:
+    if row.is_reference:
+        return "Reference"
+    if math.isnan(row.estimate):
+        return "Aliased" if row.is_aliased else "Not finite"
+    numbers = row.ratios if fit.brief.traits.ratio else (row.estimate, row.ci_low, row.ci_high)
+    return with_interval(*numbers)
+
+
+def _summary_rows(columns: list[_Column]) -> Iterator[Row]:
+    by_title = {
+        x.title: {
+            "N": f"{x.fit.brief.n:,.0f}",
+            "Events": f"{x.fit.brief.events:,.0f}" * math.isfinite(x.fit.brief.events),
+            "AIC": in_print(x.fit.brief.aic, 1) * (not x.is_crude),
+            "Standard errors": ", ".join(sorted({row.errors for row in x.cells.values()} - {""})),
+            "Verdict": x.verdict.replace("_", " "),
+        }
+        for x in columns
+    }
+    for name in by_title[columns[0].title]:
+        if any((cells := {title: facts[name] for title, facts in by_title.items()}).values()):
+            yield {"Term": name} | cells
