@@ -41,7 +41,7 @@ def test_the_declared_type_overrules_the_guess():
         logitlab.fit(X, y, weight_type="sampling")
 
 
-def test_the_workflow_shows_no_uncertainty_under_sampling_weights(tmp_path):
+def test_the_workflow_does_not_depend_on_the_scale_of_sampling_weights(tmp_path):
     models = {"plain": {}, "ridge": {"l2": [0.01, 0.1], "select": "log_loss"}}
     small, large = (
         run_table(
@@ -55,11 +55,17 @@ def test_the_workflow_shows_no_uncertainty_under_sampling_weights(tmp_path):
     np.testing.assert_allclose(*errors, equal_nan=False)
     assert set(small.verdicts().values()) == {"verified"}
     assert [row["n"] for row in small.rows("precision", model="plain")] == ["150", "50"]
-    for table, column in (
-        *(("precision", name) for name in ("accuracy_low", "auc_high")),
-        ("verification", "aic"),
-    ):
-        assert np.isnan(small.numbers(table, column)).all(), column
+    assert np.isnan(small.numbers("verification", "aic")).all()
+    for table, columns in {
+        "precision": ("accuracy", "accuracy_low", "recall_high", "f1", "log_loss", "auc_high"),
+        "per_class": ("support",),
+        "confusion": ("count",),
+        "calibration": ("n", "observed_low"),
+    }.items():
+        for column in columns:
+            ours, theirs = (x.numbers(table, column) for x in (small, large))
+            assert np.isfinite(ours).any(), column
+            np.testing.assert_allclose(ours, theirs, atol=1e-9)
 
 
 def test_weights_count_in_imputation():

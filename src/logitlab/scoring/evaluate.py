@@ -1,4 +1,4 @@
-"""Score a model on some rows, in one pass over their blocks."""
+"""Score a model on some rows, by sums over their blocks."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -11,14 +11,16 @@ from logitlab.catalogue.metrics import METRICS, metrics_for
 from logitlab.core.blocks import Block, Blocks, LocalBlocks, add_each, label_counts
 from logitlab.core.threads import numerics
 from logitlab.models.model import Model
-from logitlab.scoring.calibration import bands, by_chance
+from logitlab.scoring.calibration import bands, by_chance, on_bands
 from logitlab.scoring.confusion import cells, confusion, per_class
-from logitlab.scoring.metric import Metric
+from logitlab.scoring.metric import Interval, Metric
 from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.ranking import ranked
 from logitlab.scoring.scores import Curve, Score, Scores
+from logitlab.scoring.survey import Spread, Units, UnitSums
 
 Tally = Callable[[Predicted], Any]
+Predictor = Callable[[Block], Predicted]
 
 
 def baseline_of(train: Blocks, classes: list[str]) -> Array:
@@ -34,60 +36,106 @@ def metric_value(name: str, model: Model, classes: list[str], blocks: Blocks) ->
     """One metric, from its own tally alone."""
     metric = METRICS[name].load()
     with numerics():
-        totals = _totals([metric.tally], model, classes, blocks, baseline_of(blocks, classes))
-        return float(metric.value(totals[metric.tally]))
+        predict = _predictor(model, classes, blocks, baseline_of(blocks, classes))
+        return float(metric.value(_totals([metric.tally], predict, blocks)[metric.tally]))
 
 
 def evaluate(
-    model: Model, classes: list[str], blocks: Blocks, baseline: Array, is_main: bool = False
+    model: Model,
+    classes: list[str],
+    blocks: Blocks,
+    baseline: Array,
+    is_main: bool = False,
+    is_survey: bool = False,
+    has_clusters: bool = False,
 ) -> Scores:
-    """Every metric that applies. The part that `is_main`, the test part if any, gets curves too."""
+    """Every metric that applies. The part that `is_main`, the test part if any, gets curves too.
+
+    A survey's weights are sampling weights. With those or with clusters, intervals are linearised.
+    """
     names = metrics_for("labels" if classes else "amounts", model.has_probabilities)
     metrics: dict[str, Metric] = {name: METRICS[name].load() for name in names}
     has_curve = is_main and len(classes) == 2
     has_bands = has_curve and model.has_probabilities
     tallies: list[Tally] = [metric.tally for metric in metrics.values()]
     tallies += [confusion if classes else _weight, *[ranked] * has_curve, *[by_chance] * has_bands]
+    predict = _predictor(model, classes, blocks, baseline)
     with numerics():
-        totals = _totals(tallies, model, classes, blocks, baseline)
+        totals = _totals(tallies, predict, blocks)
+        bounded = {name: m for name, m in metrics.items() if is_main or not m.has_slow_interval}
+        if is_survey or has_clusters:
+            ends, of_bands = _linearised(bounded, totals, predict, blocks, not is_survey)
+        else:
+            ends = {name: m.interval(totals[m.tally]) for name, m in bounded.items() if m.interval}
+            of_bands = None
         scored = {
-            name: _score(m, totals[m.tally], baseline, is_main) for name, m in metrics.items()
+            name: _score(m, totals[m.tally], baseline, ends.get(name))
+            for name, m in metrics.items()
         }
+        weight = totals[confusion].sum(axis=1).sum() if classes else totals[_weight]
+        n = float(blocks.count if is_survey else weight)
         if not classes:
-            return Scores(totals[_weight], scored)
-        counts = totals[confusion]
+            return Scores(n, scored)
         return Scores(
-            float(counts.sum(axis=1).sum()),
+            n,
             scored,
-            per_class(counts, classes),
-            cells(counts, classes),
+            per_class(totals[confusion], classes),
+            cells(totals[confusion], classes),
             totals[ranked].of_positives.curve() if has_curve else Curve(),
-            bands(totals[by_chance]) if has_bands else [],
+            bands(totals[by_chance], of_bands) if has_bands else [],
         )
 
 
-def _totals(
-    tallies: Iterable[Tally], model: Model, classes: list[str], blocks: Blocks, baseline: Array
-) -> dict[Tally, Any]:
-    distinct, is_remote = list(dict.fromkeys(tallies)), not isinstance(blocks, LocalBlocks)
+def _predictor(model: Model, classes: list[str], blocks: Blocks, baseline: Array) -> Predictor:
+    is_remote = not isinstance(blocks, LocalBlocks)
 
-    def of_block(block: Block) -> tuple:
+    def predict(block: Block) -> Predicted:
         scores = model.scores_of_design(
             block.matrix, None if block.rows.offset is None else block.offset
         )
-        rows = Predicted(model, classes, scores, block.y, block.weights, baseline, is_remote)
+        return Predicted(model, classes, scores, block.y, block.weights, baseline, is_remote)
+
+    return predict
+
+
+def _totals(tallies: Iterable[Tally], predict: Predictor, blocks: Blocks) -> dict[Tally, Any]:
+    distinct = list(dict.fromkeys(tallies))
+
+    def of_block(block: Block) -> tuple:
+        rows = predict(block)
         return tuple(tally(rows) for tally in distinct)
 
     return dict(zip(distinct, blocks.total(of_block, add_each), strict=True))
+
+
+def _linearised(
+    metrics: dict[str, Metric],
+    totals: dict[Tally, Any],
+    predict: Predictor,
+    blocks: Blocks,
+    are_counts: bool,
+) -> tuple[dict[str, Interval], list[Spread]]:
+    """The metrics' intervals and the calibration bands' spreads, from a second pass."""
+    ways = {name: (m.linearised, totals[m.tally]) for name, m in metrics.items() if m.linearised}
+    asked = [(way.influences, total) for way, total in ways.values()]
+    asked += [(on_bands, totals[by_chance])] if by_chance in totals else []
+
+    def of_block(block: Block) -> tuple[UnitSums, ...]:
+        rows, cluster = predict(block), block.rows.cluster
+        cluster = None if cluster is None else block.of(cluster)
+        units = Units.of(rows.weights, cluster, are_counts)
+        return tuple(units.sums(influences(rows, total)) for influences, total in asked)
+
+    spreads = [sums.spreads() for sums in blocks.total(of_block, add_each)]
+    found = zip(ways.items(), spreads, strict=False)
+    ends = {name: way.interval(total, own) for (name, (way, total)), own in found if own}
+    return ends, spreads[-1] if by_chance in totals else []
 
 
 def _weight(rows: Predicted) -> float:
     return float(rows.weights.sum())
 
 
-def _score(metric: Metric, total: Any, baseline: Array, is_main: bool) -> Score:
-    low = high = math.nan
-    if metric.interval and (is_main or not metric.has_slow_interval):
-        low, high = metric.interval(total)
+def _score(metric: Metric, total: Any, baseline: Array, ends: Interval | None) -> Score:
     trivial = metric.baseline(total, baseline) if metric.baseline else math.nan
-    return Score(*map(float, (metric.value(total), low, high, trivial)))
+    return Score(*map(float, (metric.value(total), *(ends or (math.nan, math.nan)), trivial)))

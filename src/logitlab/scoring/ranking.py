@@ -9,6 +9,7 @@ from logitlab.arrays import Array
 from logitlab.scoring.metric import Interval, Z
 from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.scores import Curve
+from logitlab.scoring.survey import Influence
 
 _CURVE_POINTS = 100
 _COARSE_BITS = 12
@@ -46,7 +47,7 @@ def coarsened(pieces: list[Scored]) -> list[Scored]:
 
 class Ranking:
     def __init__(self, pieces: list[Scored]) -> None:
-        _, self.positives, self.negatives = by_score(pieces)
+        self.scores, self.positives, self.negatives = by_score(pieces)
         self.found, self.false = np.cumsum(self.positives), np.cumsum(self.negatives)
 
     def area(self) -> float:
@@ -55,14 +56,29 @@ class Ranking:
         return beaten / (self.found[-1] * self.false[-1])
 
     def interval(self) -> Interval:
-        """DeLong's, on the logit scale so that it stays within 0 and 1."""
+        """DeLong's."""
         area, p, n = self.area(), self.found[-1], self.false[-1]
         of_negatives = self.negatives * ((self.found - self.positives / 2) / p - area) ** 2
         of_positives = self.positives * (1 - (self.false - self.negatives / 2) / n - area) ** 2
         error = np.sqrt(of_negatives.sum() / (n * (n - 1)) + of_positives.sum() / (p * (p - 1)))
-        factor = np.exp(Z * error / (area * (1 - area)))
+        return self.within(Z * error)
+
+    def within(self, margin: float) -> Interval:
+        """The area give or take a margin, on the logit scale so that it stays within 0 and 1."""
+        area = self.area()
+        factor = np.exp(margin / (area * (1 - area)))
         low, high = (area / (area + (1 - area) * f) for f in (factor, 1 / factor))
         return low, high
+
+    def influences(self, rows: Predicted) -> list[Influence]:
+        """On the area, once for each label, since its variance needs several units of both."""
+        area, p, n, is_positive = self.area(), self.found[-1], self.false[-1], rows.y == 1
+        # The ranking's scores may be rounded, so each row takes the nearest.
+        at = np.searchsorted(-self.scores[1:] / 2 - self.scores[:-1] / 2, -_evidence(rows, 1))
+        above = (self.found[at] - self.positives[at] / 2) / p
+        below = 1 - (self.false[at] - self.negatives[at] / 2) / n
+        slopes = np.where(is_positive, (below - area) / p, (above - area) / n)
+        return [Influence(slopes, is_positive), Influence(slopes, ~is_positive)]
 
     def curve(self) -> Curve:
         """Points of the ROC and precision-recall curves, evenly spaced along the former."""
@@ -99,11 +115,14 @@ class Ranked:
         return Ranking(self.by_class[0])
 
 
+def _evidence(rows: Predicted, label: int) -> Array:
+    return rows.scores[:, 0] if rows.has_one_score else rows.evidence[label]
+
+
 def ranked(rows: Predicted) -> Ranked:
     def of_class(k: int) -> list[Scored]:
         positives = rows.weights * (rows.y == k)
-        evidence = rows.scores[:, 0] if rows.has_one_score else rows.evidence[k]
-        return [(evidence, positives, rows.weights - positives)]
+        return [(_evidence(rows, k), positives, rows.weights - positives)]
 
     count = len(rows.classes)
     return Ranked([of_class(k) for k in (range(count) if count > 2 else [1])], rows.is_remote)

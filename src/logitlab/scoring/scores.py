@@ -1,7 +1,7 @@
 """A model's scores on one part of a split. What is undefined is NaN, never 0. Intervals are 95%."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from logitlab.catalogue.metrics import Target
 
@@ -72,12 +72,6 @@ class Scores:
     def of(self, metric: str) -> Score:
         """All NaN if the model has no such metric."""
         return self.metrics.get(metric) or Score()
-
-    def without_intervals(self, rows: int) -> "Scores":
-        """For sampling weights: an interval takes a weight for a count, so would be too narrow."""
-        metrics = {name: Score(s.value, baseline=s.baseline) for name, s in self.metrics.items()}
-        bands = [Band(band.n, band.predicted, band.observed) for band in self.calibration]
-        return replace(self, n=float(rows), metrics=metrics, calibration=bands)
 
 
 ScoresByPart = dict[str, Scores]  # "train", then "test" if there is one

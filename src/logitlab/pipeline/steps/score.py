@@ -46,9 +46,10 @@ def _score(fit: ListedFit) -> ScoresByPart:
 
     def of_part(name: str) -> Scores:
         blocks, is_main = rows.parts[name], name == [*rows.parts][-1]
-        scores = evaluate(model, rows.classes, blocks, rows.baseline, is_main)
-        is_sampled = rows.split.weight_type == "sampling"
-        return scores.without_intervals(blocks.count) if is_sampled else scores
+        is_survey, has_clusters = rows.split.weight_type == "sampling", bool(rows.split.cluster)
+        return evaluate(
+            model, rows.classes, blocks, rows.baseline, is_main, is_survey, has_clusters
+        )
 
     return {name: of_part(name) for name in rows.parts}
 

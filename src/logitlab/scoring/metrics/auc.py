@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
-from logitlab.scoring.metric import Interval, Metric, mean_of_defined
+from logitlab.scoring.metric import Interval, Linearised, Metric, mean_of_defined
+from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.ranking import Ranked, Ranking, ranked
+from logitlab.scoring.survey import Influence, Spread
 
 
 def _value(rows: Ranked) -> float:
@@ -19,4 +21,19 @@ def _interval(rows: Ranked) -> Interval:
     return rows.of_positives.interval() if rows.is_binary else (math.nan, math.nan)
 
 
-auc = Metric(ranked, _value, _interval, has_slow_interval=True)
+def _influences(rows: Predicted, total: Ranked) -> list[Influence]:
+    return total.of_positives.influences(rows) if total.is_binary else []
+
+
+def _from_spreads(total: Ranked, spreads: list[Spread]) -> Interval:
+    scarcer = min(spreads, key=lambda spread: spread.units)
+    return total.of_positives.within(scarcer.quantile * math.sqrt(scarcer.variance))
+
+
+auc = Metric(
+    ranked,
+    _value,
+    _interval,
+    has_slow_interval=True,
+    linearised=Linearised(_influences, _from_spreads),
+)

@@ -2,36 +2,65 @@
 over the classes for which they are defined."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.scoring.confusion import confusion, f1_scores, precisions, recalls
-from logitlab.scoring.metric import Interval, Metric, mean_of_defined, wilson
+from logitlab.scoring.metric import (
+    Interval,
+    Linearised,
+    Metric,
+    effective_wilson,
+    mean_of_defined,
+    wilson,
+)
+from logitlab.scoring.predicted import Predicted
+from logitlab.scoring.survey import Influence, Spread
+
+_SAID_POSITIVE = np.array([[False, True], [False, True]])
 
 
 def _overall(by_class: Array) -> float:
     return by_class[1] if len(by_class) == 2 else mean_of_defined(by_class)
 
 
-def _of_positives(counts: Array, axis: int) -> Interval:
-    if len(counts) > 2:
-        return math.nan, math.nan
-    return wilson(counts[1, 1], counts.sum(axis=axis)[1])
-
-
 def _n(counts: Array) -> float:
     return counts.sum(axis=1).sum()
 
 
-accuracy = Metric(
-    confusion,
-    lambda counts: counts.diagonal().sum() / _n(counts),
-    interval=lambda counts: wilson(counts.diagonal().sum(), _n(counts)),
+def _share(value: Callable[[Array], float], cells: Callable[[int], Array | None]) -> Metric[Array]:
+    """The share of right decisions in some `cells` of a matrix with so many classes."""
+
+    def hits_of(counts: Array, chosen: Array) -> tuple[float, float]:
+        return (counts * chosen).diagonal().sum(), _n(counts * chosen)
+
+    def interval(counts: Array) -> Interval:
+        chosen = cells(len(counts))
+        return (math.nan, math.nan) if chosen is None else wilson(*hits_of(counts, chosen))
+
+    def influences(rows: Predicted, counts: Array) -> list[Influence]:
+        if (chosen := cells(len(counts))) is None:
+            return []
+        actual, said = rows.labels, rows.decisions
+        return [Influence.on_mean(actual == said, chosen[actual, said], *hits_of(counts, chosen))]
+
+    def from_spreads(counts: Array, spreads: list[Spread]) -> Interval:
+        return effective_wilson(value(counts), *spreads)
+
+    return Metric(confusion, value, interval, linearised=Linearised(influences, from_spreads))
+
+
+accuracy = replace(
+    _share(lambda counts: counts.diagonal().sum() / _n(counts), lambda k: np.ones((k, k), bool)),
     baseline=lambda counts, shares: counts.sum(axis=1)[shares.argmax()] / _n(counts),
 )
-precision = Metric(
-    confusion, lambda counts: _overall(precisions(counts)), lambda counts: _of_positives(counts, 0)
+precision = _share(
+    lambda counts: _overall(precisions(counts)), lambda k: _SAID_POSITIVE if k == 2 else None
 )
-recall = Metric(
-    confusion, lambda counts: _overall(recalls(counts)), lambda counts: _of_positives(counts, 1)
+recall = _share(
+    lambda counts: _overall(recalls(counts)), lambda k: _SAID_POSITIVE.T if k == 2 else None
 )
 f1 = Metric(confusion, lambda counts: _overall(f1_scores(counts)))

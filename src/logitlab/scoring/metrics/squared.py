@@ -5,8 +5,9 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from logitlab.scoring.metric import Interval, Metric, Z
+from logitlab.scoring.metric import Interval, Linearised, Metric, Z
 from logitlab.scoring.predicted import Predicted
+from logitlab.scoring.survey import Influence, Spread
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,24 @@ def _mse(sums: _Sums) -> float:
     return sums.squares / sums.n
 
 
+def _rmse_within(sums: _Sums, margin: float) -> Interval:
+    """Symmetric on a log scale. The margin is that of log(MSE)."""
+    rmse, factor = np.sqrt(_mse(sums)), np.exp(margin / 2)
+    return rmse / factor, rmse * factor
+
+
 def _rmse_interval(sums: _Sums) -> Interval:
-    """Normal on a log scale."""
-    mse = _mse(sums)
-    factor = np.exp(Z / 2 * np.sqrt((sums.fourth_powers / sums.n / mse**2 - 1) / (sums.n - 1)))
-    return np.sqrt(mse) / factor, np.sqrt(mse) * factor
+    variance = (sums.fourth_powers / sums.n / _mse(sums) ** 2 - 1) / (sums.n - 1)
+    return _rmse_within(sums, Z * np.sqrt(variance))
+
+
+def _on_mse(rows: Predicted, sums: _Sums) -> list[Influence]:
+    return [Influence.on_mean(rows.errors**2, np.ones(len(rows.y), bool), sums.squares, sums.n)]
+
+
+def _rmse_from_spreads(sums: _Sums, spreads: list[Spread]) -> Interval:
+    (spread,) = spreads
+    return _rmse_within(sums, spread.quantile * np.sqrt(spread.variance) / _mse(sums))
 
 
 def _r2(sums: _Sums) -> float:
@@ -50,5 +64,6 @@ rmse = Metric(
     lambda sums: np.sqrt(_mse(sums)),
     _rmse_interval,
     baseline=lambda sums, _: np.sqrt(sums.squared_deviations / sums.n),
+    linearised=Linearised(_on_mse, _rmse_from_spreads),
 )
 r2 = Metric(_tally, _r2)
