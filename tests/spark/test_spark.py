@@ -184,6 +184,15 @@ def test_stored_types_mean_what_they_do_locally(tmp_path):
     assert {"size[L]", "dose[10]", "zip[042]", "day", "month"} <= terms and "name" not in terms
 
 
+@pytest.mark.parametrize("keys", [{"drop": ["home"]}, {"cluster": "home"}])
+def test_linearised_intervals_are_the_local_ones(tmp_path, keys):
+    frame = frame_for("logit")[0].assign(w=lambda x: x.w / 7, home=lambda x: x.id % 60)
+    write_parquet(tmp_path / "parts", frame, 3)
+    results = both_engines(tmp_path, frame, weight="w", **keys)
+    assert_same(results, "precision", ["accuracy_low", "recall_high", "auc_low"], 1e-4)
+    assert_same(results, "calibration", ["observed_low"], 1e-7)
+
+
 @pytest.mark.parametrize("missing", ["impute", "drop"])
 def test_a_partition_column_and_one_that_the_first_file_lacks_are_features(tmp_path, missing):
     frame = frame_for("logit")[0].drop(columns="w")
