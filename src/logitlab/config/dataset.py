@@ -55,9 +55,9 @@ class Dataset(Section):
     sha256: Sha256 | None = Field(None, description="The source's hash; checked when given.")
     test_source: Text | None = Field(None, description="A second file as the test part.")
     test_sha256: Sha256 | None = Field(None, description="The test source's hash.")
-    format: Literal["table", "excel", "parquet", "libsvm", "arff"] | None = Field(
-        None, description="By default from the file's name, or from its first data line."
-    )
+    format: (
+        Literal["table", "excel", "parquet", "libsvm", "arff", "stata", "spss", "sas"] | None
+    ) = Field(None, description="By default from the file's name, or from its first data line.")
     sheet: Text | None = Field(None, description="The sheet of a workbook.")
     encoding: str | None = Field(None, description="Overrules the detected text encoding.")
     delimiter: str | None = Field(None, description="Overrules the detected delimiter.")
@@ -79,6 +79,7 @@ class Dataset(Section):
     features: Texts | None = Field(None, description="Columns to use; by default all others.")
     drop: Texts = Field([], description="Columns to leave out.")
     categorical: Texts = Field([], description="Columns to treat as levels.")
+    numeric: Texts = Field([], description="Columns with value labels to use by their codes.")
     reference_levels: dict[Text, Text] = Field({}, description="The baseline level, by column.")
     weight: Text | None = Field(None, description="A column of row weights.")
     weight_type: WeightType | None = Field(
@@ -132,6 +133,12 @@ class Dataset(Section):
         if len(delimiter.encode()) != 1 or delimiter in '"\r\n':
             raise ValueError(f"expected one character, 'tab' or 'space', not {given!r}.")
         return delimiter
+
+    @model_validator(mode="after")
+    def _numbers_or_levels(self) -> Self:
+        for name in sorted({*self.numeric} & {*self.categorical, *self.reference_levels}):
+            raise ValueError(f"'{name}' is listed under 'numeric', so it cannot have levels too.")
+        return self
 
     @model_validator(mode="after")
     def _one_test_part(self) -> Self:

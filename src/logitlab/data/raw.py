@@ -22,6 +22,8 @@ class Raw:
     decimal: Mark | None = None  # the mark that the file's numbers show, if they do
     usual_decimal: Mark | None = "."  # the mark that such a file has unless it shows another
     stored_text: set[str] = field(default_factory=set)  # columns that the file declares as text
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and code
+    trained_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # the training file's
     unnamed: range = range(0)  # without a header, how many columns it has: the last may be empty
     repeats: Array | None = None  # how many rows each stands for, where these are a summary
     index: str | None = None  # an unnamed first column, which may be a saved row index

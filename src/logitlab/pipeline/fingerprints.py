@@ -20,7 +20,7 @@ _FITTING = (
     "pipeline/model_files.py",
 )
 _SCORING = ("scoring", "catalogue/metrics.py")
-_PARSERS = ("chardet", "clevercsv", "pandas", "pyarrow", "pyspark", "python-calamine")
+_PARSERS = ("chardet", "clevercsv", "pandas", "pyarrow", "pyreadstat", "pyspark", "python-calamine")
 _RENDERERS = ("contourpy", "fonttools", "kiwisolver", "matplotlib", "pillow")
 
 # For each step: the sources besides steps/<step>.py, and the libraries. What an earlier step

@@ -12,9 +12,11 @@ from logitlab.data.columns import Column, Kind
 from logitlab.data.contract import LevelRule, Rule
 from logitlab.data.dates import look_like_dates
 from logitlab.data.interpret.cells import FEW, Cells
+from logitlab.data.interpret.coded import Coded
 from logitlab.data.interpret.days import read_days
 from logitlab.data.interpret.levels import read_known_levels, read_levels
 from logitlab.data.interpret.numbers import read_numbers
+from logitlab.data.interpret.value_labels import as_known_levels, as_numbers, by_labels_or_codes
 from logitlab.data.raw import Raw
 from logitlab.data.texts import among, matching
 
@@ -28,7 +30,12 @@ class Interpreter:
     raw: Raw
     spec: Dataset
 
-    def cells(self, name: str) -> Cells:
+    def cells(self, name: str, kind: Kind | None = None) -> Cells:
+        """Where it has value labels: these, or its codes if it is to be numbers."""
+        cells = self._stored(name)
+        return by_labels_or_codes(cells, kind) if name in self.raw.value_labels else cells
+
+    def _stored(self, name: str) -> Cells:
         cells = Cells(self.raw, self.spec, name, self.raw.cells(name))
         if pa.types.is_nested(cells.type) or "binary" in str(cells.type):
             raise self.raw.fault(name, 0, f"it holds {cells.type}. Leave it out with 'drop'.")
@@ -36,7 +43,8 @@ class Interpreter:
 
     def column(self, name: str, kind: Kind | None = None) -> Column:
         """The column as `kind`, or as its source declares it, or else as its cells suggest."""
-        cells = self.cells(name)
+        kind = kind or ("number" if name in self.spec.numeric else None)
+        cells = self.cells(name, kind)
         kind = kind or _declared_kind(cells)
         numbers = read_numbers(cells, is_required=bool(kind)) if kind in (None, "number") else None
         if numbers or kind == "level":
@@ -45,16 +53,19 @@ class Interpreter:
 
     def under(self, rule: Rule) -> Column:
         """A column of new rows, with the meaning that it had in training."""
-        cells = self.cells(rule.name)
+        cells = self._stored(rule.name)
         if isinstance(rule, LevelRule):
-            return read_known_levels(cells, rule.levels)
+            return read_known_levels(as_known_levels(cells, rule.levels), rule.levels)
+        if rule.name in self.raw.value_labels:
+            cells = as_numbers(Coded.of(cells), is_settled=True)
         column = (read_days if rule.kind == "date" else read_numbers)(cells, True, rule)
         assert column, "a column that is required is read or refused"
         return column
 
     def identifiers(self, name: str) -> Column:
         """Levels that depend on nothing but the cell itself, as group and hash splits need."""
-        words = self.cells(name).words
+        cells = self._stored(name)
+        words = (Coded.of(cells).cells if name in self.raw.value_labels else cells).words
         levels = tuple(labels.canonical(text) for text in words.texts.to_pylist())
         absent = words.absent | among(pc.utf8_lower(words.texts), labels.NOT_AVAILABLE - {"na"})
         return Column(name, "level", np.where(absent[words.codes], -1, words.codes), levels)

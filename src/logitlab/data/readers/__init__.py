@@ -17,9 +17,18 @@ SUFFIXES = {
     "parquet": (".parquet", ".pq"),
     "libsvm": (".libsvm", ".svm", ".svmlight"),
     "arff": (".arff",),
+    "stata": (".dta",),
+    "spss": (".sav", ".zsav", ".por"),
+    "sas": (".sas7bdat", ".sas7bcat", ".xpt", ".xport"),
 }
-_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
-_FOREIGN = (".json", ".jsonl", ".pkl", ".pickle", ".sav", ".dta", ".rds", ".rdata", ".sas7bdat")
+_SIGNATURES = {
+    "parquet": rb"PAR1",
+    "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",
+    "spss": rb"\$FL[23]@|.{40}ASCII SPSS PORT FILE",
+    "sas": rb"\x00{12}\xc2\xea\x81|HEADER RECORD\*{7}LIB",
+}
+_FOREIGN = (".json", ".jsonl", ".pkl", ".pickle", ".rds", ".rdata")
 _LIBSVM_LINE = re.compile(rb"([-+.,\deE]+\s+)?(qid:\d+\s+)?(\d+:[-+.\w]+(\s+|$))+(#.*)?")
 
 
@@ -41,13 +50,15 @@ def read(location: str, spec: Dataset, contract: Contract | None = None) -> tupl
         skip_subheaders(raw, spec, contract)
     if raw.n_rows == 0:
         raise InputError(f"{raw.name}: there are no data rows.")
+    raw.trained_labels = contract.form.value_labels if contract else {}
     raw.findings[:0] = source.findings
     return raw, source
 
 
 def _format_of(source: Source) -> str:
-    if known := _SIGNATURES.get(source.content[:4]):
-        return known
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, source.content):
+            return name
     if source.suffix in _FOREIGN:
         raise InputError(
             f"{source.name}: {source.suffix} files are not read. Save it as CSV or Parquet."

@@ -14,6 +14,7 @@ from typing import Any
 
 from logitlab.data.contract import Contract
 from logitlab.data.readers.encoding import as_utf8
+from logitlab.data.sas_catalogue import is_catalogue
 from logitlab.errors import Finding, InputError, listing, suggestion
 from logitlab.limits import MAX_DECOMPRESSED_BYTES
 
@@ -31,6 +32,7 @@ class Source:
     encoding: str | None = None
     contract: Contract | None = None  # of the training rows, if these are new ones
     findings: list[Finding] = field(default_factory=list)
+    path: Path | None = None
 
     @classmethod
     def open(cls, path: Path, encoding: str | None) -> "Source":
@@ -53,11 +55,18 @@ class Source:
             raise InputError(f"{path.name}: it cannot be unpacked ({e}). Get a new copy.") from None
         if not content or content.isspace():
             raise InputError(f"{path.name}: the file is empty.")
-        return cls(path.name, stored, content, Path(inner).suffix.lower(), encoding)
+        return cls(path.name, stored, content, Path(inner).suffix.lower(), encoding, path=path)
 
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.stored).hexdigest()
+
+    def packed_with_it(self) -> dict[str, bytes]:
+        """The SAS catalogues in its zip archive."""
+        if not self.stored.startswith(b"PK\x03\x04"):
+            return {}
+        archive = zipfile.ZipFile(io.BytesIO(self.stored))
+        return {name: archive.read(name) for name in archive.namelist() if is_catalogue(name)}
 
     @cached_property
     def text(self) -> bytes:
@@ -88,6 +97,7 @@ def _unpacked(path: Path, stored: bytes) -> tuple[str, bytes]:
         for name in names
         if not (name.endswith("/") or Path(name).name.lower().startswith((".", "readme", "licen")))
     ]
+    names = [name for name in names if not is_catalogue(name)] or names
     if len(names) != 1:
         raise InputError(
             f"{path.name}: the archive holds {len(names)} files ({listing(names)}). "
