@@ -6,7 +6,11 @@ from logitlab.errors import InputError
 
 _LOCAL_KEYS = (
     *("sha256", "test_source", "test_sha256", "sheet", "encoding", "delimiter", "decimal"),
-    *("header", "header_rows", "day_first", "first_year"),
+    *("header", "header_rows", "day_first", "first_year", "numeric"),
+)
+_LOCAL_SUFFIXES = (
+    *(".csv", ".tsv", ".xlsx", ".xls", ".arff"),
+    *(".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"),
 )
 
 
@@ -19,7 +23,7 @@ def check_engine(name: str, spec: Dataset, models: dict[str, ModelEntry]) -> Non
     faults = [f"the key '{key}'" for key in _LOCAL_KEYS if key in given]
     if "://" in spec.source or spec.source.startswith("builtin:"):
         faults.append("a source that is not a path")
-    is_text = spec.source.lower().endswith((".csv", ".tsv", ".xlsx", ".xls", ".arff"))
+    is_text = spec.source.lower().endswith(_LOCAL_SUFFIXES)
     if spec.format not in ("parquet", "libsvm") and (spec.format or is_text):
         faults.append("formats other than Parquet and LIBSVM")
     if spec.split and (spec.split.folds or spec.split.method not in (None, "random", "hash")):

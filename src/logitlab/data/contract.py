@@ -150,6 +150,7 @@ class FileForm:
     target: str | None = None
     unnamed_columns: int | None = 0  # how many it had, if it had no header; None if not known
     bare_na_is_missing: bool = True  # where other text is quoted, as R writes it
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by factor and code
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from logitlab.data import readers
 from logitlab.data.contract import Contract, FileForm, rule_of
 from logitlab.data.features import choose_features
 from logitlab.data.interpret import Interpreter
+from logitlab.data.interpret.coded import labels_of_levels, with_labels
 from logitlab.data.new_rows import features_under
 from logitlab.data.raw import Raw
 from logitlab.data.roles import with_roles
@@ -18,12 +19,15 @@ from logitlab.errors import InputError
 def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Table:
     """Read and type `source`, a local path or builtin:NAME, followed by any `test_source`."""
     raw, sha256 = _read(source, spec, spec.sha256)
-    spec = with_roles(raw, spec)
+    spec = with_labels(raw, with_roles(raw, spec))
     cells = Interpreter(raw, spec)
     target, features = read_target(cells), choose_features(cells)
     offsets = offsets_in(cells)
     kept = _some(raw, usable_rows(cells, features, target, offsets))
-    form = FileForm(tuple(spec.missing_values), target.name, raw.unnamed.start)
+    labelled = labels_of_levels(raw, [target, *features.columns.values()])
+    form = FileForm(
+        tuple(spec.missing_values), target.name, raw.unnamed.start, value_labels=labelled
+    )
     rows_read, findings, test_rows, test_sha256 = raw.n_rows, raw.findings, 0, None
     if test_source:
         contract, of_target = Contract.of(features, form=form), rule_of(target)

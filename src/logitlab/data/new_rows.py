@@ -60,6 +60,8 @@ def features_under(
     for name, spelt in spellings(raw, wanted).items():
         if spelt not in wanted:  # or a missing 'a' would be taken from 'A'
             raw.columns[name] = raw.columns[spelt]
+            if spelt in raw.value_labels:
+                raw.value_labels[name] = raw.value_labels[spelt]
     for one in (x for x in offsets if x.rule.name not in (*raw.columns, *raw.names)):
         raise InputError(
             f"{raw.name}: there is no column '{one.rule.name}', which the model needs as "

@@ -61,7 +61,7 @@ def spelt_as_in(raw: Raw, spec: Dataset) -> Dataset:
             return {spelt(name): value for name, value in names.items()}
         return [*map(spelt, names)] if isinstance(names, list) else known.get(names, names)
 
-    keys = *_ROLES, "features", "drop", "categorical", "reference_levels"
+    keys = *_ROLES, "features", "drop", "categorical", "numeric", "reference_levels"
     split = spec.split and spec.split.model_copy(update={"column": spelt(spec.split.column)})
     return spec.model_copy(
         update={key: spelt(getattr(spec, key)) for key in keys} | {"split": split}
@@ -71,4 +71,4 @@ def spelt_as_in(raw: Raw, spec: Dataset) -> Dataset:
 def _named(spec: Dataset) -> list[str]:
     single = [*(getattr(spec, key) for key in _ROLES), spec.split.column if spec.split else None]
     listed = [*(spec.features or ()), *spec.drop, *spec.categorical, *spec.reference_levels]
-    return [*filter(None, single), *listed]
+    return [*filter(None, single), *listed, *spec.numeric]

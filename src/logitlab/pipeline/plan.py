@@ -9,6 +9,7 @@ from typing import Any
 
 from logitlab.config.experiment import Experiment, dataset_keys
 from logitlab.config.schema import as_list
+from logitlab.data.sas_catalogue import catalogue_beside
 from logitlab.files import digest
 from logitlab.pipeline.fingerprints import (
     LIBRARIES,
@@ -38,7 +39,7 @@ class Plan:
 
     def content(self, dataset: str, paths: list[Path]) -> list[str]:
         of = listing_of if self.experiment.datasets[dataset].engine == "spark" else content_of
-        return list(map(of, paths))
+        return list(map(of, [*paths, *filter(None, map(catalogue_beside, paths))]))
 
     def download(self, key: str) -> Arguments:
         return {"key": key, "sha256": self.downloads[key].sha256}
