@@ -16,22 +16,23 @@ from logitlab.errors import (
     SelectionWarning,
     warn,
 )
-from logitlab.kinds.training import Training
 from logitlab.models.fit import Fit
 from logitlab.models.fitting import fit_grid, fit_path
-from logitlab.models.given import DATA_KEYS, Given, training_from
+from logitlab.models.given import DATA_KEYS, Given, Taken, training_from
+from logitlab.models.left_side import with_target
 from logitlab.verify.verdict import STOP_ADVICE
 
 _PLAIN = Dataset.model_construct(source="X")
 _ROW_KEYS = ("weights", "offset", "exposure", "cluster", "positive", "classes", "terms")
 
 
-def fit(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> Fit:
+def fit(X: Any, y: Any = None, *, seed: int = 0, **keys: Any) -> Fit:
     """Fit a model. `keys` are the model keys of config.yaml, such as `kind`, `solver` and `l1`.
 
     X is an array, a sparse matrix or a table with named columns. With `select`, a key may be a
     list, or `l1` and `l2` "auto", and cross-validation chooses. These keys say what the rows mean:
 
+    - `formula`: the terms, in R's syntax. Without y, its left side names the target in X.
     - `weights`, `offset`, `exposure`, `cluster`: a value for each row, or a column of X by name.
     - `positive`: the label whose probability is modelled. `classes`: all labels, in their order.
     - `terms`: names for the columns of an array.
@@ -42,17 +43,18 @@ def fit(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> Fit:
     given, spec = _rows(X, y, keys)
     if keys.keys() & Scope.model_fields or any(map(is_swept, keys, keys.values())):
         entry = _entry(keys)
-        training = training_from(given, spec, entry.points[0].settings)
+        taken = _taken(given, spec, entry.points)
         if entry.scope.select:
-            return _warned([_selected(training, entry, seed)])[0]
-        return _warned(fit_grid(training, entry.points, seed))[0]
+            return _warned([_selected(taken, entry, seed)])[0]
+        return _warned(fit_grid(taken, entry.points, seed))[0]
     settings = validated(Settings, keys)
     for key, where in settings.idle_keys(settings.changed()).items():
         raise InputError(f"{key}: this key has no effect here; it is for {where}.")
-    return _warned(fit_path(training_from(given, spec, settings), [settings], seed))[0]
+    given = with_target(given, [settings.formula])
+    return _warned(fit_path(training_from(given, spec, settings).training, [settings], seed))[0]
 
 
-def path(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> list[Fit]:
+def path(X: Any, y: Any = None, *, seed: int = 0, **keys: Any) -> list[Fit]:
     """A fit for each value of `l1` or `l2`, in the order given; "auto" starts at the strongest.
 
     It takes what `fit` takes, but for `select`. Several lists make a grid, the last varying first.
@@ -63,8 +65,7 @@ def path(X: Any, y: Any, *, seed: int = 0, **keys: Any) -> list[Fit]:
     if not keys.keys() & {*PENALTIES}:
         raise InputError("A path needs values of 'l1' or 'l2': a list, or \"auto\".")
     points = grid_of(keys)
-    training = training_from(given, spec, _for_one_task(points).settings)
-    return _warned(fit_grid(training, points, seed))
+    return _warned(fit_grid(_taken(given, spec, points), points, seed))
 
 
 def _rows(X: Any, y: Any, keys: dict[str, Any]) -> tuple[Given, Dataset]:
@@ -89,21 +90,23 @@ def _entry(keys: dict[str, Any]) -> ModelEntry:
             f'{key}: several values need \'select\', such as select="log_loss" or "mse", to '
             "choose one. For a fit at each, use logitlab.path."
         )
-    _for_one_task(entry.points)
     return entry
 
 
-def _for_one_task(points: Sequence[GridPoint]) -> GridPoint:
+def _taken(given: Given, spec: Dataset, points: Sequence[GridPoint]) -> dict[str | None, Taken]:
+    """The training rows under each formula."""
     if len({point.settings.task == "regression" for point in points}) > 1:
         raise InputError("These models take y in different ways, as labels and as amounts.")
-    return points[0]
+    settings = {point.settings.design_formula: point.settings for point in points}
+    given = with_target(given, list(settings))
+    return {formula: training_from(given, spec, x) for formula, x in settings.items()}
 
 
-def _selected(training: Training, entry: ModelEntry, seed: int) -> Fit:
+def _selected(taken: dict[str | None, Taken], entry: ModelEntry, seed: int) -> Fit:
     """In the folds that the workflow would make of these rows, with this seed."""
     from logitlab.selection.folds import cross_validated
 
-    return cross_validated(training, entry, seed)
+    return cross_validated(taken, entry, seed)
 
 
 def _warned(fits: list[Fit]) -> list[Fit]:

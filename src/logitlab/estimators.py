@@ -23,6 +23,7 @@ class _Estimator(BaseEstimator):
     """A parameter left at None takes the default of `logitlab.fit`."""
 
     kind: str | None = None
+    formula: Any = None
     solver: str = "auto"
     l1: Any = 0.0
     l1_ratio: Any = None
@@ -68,7 +69,7 @@ class _Estimator(BaseEstimator):
         inputs.check_indexes(X=X, y=y, sample_weight=weights)
         if np.ma.is_masked(y):
             raise InputError("y has masked values. Leave those rows out.")
-        is_named = self.offset or self.exposure or self.cluster
+        is_named = self.formula or self.offset or self.exposure or self.cluster
         frame = inputs.as_frame(X) if is_named else _typed_frame(X)
         if frame is None:
             checks["ensure_all_finite"] = "allow-nan" if self.missing == "drop" else True

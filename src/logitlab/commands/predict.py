@@ -26,7 +26,7 @@ def main(model: Path, data: str, output: Path | None, **reading_keys: str | None
     features, offset, findings = read_new_rows(
         data, encoder.contract, labels, saved.offsets, **keys
     )
-    X = encoder.transform(features)
-    for finding in findings:
+    X, offset = encoder.transform(features), encoder.offset(features, offset)
+    for finding in (*findings, *encoder.formula_findings(features, "new")):
         print(f"Note: {one_line(finding.message)}", file=sys.stderr)
     write_csv(output, [{"row": np.arange(X.shape[0])} | predictions(saved, X, offset)])

@@ -1,6 +1,7 @@
-"""What `engine: spark` cannot do, refused when the config is read."""
+"""What a dataset and its engine cannot do, refused when the config is read."""
 
 from logitlab.config.dataset import Dataset
+from logitlab.config.grid import formulas_of
 from logitlab.config.sweep import ModelEntry
 from logitlab.errors import InputError
 
@@ -12,6 +13,15 @@ _LOCAL_KEYS = (
 
 def check_engine(name: str, spec: Dataset, models: dict[str, ModelEntry]) -> None:
     given = spec.model_dump(exclude_defaults=True)
+    for model, entry in models.items():
+        if any(formulas_of(entry.points_for(name, spec.task))):
+            if spec.engine == "spark":
+                raise _refusal(name, model, "fit a 'formula'")
+            if isinstance(spec.polynomial, list):
+                raise InputError(
+                    f"models.{model}: a formula has its own terms, so it cannot follow the sweep "
+                    f"of 'polynomial' in dataset {name}. Use poly() in a list of formulas."
+                )
     if spec.engine == "local":
         if "master" in given:
             raise InputError(f"datasets.{name}.master: this key needs 'engine: spark'.")

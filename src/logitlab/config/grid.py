@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import product
@@ -35,6 +35,7 @@ class GridPoint:
     # The keys that are `auto`, each with its position from the strongest penalty. The rows decide
     # their values: until then `settings` hold a stand-in.
     rungs: dict[str, int] = field(default_factory=dict)
+    formula_number: int = 0  # its place in a list of formulas, from 1
 
     @property
     def params(self) -> str:
@@ -44,7 +45,17 @@ class GridPoint:
     @property
     def setting(self) -> str:
         """The same, in a form that does not depend on the rows."""
-        return self._text({key: f"auto-{rung + 1:03}" for key, rung in self.rungs.items()})
+        return self._text(self._rung_names)
+
+    @property
+    def file_words(self) -> str:
+        """The same for the name of a file, which cannot hold a formula: that goes by its number."""
+        number = {"formula": str(self.formula_number)} if self.formula_number else {}
+        return self._text(self._rung_names | number)
+
+    @property
+    def _rung_names(self) -> dict[str, str]:
+        return {key: f"auto-{rung + 1:03}" for key, rung in self.rungs.items()}
 
     @cached_property
     def identity(self) -> str:
@@ -88,8 +99,15 @@ def grid_of(keys: Mapping[str, Any], where: Sequence[str] = ()) -> list[GridPoin
         used = {key: value for key, value in chosen.items() if key not in unused}
         rungs = {key: value.position for key, value in used.items() if isinstance(value, _Rung)}
         swept = {key: _shown(key, used[key]) for key in varied if key in used}
-        points.append(GridPoint(_settings(used, where) if unused else settings, swept, rungs))
+        number = choices["formula"].index(used["formula"]) + 1 if "formula" in swept else 0
+        settings = _settings(used, where) if unused else settings
+        points.append(GridPoint(settings, swept, rungs, number))
     return points
+
+
+def formulas_of(points: Iterable[GridPoint]) -> list[str | None]:
+    """Those that these points need a design for; None is the design without a formula."""
+    return list(dict.fromkeys(point.settings.design_formula for point in points))
 
 
 def is_swept(key: str, value: Any) -> bool:

@@ -3,15 +3,23 @@
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from logitlab.catalogue.families import FAMILIES, FamilyListing
 from logitlab.catalogue.kinds import KINDS, KindListing
 from logitlab.catalogue.solvers import SOLVERS, SolverListing
+from logitlab.config.formula.terms import formula_from
 from logitlab.config.schema import Section, Text, Texts, as_number, listed_in
-from logitlab.errors import listing
+from logitlab.errors import InputError, listing
 
-_FOR_ALL = ("kind", "standardize", "intercept")
+_FOR_ALL = ("kind", "formula", "standardize", "intercept")
 
 
 def _class_weights(given: Any) -> Any:
@@ -32,10 +40,21 @@ ClassWeight = Annotated[
 ]
 
 
+def _formula(text: str) -> str:
+    try:
+        formula_from(text)
+    except InputError as error:
+        raise ValueError(f"in '{text}', {error}") from None
+    return text
+
+
 class Settings(Section):
     """A model and how to fit it."""
 
     kind: Annotated[str, *listed_in(KINDS)] = Field("logistic", description="The model.")
+    formula: Annotated[Text, AfterValidator(_formula)] | None = Field(
+        None, description="The terms in R's syntax, such as y ~ a*b + log(c); by default all."
+    )
     base: Literal["logistic", "perceptron"] = Field(
         "logistic", description="What one_vs_rest fits for each class."
     )
@@ -67,7 +86,7 @@ class Settings(Section):
     effects: bool | Texts = Field(False, description="Columns, or true: average marginal effects.")
     crude: bool = Field(False, description="Also fit each term alone, on the same rows.")
     standardize: bool = Field(True, description="Solver, penalty and tau see scaled columns.")
-    intercept: bool = Field(True, description="Whether to fit an intercept.")
+    intercept: bool = Field(True, validate_default=True, description="Whether to fit an intercept.")
     reference_class: Text | None = Field(None, description="The class that softmax holds at zero.")
     max_iter: int | None = Field(None, ge=-1, description="Iterations or epochs; -1 has no cap.")
     tol: float | None = Field(
@@ -130,6 +149,13 @@ class Settings(Section):
         solver = self.solver_listing
         return bool(solver and solver.shares_starts) and self.tol is None and self.max_iter is None
 
+    @property
+    def design_formula(self) -> str | None:
+        """The formula with all that decides its terms: without an intercept, a factor has more."""
+        if self.formula and not self.intercept and formula_from(self.formula).outline.has_intercept:
+            return f"{self.formula} - 1"
+        return self.formula
+
     def strength(self, n: float) -> tuple[float, float]:
         """l1 and l2, on `n` training rows."""
         if self.l1_ratio is not None:
@@ -158,6 +184,12 @@ class Settings(Section):
         idle = (key for key in given if unmet.get(key) or key not in (*used, "threshold"))
         return {key: _NEEDS[key] if unmet.get(key) else _takers(key) for key in idle}
 
+    @field_validator("intercept")
+    @classmethod
+    def _unless_removed(cls, intercept: bool, others: ValidationInfo) -> bool:
+        formula = others.data.get("formula")
+        return intercept and (not formula or formula_from(formula).outline.has_intercept)
+
     @model_validator(mode="after")
     def _choices_agree(self) -> Self:
         links = FAMILIES[self.family].links
@@ -169,6 +201,9 @@ class Settings(Section):
             raise ValueError(f"give '{keys[0]}' or '{keys[1]}', not both.")
         if self.max_iter == -1 and self.tol == 0:
             raise ValueError("'max_iter: -1' with 'tol: 0' would never stop.")
+        has_offset = self.formula and formula_from(self.formula).outline.offsets
+        if has_offset and not self.kind_listing.takes_offset:
+            raise ValueError(f"'kind: {self.kind}' has no single score to add an offset to.")
         if self.errors == "robust" and not self.member_listing.has_robust_errors:
             raise ValueError(f"'kind: {self.kind}' has no robust errors. Leave out 'errors'.")
         if (solver := self.solver_listing) and (fault := self._fault_of(solver)):

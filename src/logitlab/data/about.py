@@ -7,9 +7,10 @@ import msgspec
 
 from logitlab.config.dataset import ALL_ROWS
 from logitlab.errors import Finding
-from logitlab.files import read_json
+from logitlab.files import digest, read_json
 
 ABOUT_FILE = "split.json"
+POOL_FOLDER = "columns"  # beside the splits
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class About:
     findings: list[Finding]
     train: str  # a hash of the part's rows and of all that gives them meaning, as is the next
     test: str | None
+    rows: list[str]  # for each part, a hash of which rows it has
+    formula: str | None
 
     @staticmethod
     def of(folder: Path) -> "About":
@@ -58,6 +61,45 @@ class About:
         return self.classes[1] if self.task == "binary" else None
 
 
-def split_folders(splits: Path) -> list[Path]:
+@dataclass(frozen=True, eq=False)
+class Round:
+    """One seed and fold, with its split under each of some formulas."""
+
+    folders: dict[str | None, Path]
+    abouts: dict[str | None, About]
+
+    @property
+    def about(self) -> About:
+        """The first, for what they all share."""
+        return next(iter(self.abouts.values()))
+
+    @property
+    def is_final(self) -> bool:
+        return self.about.is_final
+
+
+def rounds_in(splits: Path, formulas: list[str | None]) -> list[Round]:
+    by_formula = (split_folders(splits, formula) for formula in formulas)
+    folders = (dict(zip(formulas, x, strict=True)) for x in zip(*by_formula, strict=True))
+    return [Round(x, {formula: About.of(path) for formula, path in x.items()}) for x in folders]
+
+
+def split_folder(splits: Path, formula: str | None, number: int) -> Path:
+    """Under every formula, the same number is the same seed and fold."""
+    return splits / f"{_prefix(formula)}{number}"
+
+
+def split_folders(splits: Path, formula: str | None = None) -> list[Path]:
     """In the order in which they were made."""
-    return sorted(splits.glob("[0-9]*"), key=lambda folder: int(folder.name))
+    count = sum(1 for _ in splits.glob(f"{_prefix(formula)}[0-9]*"))
+    return [split_folder(splits, formula, number) for number in range(count)]
+
+
+def first_split(splits: Path) -> Path:
+    """That without a formula, unless every model has one."""
+    plain = split_folder(splits, None, 0)
+    return plain if plain.exists() else min(splits.glob("formula-*-0"), default=plain)
+
+
+def _prefix(formula: str | None) -> str:
+    return "" if formula is None else f"formula-{digest(formula)[:16]}-"

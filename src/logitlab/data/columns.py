@@ -9,6 +9,7 @@ from typing import Literal, Self
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
+from logitlab.data.labels import canonical
 
 Kind = Literal["number", "date", "level"]
 Mark = Literal[".", ","]
@@ -38,7 +39,17 @@ class Column:
     def missing(self) -> Array:
         return self.values < 0 if self.kind == "level" else np.isnan(self.values)
 
-    def take(self, rows: Array) -> Self:
+    @cached_property
+    def as_levels(self) -> "Column":
+        """With a level for each distinct number."""
+        if self.kind == "level":
+            return replace(self)
+        distinct = np.unique(self.values[~self.missing])
+        codes = np.where(self.missing, -1, np.searchsorted(distinct, self.values))
+        levels = tuple(map(canonical, distinct.tolist()))
+        return Column(self.name, "level", codes.astype(np.int32), levels)
+
+    def take(self, rows: Array | slice) -> Self:
         return replace(self, values=self.values[rows])
 
     def recoded(self, codes: Array | list[int]) -> Array:
@@ -102,16 +113,20 @@ class Features:
     columns: dict[str, Column]
     block: SparseColumns | None = None
 
+    def column(self, name: str) -> Column:
+        if self.block and name not in self.columns:
+            return Column(name, "number", self.block.column(name))
+        return self.columns[name]
+
     def incomplete(self, names: Iterable[str]) -> Array:
         """Whether each row lacks a value in one of these columns."""
         gaps = np.zeros(self.n_rows, bool)
         for name in names:
-            gaps |= self.columns[name].missing
+            gaps |= self.column(name).missing
         return gaps
 
     def take(self, rows: Array) -> "Features":
-        """The given rows, which are distinct and in ascending order."""
-        if len(rows) == self.n_rows:
+        if len(rows) == self.n_rows and (np.diff(rows) > 0).all():
             return self
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         block = self.block and SparseColumns(self.block.names, self.block.matrix[rows])

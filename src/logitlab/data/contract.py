@@ -11,7 +11,7 @@ from logitlab.arrays import Array
 from logitlab.config.schema import find_label
 from logitlab.data import labels
 from logitlab.data.columns import Column, Features, Notation
-from logitlab.errors import Finding, listing
+from logitlab.errors import Finding, InputError, listing
 
 UNSEEN = -2  # the code of a level that no training row has
 
@@ -43,6 +43,16 @@ class NumberRule:
     def __post_init__(self) -> None:
         if self.bounds and not (self.fill is None or self.bounds[0] <= self.fill <= self.bounds[1]):
             raise ValueError(f"the mean of '{self.name}' lies outside its range")
+
+    def filled(self, column: Column) -> Array:
+        if not (gaps := column.missing).any():
+            return column.values
+        if self.fill is None:
+            raise InputError(
+                f"'{self.name}' is missing in row {gaps.argmax() + 1}, and a model that was "
+                "fitted to an array has no mean to put there."
+            )
+        return np.where(gaps, self.fill, column.values)
 
     def is_far(self, values: Array, widths: float = NEW_FILE) -> Array:
         low, high = self.bounds or (-math.inf, math.inf)
@@ -116,6 +126,13 @@ class LevelRule:
         """The values of those terms for an unseen level."""
         return np.delete(self.unseen, self.levels.index(self.reference))
 
+    def codes(self, column: Column) -> Array:
+        """0 for the reference, then 1, 2, ... for the contrasts; or `UNSEEN`."""
+        order = (self.reference, *self.contrasts)
+        codes = column.codes_among(order, UNSEEN)
+        codes[column.missing] = order.index(self.fill)
+        return codes
+
     def is_unseen(self, column: Column) -> Array:
         """Whether each row has a level that no training row has."""
         return column.codes_among(self.levels, UNSEEN) == UNSEEN
@@ -179,6 +196,10 @@ class Contract:
         return [rule.name for rule in self.rules]
 
     @cached_property
+    def by_name(self) -> dict[str, Rule]:
+        return {rule.name: rule for rule in self.rules}
+
+    @cached_property
     def factors(self) -> list[LevelRule]:
         return [rule for rule in self.rules if isinstance(rule, LevelRule)]
 
@@ -201,9 +222,9 @@ class Contract:
         """What was imputed in these rows, and which of their values the model has never seen."""
         found = []
         for rule in self.rules:
-            column = features.columns[rule.name]
+            column = features.column(rule.name)
             if isinstance(rule, LevelRule):
-                found += rule.findings(column, part)
+                found += rule.findings(column.as_levels, part)
             else:
                 found += rule.findings(column, part, widths)
         return found

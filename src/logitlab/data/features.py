@@ -1,6 +1,7 @@
 """Choosing and typing the feature columns of a file."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from logitlab.data.interpret import MANY_LEVELS, Interpreter
 from logitlab.data.labels import USUAL_MARKERS
 from logitlab.data.polynomial import check_term_count
 from logitlab.data.raw import Raw
-from logitlab.data.roles import feature_names
+from logitlab.data.roles import feature_names, spellings
 from logitlab.errors import InputError, listing
 
 SMALL_DESIGN = 100_000  # cells, up to which sparse storage saves nothing worth having
 _TOTAL = re.compile(r"(?i)(grand |sub-?)?total:?|合计|总计|小计")
 
 
-def choose_features(cells: Interpreter) -> Features:
+def choose_features(cells: Interpreter, may_be_none: bool = False) -> Features:
     """The columns that the config asks for, or else all that can serve."""
     raw, spec = cells.raw, cells.spec
     names, levelled = feature_names(raw, spec), {*spec.categorical, *spec.reference_levels}
@@ -31,9 +32,21 @@ def choose_features(cells: Interpreter) -> Features:
     in_block = set(block.names if block else ())
     found = (feature(cells, name) for name in names if name not in in_block)
     columns = {column.name: column for column in found if column}
-    if not (columns or block):
+    if not (columns or block or may_be_none):
         raise no_features(raw.name, names)
     return Features(raw.n_rows, columns, block)
+
+
+def with_named(features: Features, cells: Interpreter, names: list[str]) -> Features:
+    """Also these columns, whatever they look like. A name that the source lacks is passed over."""
+    raw, columns = cells.raw, dict(features.columns)
+    known = spellings(raw, names)
+    for name in (known.get(name, name) for name in names):
+        is_there = name in raw.columns or (raw.block and raw.block.has(name))
+        if is_there and name not in columns and name != cells.spec.target:
+            columns[name] = cells.column(name)
+            _note_reading(cells, columns[name])
+    return replace(features, columns=columns)
 
 
 def feature(cells: Interpreter, name: str) -> Column | None:

@@ -1,6 +1,7 @@
 """A user's own DataFrame as features. Here no column is ever left out."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import Dataset
 from logitlab.data.columns import Column, Features, names_by_place
-from logitlab.data.contract import NumberRule
+from logitlab.data.contract import Contract, NumberRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.interpret import Interpreter
 from logitlab.data.new_rows import features_under
@@ -20,14 +21,16 @@ from logitlab.data.stored_types import typed_raw
 from logitlab.errors import DataWarning, Finding, InputError, warn
 
 
-def frame_features(frame: pd.DataFrame, spec: Dataset) -> tuple[Features, Dataset]:
-    """All columns, and the keys with their names spelt as in the frame."""
-    raw = _raw(frame)
+def frame_features(
+    frame: pd.DataFrame, spec: Dataset, names: list[str]
+) -> tuple[Features, Dataset]:
+    """These columns, and the keys with their names spelt as in the frame."""
+    raw = _raw(frame, {*names})
     spec = spelt_as_in(raw, spec)
     for name in (*spec.categorical, *spec.reference_levels):
         raw.require(name)
     cells = Interpreter(raw, spec)
-    columns = {name: cells.column(name) for name in raw.columns}
+    columns = {name: cells.column(name) for name in names}
     for name, column in columns.items():
         if column.missing.all():
             raise InputError(f"X: column '{name}' has no values. Leave it out.")
@@ -35,16 +38,28 @@ def frame_features(frame: pd.DataFrame, spec: Dataset) -> tuple[Features, Datase
     return Features(len(frame), columns), spec
 
 
+def frame_rest(frame: pd.DataFrame, spec: Dataset, names: list[str]) -> dict[str, Column]:
+    """Those of these columns that have a type. No model has asked for them, so none is at fault."""
+    cells, columns = Interpreter(_raw(frame, {*names}), spec), {}
+    for name in names:
+        with suppress(InputError):
+            columns[name] = cells.column(name)
+    return columns
+
+
 def frame_design(frame: pd.DataFrame, encoder: Encoder) -> Matrix:
     """New rows, matched by name and read under the encoder's contract."""
     if (plain := plain_design(frame, encoder)) is not None:
         return plain
-    contract = encoder.contract
+    features, findings = frame_under(frame, encoder.contract)
+    warn_of(findings + encoder.findings(features, "given"))
+    return encoder.transform(features)
+
+
+def frame_under(frame: pd.DataFrame, contract: Contract) -> tuple[Features, list[Finding]]:
     raw = _raw(frame, {*contract.names, *contract.sparse_columns})
     spec = Dataset.model_construct(source="X", missing_values=[*contract.form.missing_values])
-    features = features_under(Interpreter(raw, spec), contract)
-    warn_of(raw.findings + contract.findings(features, "given"))
-    return encoder.transform(features)
+    return features_under(Interpreter(raw, spec), contract), raw.findings
 
 
 def frame_numbers(frame: pd.DataFrame, name: str) -> Column:
@@ -70,7 +85,13 @@ def plain_design(frame: pd.DataFrame, encoder: Encoder) -> Array | None:
     contract, labels = encoder.contract, _labels(frame)
     rules = [rule for rule in contract.rules if isinstance(rule, NumberRule)]
     is_plain = all(rule.kind == "number" and rule.notation.unit != "%" for rule in rules)
-    if not is_plain or contract.factors or encoder.polynomial > 1 or encoder.sparse:
+    if (
+        not is_plain
+        or contract.factors
+        or encoder.polynomial > 1
+        or encoder.sparse
+        or encoder.formula
+    ):
         return None
     if contract.form.missing_values or not (len(frame) and labels.keys() >= set(contract.names)):
         return None
@@ -107,12 +128,12 @@ def _labels(frame: pd.DataFrame) -> dict[str, object]:
     return dict(zip(names, frame.columns, strict=True))
 
 
-def _raw(frame: pd.DataFrame, wanted: set[str] | None = None) -> Raw:
+def _raw(frame: pd.DataFrame, wanted: set[str]) -> Raw:
     labels, unread = _labels(frame), pa.chunked_array([], pa.null())
-    columns, mixed, folded = [], set(), {name.casefold() for name in wanted or ()}
+    columns, mixed, folded = [], set(), {name.casefold() for name in wanted}
     for name, label in labels.items():
         try:
-            is_read = wanted is None or name.casefold() in folded
+            is_read = name.casefold() in folded
             columns.append(_cells(frame[label]) if is_read else unread)
         except (pa.ArrowException, OverflowError):  # objects of several types declare none
             columns.append(_cells(frame[label].astype("string")))

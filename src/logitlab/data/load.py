@@ -3,7 +3,7 @@
 from logitlab.config.dataset import Dataset
 from logitlab.data import readers
 from logitlab.data.contract import Contract, FileForm, rule_of
-from logitlab.data.features import choose_features
+from logitlab.data.features import choose_features, with_named
 from logitlab.data.interpret import Interpreter
 from logitlab.data.new_rows import features_under
 from logitlab.data.raw import Raw
@@ -14,13 +14,26 @@ from logitlab.data.usable import Usable, offsets_in, usable_rows
 from logitlab.data.weights import weight_findings, weight_type_of
 from logitlab.errors import InputError
 
+_MOST_UNREAD = 10_000  # names that are kept, to suggest one for a misspelt name
 
-def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Table:
-    """Read and type `source`, a local path or builtin:NAME, followed by any `test_source`."""
+
+def load_table(
+    spec: Dataset, source: str, test_source: str | None = None, named: list[str] | None = None
+) -> Table:
+    """Read and type `source`, a local path or builtin:NAME, followed by any `test_source`.
+
+    If there are formulas, `named` are the columns that they name.
+    """
     raw, sha256 = _read(source, spec, spec.sha256)
-    spec = with_roles(raw, spec)
+    spec, usual = with_roles(raw, spec), None
+    if named is not None:  # each model's own columns will decide which rows are complete
+        spec = spec.model_copy(update={"missing": "impute"})
     cells = Interpreter(raw, spec)
-    target, features = read_target(cells), choose_features(cells)
+    target, features = read_target(cells), choose_features(cells, may_be_none=named is not None)
+    if named is not None:
+        usual, features = list(features.columns), with_named(features, cells, named)
+    read = {target.name, *features.columns, *(features.block.names if features.block else ())}
+    unread = [name for name in raw.names[:_MOST_UNREAD] if name not in read]
     offsets = offsets_in(cells)
     kept = _some(raw, usable_rows(cells, features, target, offsets))
     form = FileForm(tuple(spec.missing_values), target.name, raw.unnamed.start)
@@ -60,6 +73,8 @@ def load_table(spec: Dataset, source: str, test_source: str | None = None) -> Ta
         sha256=sha256,
         test_sha256=test_sha256,
         findings=list({finding.message: finding for finding in findings}.values()),
+        usual=usual,
+        unread=unread,
     )
 
 

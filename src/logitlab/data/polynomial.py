@@ -38,7 +38,7 @@ def term_name(monomial: Monomial) -> str:
 
 def products(columns: Mapping[str, Array], wanted: list[Monomial], degree: int) -> Iterator[Array]:
     with np.errstate(over="ignore", invalid="ignore"):
-        powers = {name: _powers(x, degree) for name, x in columns.items()} if wanted else {}
+        powers = {name: powers_of(x, degree) for name, x in columns.items()} if wanted else {}
     for monomial in wanted:
         with np.errstate(over="ignore", invalid="ignore"):
             values = np.asarray(prod(powers[name][k - 1] for name, k in monomial.items()))
@@ -50,7 +50,7 @@ def products(columns: Mapping[str, Array], wanted: list[Monomial], degree: int) 
         yield values
 
 
-def _powers(x: Array, degree: int) -> list[Array]:
+def powers_of(x: Array, degree: int) -> list[Array]:
     """x, x², ..., each rounded once from twice the precision (Dekker's exact product).
 
     Repeated products lose digits that an ill-conditioned fit needs, and the last bit of

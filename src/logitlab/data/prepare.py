@@ -1,26 +1,38 @@
 """Every split of a dataset, encoded with what its own training rows show."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.config.dataset import ALL_ROWS, Dataset, SplitRule
-from logitlab.config.schema import as_list, find_label
-from logitlab.data.about import Account
-from logitlab.data.columns import Features
-from logitlab.data.contract import NEW_FILE, SAME_FILE, Contract
-from logitlab.data.encoder import Encoder
-from logitlab.data.splits import Splitter
+from logitlab.config.dataset import ALL_ROWS, Dataset
+from logitlab.config.formula.terms import about
+from logitlab.config.schema import as_list
+from logitlab.data.about import POOL_FOLDER, Account, split_folder
+from logitlab.data.column_files import save_pool
+from logitlab.data.complete import complete_for
+from logitlab.data.contract import NEW_FILE, SAME_FILE
+from logitlab.data.divisions import Division, divisions, splitter_of
+from logitlab.data.pool import Pool
+from logitlab.data.split_findings import (
+    class_findings,
+    cluster_findings,
+    column_findings,
+    other_rows_finding,
+)
 from logitlab.data.store import Part, Split, save_split
 from logitlab.data.table import Table
 from logitlab.data.weights import check_total, scaled
-from logitlab.errors import Finding, InputError, listing
+from logitlab.errors import Finding, InputError
 from logitlab.files import atomic
 
-RARE_CLASS_ROWS = 5
+_ALWAYS_POOLED = 100_000  # rows, up to which the typed columns are stored unasked
+
+Formulas = Mapping[str, Sequence[str | None]]  # by task, those of the models that suit it
 
 
 def write_splits(
@@ -30,103 +42,98 @@ def write_splits(
     folder: Path,
     index_csv: Path,
     refits: bool = False,
+    formulas: Formulas | None = None,
+    keeps_columns: bool = False,
 ) -> None:
-    """Save the splits as folder/0, folder/1, ..., and list each one's rows in `index_csv`.
+    """Save each split under each formula, and list its rows in `index_csv`.
 
     If a model `refits`, the last ones train on all rows.
     """
     with atomic(index_csv) as scratch, scratch.open("wb") as index:
         index.write(b"params,seed,fold,row,part\n")
-        for number, split in enumerate(make_splits(table, spec, seeds, refits)):
-            save_split(split, folder / str(number))
+        for number, splits in enumerate(_by_division(table, spec, seeds, refits, formulas or {})):
+            listed: dict[str, Array] = {}
+            for split in splits:
+                save_split(split, split_folder(folder, split.formula, number))
+                for name, part in () if ALL_ROWS in split.params else split.parts.items():
+                    listed[name] = (
+                        np.union1d(listed[name], part.rows) if name in listed else part.rows
+                    )
             start = f"{split.params},{split.seed},{'' if split.fold is None else split.fold},"
-            for name, part in () if ALL_ROWS in split.params else split.parts.items():
-                rows = f",{name}\n{start}".join(map(str, part.rows.tolist()))
+            for name, positions in listed.items():
+                rows = f",{name}\n{start}".join(map(str, positions.tolist()))
                 index.write(f"{start}{rows},{name}\n".encode())
+    if keeps_columns or len(table.y) <= _ALWAYS_POOLED:
+        first = np.arange(len(table.y) - table.given_test_rows)  # a second file never trains
+        pool = replace(table.pool.take(first), polynomial=as_list(spec.polynomial)[0])
+        save_pool(folder / POOL_FOLDER, pool, table.rows[first])
 
 
 def make_splits(
     table: Table, spec: Dataset, seeds: list[int], refits: bool = False
 ) -> Iterator[Split]:
-    """The grid polynomial × test × seed × fold, in that order."""
-    spec = spec.model_copy(update={"reference_levels": table.reference_levels})
-    rule = spec.split or SplitRule.model_validate({})
-    for degree, share, seed in product(as_list(spec.polynomial), as_list(rule.test), seeds):
-        splitter = _splitter(table, rule, seed)
-        for fold, (train, test) in enumerate(_divisions(table, rule, splitter, share)):
-            yield _split(
-                table, spec, splitter, degree, share, train, test, fold if rule.folds else None
-            )
-    for degree in as_list(spec.polynomial) if refits else ():
-        splitter, rows = _splitter(table, rule, seeds[0]), np.arange(len(table.y))
-        yield _split(table, spec, splitter, degree, None, rows, rows[:0], None)
+    """Those without a formula."""
+    return chain.from_iterable(_by_division(table, spec, seeds, refits, {}))
 
 
-def _splitter(table: Table, rule: SplitRule, seed: int) -> Splitter:
-    method = rule.method or ("stratified" if table.classes else "random")
-    if method == "stratified" and not table.classes:
-        raise InputError(
-            f"{table.name}: a stratified split needs labels, but '{table.target}' holds numbers. "
-            "Leave out 'method', or set it to random."
-        )
-    partitions = rule.partition_rows or [table.rows_read]
-    if sum(partitions) != table.rows_read:
-        raise InputError(
-            f"{table.name}: 'partition_rows' adds up to {sum(partitions):,}, "
-            f"but there are {table.rows_read:,} rows."
-        )
-    keys = table.y if method == "stratified" else table.rows
-    return Splitter(method, keys if table.split_key is None else table.split_key, seed, partitions)
+def _by_division(
+    table: Table, spec: Dataset, seeds: list[int], refits: bool, formulas: Formulas
+) -> Iterator[Iterator[Split]]:
+    """For each seed and fold, a split for each formula."""
+    plain = None
+    with suppress(InputError):  # it is raised again below, if a model needs these rows
+        plain = complete_for(table, spec, None)
+    task = plain.table.task if plain and None in formulas.get(plain.table.task, ()) else table.task
+    models = {
+        formula: plain if plain and not formula else complete_for(table, spec, formula)
+        for formula in formulas.get(task) or [None]
+    }
+    pool = table.pool
+    first, *others = (own.rows for own in models.values())
+    are_alike = all(np.array_equal(first, rows) for rows in others)
+    notes = [] if are_alike else [other_rows_finding([len(x.rows) for x in models.values()])]
 
+    def splits(division: Division) -> Iterator[Split]:
+        for formula, own in models.items():
+            with about(formula):
+                split = _split(
+                    own.table,
+                    replace(pool, polynomial=division.degree),
+                    spec,
+                    division.of(own),
+                    formula,
+                )
+            findings = split.findings + notes
+            yield replace(split, task=task if formula else split.task, findings=findings)
 
-def _divisions(
-    table: Table, rule: SplitRule, splitter: Splitter, share: float
-) -> Iterator[tuple[Array, Array]]:
-    if rule.folds:
-        yield from splitter.folds(rule.folds)
-        return
-    n, given = len(table.y), table.given_test_rows
-    test = np.arange(n) >= n - given if given else splitter.holdout(share)
-    if test.all() or (share and not test.any()):
-        raise InputError(
-            f"{table.name}: a {splitter.method} split with test={share:g} leaves no "
-            f"{'training' if test.all() else 'test'} rows among {n:,}. "
-            "Change 'split'; 'test: 0' fits all rows."
-        )
-    yield np.flatnonzero(~test), np.flatnonzero(test)
+    return map(splits, divisions(table, plain, spec, seeds, refits))
 
 
 def _split(
-    table: Table,
-    spec: Dataset,
-    splitter: Splitter,
-    degree: int,
-    share: float | None,
-    train: Array,
-    test: Array,
-    fold: int | None,
+    table: Table, pool: Pool, spec: Dataset, division: Division, formula: str | None
 ) -> Split:
-    findings = table.findings + _class_findings(table, train, test)
-    findings += _cluster_findings(table, splitter, train, test)
+    train, test, splitter = division.train, division.test, splitter_of(table, spec, division.seed)
+    findings = table.findings + class_findings(table, train, test)
+    findings += cluster_findings(table, splitter, train, test)
     features = table.features.take(train)
     weights = _of(table.weights, train)
     check_total(len(train) if weights is None else weights.sum(), table.weight_type)
-    contract = Contract.of(features, weights, spec.reference_levels, table.form)
-    encoder = Encoder.under(contract, degree)
+    encoder = pool.encoder(formula, features, weights)
+    contract = encoder.contract
     imputed_share = contract.imputed_share(features, weights)
-    findings += column_findings(contract, features, spec.reference_levels)
+    findings += column_findings(contract, features, table.reference_levels)
     parts, imputed, widths = {}, 0, NEW_FILE if table.given_test_rows else SAME_FILE
     for name, rows in (("training", train), ("test", test)):
         if len(rows):
             features = features if rows is train else table.features.take(rows)
-            findings += contract.findings(features, name, widths)
+            findings += encoder.findings(features, name, widths)
             imputed += sum(int(features.columns[key].missing.sum()) for key in contract.names)
             parts[name] = Part(
                 X=encoder.transform(features),
                 y=table.y[rows],
                 rows=table.rows[rows],
                 weights=scaled(_of(table.weights, rows), table.weight_type),
-                offset=_of(table.offset, rows),
+                offset=encoder.offset(features, _of(table.offset, rows)),
                 cluster=_of(table.cluster, rows),
                 inner_fold=splitter.inner_folds(rows) if rows is train else None,
             )
@@ -143,10 +150,10 @@ def _split(
         test_sha256=table.test_sha256,
     )
     return Split(
-        params=spec.params(degree, share),
-        swept=spec.swept(degree, share),
+        params=spec.params(division.degree, division.share),
+        swept=spec.swept(division.degree, division.share),
         seed=splitter.seed,
-        fold=fold,
+        fold=division.fold,
         task=table.task,
         target=table.target,
         classes=table.classes,
@@ -162,63 +169,9 @@ def _split(
         test=parts.get("test"),
         cluster=table.cluster_column,
         classes_ordered=table.are_classes_ordered,
+        formula=formula,
     )
 
 
 def _of(values: Array | None, rows: Array) -> Array | None:
     return None if values is None else values[rows]
-
-
-def _cluster_findings(table: Table, splitter: Splitter, train: Array, test: Array) -> list[Finding]:
-    if table.cluster is None or splitter.method == "time":
-        return []
-    name, shared = str(table.cluster_column), np.isin(table.cluster[test], table.cluster[train])
-    message = (
-        f"{shared.sum():,} test rows share their '{name}' with a training row, so their scores may "
-        f"flatter. To keep clusters together, set 'split: {{method: group, column: {name}}}'."
-    )
-    return [Finding("split_clusters", [name], message)] * bool(shared.any())
-
-
-def _class_findings(table: Table, train: Array, test: Array) -> list[Finding]:
-    if not table.classes:
-        return []
-    codes, classes = table.y.astype(int), np.array(table.classes)
-    counts = table.weights if table.weight_type == "frequency" else None
-    trained, tested = (np.bincount(codes[x], _of(counts, x), len(classes)) for x in (train, test))
-    if np.count_nonzero(trained) == 1:
-        raise InputError(
-            f"{table.name}: the training rows have only one class of '{table.target}', "
-            f"'{classes[trained.argmax()]}'. Use a stratified split, or hold out fewer rows."
-        )
-    problems = {
-        "no training rows, so it cannot be learnt": trained == 0,
-        f"fewer than {RARE_CLASS_ROWS} training rows": (trained > 0) & (trained < RARE_CLASS_ROWS),
-        "no test rows, so its recall is undefined": (trained > 0) & (tested == 0) & (len(test) > 0),
-    }
-    return [
-        Finding("rare_class", classes[which].tolist(), f"Class {listing(classes[which])}: {what}.")
-        for what, which in problems.items()
-        if which.any()
-    ]
-
-
-def column_findings(
-    contract: Contract, features: Features, references: dict[str, str]
-) -> list[Finding]:
-    """Columns that these training rows give no term, or not the reference level asked for."""
-    found = [
-        Finding("left_out", [name], f"'{name}' is empty in the training rows.")
-        for name in sorted(features.columns.keys() - set(contract.names))
-    ]
-    for rule in contract.factors:
-        name, levels = rule.name, features.columns[rule.name].levels
-        if not rule.contrasts:
-            message = f"'{name}' is always {rule.reference} in the training rows"
-            found.append(Finding("left_out", [name], f"{message}, so it has no term."))
-        elif name in references:
-            asked = levels[find_label(references[name], levels, name)]
-            if asked != rule.reference:
-                message = f"No training row has '{name}' = {asked}, so the reference level is"
-                found.append(Finding("reference_level", [name], f"{message} {rule.reference}."))
-    return found

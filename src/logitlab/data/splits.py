@@ -2,7 +2,7 @@
 
 import hashlib
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,6 +33,9 @@ class Splitter:
     seed: int
     partition_rows: Sequence[int] = ()
     stage: str = "outer"
+    # Some of the rows, with their own keys. They are divided as if there were no others, which
+    # then join their group or time, or are divided among themselves.
+    core: tuple[Array, Array] | None = None
 
     @property
     def salt(self) -> str:
@@ -40,6 +43,8 @@ class Splitter:
 
     def holdout(self, share: float) -> Array:
         """Whether each row is a test row."""
+        if self.core:
+            return self._around_core(lambda splitter: splitter.holdout(share))
         n = len(self.keys)
         if share == 0:
             return np.zeros(n, bool)
@@ -80,10 +85,29 @@ class Splitter:
     def inner_folds(self, train: Array) -> Array:
         """The fold of each training row, counted from 0, for choosing among a model's settings."""
         method = {"hash": "group", "spark1": "random"}.get(self.method, self.method)
-        inner = replace(self, method=method, keys=self.keys[train], stage="inner")
+        inner = replace(self, method=method, keys=self.keys[train], stage="inner", core=None)
         return inner._assign(INNER_FOLDS).astype(np.int32)
 
+    def _around_core(self, divide: Callable[["Splitter"], Array]) -> Array:
+        assert self.core
+        (rows, keys), plain = self.core, replace(self, core=None)
+        if self.method in ("hash", "spark1"):  # a row's side depends on that row alone
+            return divide(plain)
+        known = divide(replace(plain, keys=keys))
+        sides, is_left = np.empty(len(self.keys), known.dtype), np.ones(len(self.keys), bool)
+        sides[rows], is_left[rows] = known, False
+        if self.method in ("group", "time"):
+            order = np.argsort(keys)
+            before = order[(np.searchsorted(keys[order], self.keys, "right") - 1).clip(0)]
+            joins = is_left & ((keys[before] == self.keys) | (self.method == "time"))
+            sides[joins], is_left[joins] = known[before[joins]], False
+        if is_left.any():
+            sides[is_left] = divide(replace(plain, keys=self.keys[is_left], stage="incomplete"))
+        return sides
+
     def _assign(self, count: int) -> Array:
+        if self.core:
+            return self._around_core(lambda splitter: splitter._assign(count))
         n = len(self.keys)
         match self.method:
             case "hash":

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,12 @@ import numpy as np
 from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import WeightType
 from logitlab.core.rows import Rows
-from logitlab.data.about import ABOUT_FILE, Account
+from logitlab.data.about import ABOUT_FILE, POOL_FOLDER, Account
+from logitlab.data.column_files import open_pool
+from logitlab.data.columns import Features
 from logitlab.data.encoder import Encoder
 from logitlab.data.offsets import Offset, offsets_from_json
+from logitlab.data.pool import Pool
 from logitlab.errors import Finding, InputError, listing
 from logitlab.files import read_json, write_json
 
@@ -62,6 +66,21 @@ class Split:
     test: Part | None
     cluster: str | None = None  # the column that the parts' clusters come from
     classes_ordered: bool = False  # by the config or the source
+    formula: str | None = None
+    pool_folder: Path | None = None  # of the dataset's typed columns, if they are stored
+
+    @cached_property
+    def pool(self) -> Pool | None:
+        """Of the training rows."""
+        if not self.pool_folder:
+            return None
+        pool = open_pool(self.pool_folder, self.train.rows)
+        return pool if self.formula else replace(pool, polynomial=self.encoder.polynomial)
+
+    @property
+    def features(self) -> Features | None:
+        """The typed columns of the training rows, with those that any formula names."""
+        return self.pool.features if self.pool else None
 
     @property
     def terms(self) -> list[str]:
@@ -91,6 +110,10 @@ def save_split(split: Split, folder: Path) -> dict[str, str]:
     about |= {"findings": [asdict(finding) for finding in split.findings], "test": None}
     about |= {"encoder": split.encoder.to_json(), "terms": split.terms}
     about |= {"account": asdict(split.account), "offsets": list(map(asdict, split.offsets))}
+    del about["pool_folder"]
+    about["rows"] = [
+        hashlib.sha256(part.rows.tobytes()).hexdigest() for part in split.parts.values()
+    ]
     meaning = json.dumps([about[key] for key in _MEANING]).encode()
     for name, part in split.parts.items():
         digest = hashlib.sha256(meaning)
@@ -109,7 +132,8 @@ def replace_hashes(folder: Path, train: str | None, test: str | None) -> None:
 
 def open_split(folder: Path) -> Split:
     about = read_json(folder / ABOUT_FILE)
-    del about["terms"]
+    del about["terms"], about["rows"]
+    about["pool_folder"] = pool if (pool := folder.parent / POOL_FOLDER).exists() else None
     about |= {name: _open_part(folder, name) if about[name] else None for name in ("train", "test")}
     about["findings"] = [Finding(**finding) for finding in about["findings"]]
     about |= {

@@ -1,21 +1,19 @@
 """A loaded dataset: typed columns and a target, before any split."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.config.dataset import WeightType
-from logitlab.data.columns import Column, Features, Notation, SparseColumns
+from logitlab.data.column_files import open_columns, save_columns
+from logitlab.data.columns import Features
 from logitlab.data.contract import FileForm
 from logitlab.data.offsets import Offset, offsets_from_json
+from logitlab.data.pool import Pool
 from logitlab.errors import Finding
 from logitlab.files import read_json, write_json
 
 _ARRAYS = ("y", "rows", "weights", "offset", "cluster", "split_key")
-_CSR = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -42,53 +40,37 @@ class Table:
     sha256: str
     test_sha256: str | None
     findings: list[Finding]
+    # Where formulas are fitted, `features` also holds the columns that they name, and a row that
+    # lacks a feature is still there. These are then the features of a model without a formula.
+    usual: list[str] | None = None
+    unread: list[str] = field(default_factory=list)  # some of the source's other columns
+
+    @property
+    def pool(self) -> Pool:
+        usual = list(self.features.columns) if self.usual is None else self.usual
+        return Pool(self.features, usual, self.reference_levels, self.form, unread=self.unread)
+
+    def take(self, rows: Array) -> "Table":
+        """These rows, which are in ascending order."""
+        if len(rows) == len(self.y):
+            return self
+        arrays = {key: x[rows] for key in _ARRAYS if (x := getattr(self, key)) is not None}
+        tested = int((rows >= len(self.y) - self.given_test_rows).sum())
+        return replace(self, features=self.features.take(rows), given_test_rows=tested, **arrays)
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        about = {field.name: getattr(self, field.name) for field in fields(self)}
+        about = {x.name: getattr(self, x.name) for x in fields(self)}
         arrays = {key: about.pop(key) for key in _ARRAYS}
-        columns, block = list(self.features.columns.values()), self.features.block
-        arrays |= {f"column{j}": column.values for j, column in enumerate(columns)}
-        arrays |= {key: getattr(block.matrix, key) for key in _CSR} if block else {}
-        # One file for all arrays, since a wide table would otherwise need thousands.
-        places = {}
-        with (folder / "arrays.bin").open("wb") as file:
-            for key, array in arrays.items():
-                if array is not None:
-                    places[key] = [array.dtype.str, len(array), file.tell()]
-                    file.write(np.ascontiguousarray(array).data)
-                    file.write(bytes(-file.tell() % 8))
-        about["features"] = {
-            "columns": [asdict(replace(column, values=np.empty(0))) for column in columns],
-            "block": block and block.names,
-        }
+        del about["features"]
+        save_columns(folder, self.features, {k: x for k, x in arrays.items() if x is not None})
         about["findings"] = [asdict(finding) for finding in self.findings]
         about["offsets"] = list(map(asdict, self.offsets))
-        write_json(folder / "table.json", about | {"form": asdict(self.form), "arrays": places})
+        write_json(folder / "table.json", about | {"form": asdict(self.form)})
 
     @classmethod
     def open(cls, folder: Path) -> "Table":
         about = read_json(folder / "table.json")
-        stored = np.memmap(folder / "arrays.bin", mode="c")
-        arrays = {key: np.frombuffer(stored, *place) for key, place in about.pop("arrays").items()}
-        about["features"] = _features(about["features"], arrays)
+        about["features"], arrays = open_columns(folder)
         about["findings"] = [Finding(**finding) for finding in about["findings"]]
         about |= {"form": FileForm(**about["form"]), "offsets": offsets_from_json(about["offsets"])}
         return cls(**about, **{key: arrays.get(key) for key in _ARRAYS})  # type: ignore[arg-type]
-
-
-def _features(about: dict[str, Any], arrays: dict[str, Array]) -> Features:
-    n_rows, block = len(arrays["y"]), None
-    columns = [_column(column, arrays[f"column{j}"]) for j, column in enumerate(about["columns"])]
-    if names := about["block"]:
-        from scipy.sparse import csr_array
-
-        block = SparseColumns(
-            names, csr_array(tuple(arrays[key] for key in _CSR), (n_rows, len(names)))
-        )
-    return Features(n_rows, {column.name: column for column in columns}, block)
-
-
-def _column(about: dict[str, Any], values: Array) -> Column:
-    levels, notation = tuple(about["levels"]), Notation(**about["notation"])
-    return Column(about["name"], about["kind"], values, levels, notation, about["has_own_order"])

@@ -1,6 +1,6 @@
 """From the points of a grid to their fits. The workflow and Python both come this way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -13,16 +13,20 @@ from logitlab.errors import InputError
 from logitlab.kinds.base import Fitted, kind_of
 from logitlab.kinds.training import Training
 from logitlab.models.fit import Fit
+from logitlab.models.given import Taken
 from logitlab.models.model import Model
 
 _LASSO_SPAN, _WIDE_LASSO_SPAN = 1e-3, 1e-2
 _ABOVE_ROUNDING = 1 + 1e-9  # so that every slope is exactly zero at the first value
 
 
-def fit_grid(training: Training, points: Sequence[GridPoint], seed: int) -> list[Fit]:
-    """In the grid's order."""
+def fit_grid(
+    taken: Mapping[str | None, Taken], points: Sequence[GridPoint], seed: int
+) -> list[Fit]:
+    """In the grid's order, each on the rows of its formula."""
     fits: dict[int, Fit] = {}
     for path in paths_in(points):
+        training = taken[points[path[0]].settings.design_formula].training
         grid = [resolved(training, points[k]).settings for k in path]
         fits.update(zip(path, fit_path(training, grid, seed), strict=True))
     return [fits[k] for k in range(len(points))]

@@ -6,25 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from logitlab.arrays import Array, Matrix
+from logitlab.arrays import Array
 from logitlab.config.dataset import Dataset
 from logitlab.config.settings import Settings
 from logitlab.core.blocks import LocalBlocks
 from logitlab.core.rows import Rows
-from logitlab.data.contract import Contract, FileForm, NumberRule
-from logitlab.data.encoder import Encoder
+from logitlab.data.columns import Features
+from logitlab.data.contract import FileForm, NumberRule
 from logitlab.data.offsets import OFFSET_KEYS, Offset
+from logitlab.data.pool import Pool
 from logitlab.data.weights import check_total, scaled, weight_findings, weight_type_of
 from logitlab.errors import DataWarning, InputError, warn
 from logitlab.kinds.base import kind_of
 from logitlab.kinds.training import Training
 from logitlab.models import inputs
+from logitlab.models.encoding import COLUMN_KEYS, of_frame, of_matrix, still_counted
 
-_COLUMN_KEYS = (
-    *("categorical", "reference_levels", "missing_values"),
-    *("decimal", "day_first", "first_year"),
-)
-DATA_KEYS = ("weight_type", "missing", *_COLUMN_KEYS)  # the dataset keys that `fit` takes
+DATA_KEYS = ("weight_type", "missing", *COLUMN_KEYS)  # the dataset keys that `fit` takes
 
 
 @dataclass(frozen=True)
@@ -38,18 +36,22 @@ class Given:
     positive: Any
     classes: Sequence[Any] | None
     terms: Sequence[str] | None
+    target: str | None = None  # as the left side of a formula names it
+    array_columns: tuple[str, ...] = ()  # if a formula has made a frame of an array
 
 
 @dataclass(frozen=True)
-class _Encoded:
-    X: Matrix
-    rows: Array | slice  # those of the given ones that are used
-    terms: list[str]
-    encoder: Encoder | None = None
-    imputed_share: float = 0.0
+class Taken:
+    training: Training
+    rows: Array | slice  # those of the given ones that it has
+    given: int
+
+    @property
+    def positions(self) -> Array:
+        return np.arange(self.given)[self.rows]
 
 
-def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
+def training_from(given: Given, spec: Dataset, settings: Settings) -> Taken:
     inputs.check_indexes(X=given.X, y=given.y, weights=given.weights, cluster=given.cluster)
     frame = inputs.as_frame(given.X)
     X = inputs.as_matrix(given.X) if frame is None else frame
@@ -59,17 +61,26 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
     weights = _weights(inputs.by_row(given.weights, "weights", frame), length)
     cluster = _clusters(inputs.by_row(given.cluster, "cluster", frame), length)
     offsets, offset = _offsets(given, X)
-    if frame is not None:  # a column with one of these roles is no feature
-        names = {x.rule.name for x in offsets if isinstance(getattr(given, x.key), str)}
-        names |= {name for name in (given.weights, given.cluster) if isinstance(name, str)}
-        X = frame.drop(columns=[x for x in frame.columns if str(x) in names]) if names else frame
     is_counted = _are_counted(weights, offset)
-    encoded = (_of_matrix if frame is None else _of_frame)(
-        X, weights, is_counted, given.terms, spec
-    )
+    if frame is None:
+        encoded = of_matrix(X, is_counted, given.terms, spec)
+    else:
+        roles = {x.rule.name for x in offsets if isinstance(getattr(given, x.key), str)}
+        roles |= {name for name in (given.weights, given.cluster) if isinstance(name, str)}
+        unread = _unread(given, frame, roles, spec)
+        if given.target:  # as in the workflow, a row without it is dropped
+            import pandas as pd
+
+            is_counted = still_counted(is_counted, pd.isna(y), f"lack '{given.target}', the target")
+        encoded = of_frame(frame, unread, settings.design_formula, weights, is_counted, spec)
+        if given.array_columns:
+            encoded = encoded.of_array(given.array_columns)
     y = y[encoded.rows]
     weights, offset, cluster = (
         None if x is None else x[encoded.rows] for x in (weights, offset, cluster)
+    )
+    offset = (
+        offset if encoded.offset is None else encoded.offset + (0 if offset is None else offset)
     )
     weight_type = weight_type_of(weights, spec.weight_type)
     check_total(len(y) if weights is None else weights.sum(), weight_type)
@@ -80,7 +91,7 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
         inputs.check_numbers(y, "y", f"A {family.name} model", family.impossible)
     for finding in weight_findings(weights, spec.weight_type, y):
         warn(finding.message, DataWarning)
-    return Training(
+    training = Training(
         LocalBlocks(Rows(encoded.X, y, scaled(weights, weight_type), offset, cluster)),
         encoded.terms,
         labels,
@@ -91,7 +102,19 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Training:
         are_classes_declared=given.classes is not None,
         cluster=given.cluster if isinstance(given.cluster, str | None) else "cluster",
         are_classes_ordered=bool(labels) and _has_order(given, labels),
+        read_pool=encoded.read_pool,
     )
+    return Taken(training, encoded.rows, length)
+
+
+def _unread(given: Given, frame: Any, roles: set[str], spec: Dataset) -> Pool:
+    """The names of the columns. One that has another role is no feature."""
+    names = [str(label) for label in frame.columns]
+    usual = [name for name in names if name not in roles]
+    if given.terms is not None and inputs.term_names(given.terms, len(usual)) != usual:
+        raise InputError("'terms' is for an array, and X has names of its own. Rename its columns.")
+    form = FileForm(tuple(spec.missing_values), given.target)
+    return Pool(Features(len(frame), {}), usual, form=form, unread=names)
 
 
 def _has_order(given: Given, labels: list[Any]) -> bool:
@@ -153,52 +176,3 @@ def _classes(given: Given, y: Array) -> Sequence[Any] | None:
         return given.classes
     seen = set(y.tolist())
     return [label for label in order if label in seen]
-
-
-def _of_matrix(
-    X: Matrix, weights: Array | None, is_counted: Array, terms: Any, spec: Dataset
-) -> _Encoded:
-    for key in (key for key in _COLUMN_KEYS if key in spec.model_fields_set):
-        raise InputError(f"{key}: this key has no effect here; it is for a DataFrame.")
-    if spec.missing == "impute" and "missing" in spec.model_fields_set:
-        raise InputError("missing: only the cells of a DataFrame are imputed.")
-    rows = _usable(is_counted, inputs.rows_with(np.isnan, X) if spec.missing == "drop" else None)
-    X = X if isinstance(rows, slice) else X[rows]
-    return _Encoded(X, rows, inputs.term_names(terms, X.shape[1]))
-
-
-def _of_frame(
-    frame: Any, weights: Array | None, is_counted: Array, terms: Any, spec: Dataset
-) -> _Encoded:
-    from logitlab.data.frame import frame_features, plain_design, warn_of
-
-    features, spec = frame_features(frame, spec)
-    if terms is not None and inputs.term_names(terms, frame.shape[1]) != list(features.columns):
-        raise InputError("'terms' is for an array, and X has names of its own. Rename its columns.")
-    for name, column in features.columns.items() if spec.missing == "error" else ():
-        if column.missing.any():
-            raise InputError(f"X: '{name}' is missing in row {column.missing.argmax()} (from 0).")
-    rows = _usable(
-        is_counted, features.incomplete(features.columns) if spec.missing == "drop" else None
-    )
-    if not isinstance(rows, slice):
-        features, weights = features.take(rows), None if weights is None else weights[rows]
-    form = FileForm(tuple(spec.missing_values))
-    contract = Contract.of(features, weights, spec.reference_levels, form)
-    encoder, share = Encoder.under(contract), contract.imputed_share(features, weights)
-    warn_of(
-        contract.findings(features, "given") if features.incomplete(contract.names).any() else []
-    )
-    X = plain_design(frame, encoder) if isinstance(rows, slice) else None
-    X = inputs.as_matrix(encoder.transform(features) if X is None else X)
-    return _Encoded(X, rows, encoder.terms, encoder, share)
-
-
-def _usable(keep: Array, incomplete: Array | None) -> Array | slice:
-    """Those of the rows to `keep` that are complete; a slice if that is all rows."""
-    if incomplete is not None and incomplete.any():
-        message = f"{incomplete.sum():,} of {len(incomplete):,} rows lack a value, and are dropped."
-        if not (keep := keep & ~incomplete).any():
-            raise InputError(f"{message} No row is left.")
-        warn(message, DataWarning)
-    return slice(None) if keep.all() else np.flatnonzero(keep)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from logitlab.config.grid import GridPoint, paths_in
 from logitlab.config.sweep import Scope
-from logitlab.data.about import About
+from logitlab.data.about import Round
 from logitlab.data.splits import INNER_FOLDS
 from logitlab.files import digest
 from logitlab.models.selection import FoldScore, Selection
@@ -15,28 +15,34 @@ from logitlab.selection.choice import choose, scores_by_point
 
 
 def select(
-    splits: dict[Path, About], points: list[GridPoint], scope: Scope, cache: Cache
-) -> dict[Path, Selection]:
-    def key(about: About, fold: int, path: list[GridPoint]) -> str:
-        given = about.train, about.seed, fold, [point.identity for point in path], scope.select
-        return digest([code_of("fit"), code_of("select"), given])
+    rounds: list[Round], points: list[GridPoint], scope: Scope, cache: Cache
+) -> dict[Round, Selection]:
+    def key(one: Round, fold: int, path: list[GridPoint]) -> str:
+        # A rival formula matters only where it has other rows.
+        own = one.abouts[path[0].settings.design_formula]
+        rows = list(dict.fromkeys(about.rows[0] for about in one.abouts.values()))
+        given = own.train, own.seed, fold, [point.identity for point in path], scope.select
+        return digest([code_of("fit"), code_of("select"), given, rows])
 
-    def selection(about: About) -> Selection:
-        scores = scores_by_point(points, lambda *at: cache.read(key(about, *at), list[FoldScore]))
+    def selection(one: Round) -> Selection:
+        scores = scores_by_point(points, lambda *at: cache.read(key(one, *at), list[FoldScore]))
         return choose(points, scores, scope)
 
     paths = [[points[k] for k in path] for path in paths_in(points)]
     cache.fill(
         {
-            key(about, fold, path): (_scores, folder, fold, path, scope.select)
-            for (folder, about), fold, path in product(splits.items(), range(INNER_FOLDS), paths)
+            key(one, fold, path): (_scores, one.folders, fold, path, scope.select)
+            for one, fold, path in product(rounds, range(INNER_FOLDS), paths)
         }
     )
-    return {folder: selection(about) for folder, about in splits.items()}
+    return {one: selection(one) for one in rounds}
 
 
-def _scores(folder: Path, fold: int, path: list[GridPoint], metric: str) -> list[FoldScore]:
+def _scores(
+    folders: dict[str | None, Path], fold: int, path: list[GridPoint], metric: str
+) -> list[FoldScore]:
     from logitlab.pipeline.prepared import prepared  # numba loads only if there is work
 
-    rows = prepared(folder, path[0].settings)
-    return rows.folds.scores(fold, path, metric, rows.split.seed)
+    settings = path[0].settings
+    rows = prepared(folders[settings.design_formula], settings)
+    return rows.folds(tuple(folders.values())).scores(fold, path, metric, rows.split.seed)

@@ -11,13 +11,14 @@ _EVERYWHERE = (
     *("arrays.py", "errors.py", "files.py", "grouping.py", "limits.py"),
     "config/schema.py",
 )
-_READING = ("data", "spark", "config/dataset.py", "core/rows.py", "urls.py")
+_READING = ("data", "spark", "config/dataset.py", "config/formula", "core/rows.py", "urls.py")
 _FITTING = (
     *("core", "inference", "kinds", "models", "records", "selection/paths.py", "spark/blocks.py"),
     *("catalogue/families.py", "catalogue/kinds.py", "catalogue/solvers.py"),
     *("config/settings.py", "config/grid.py", "config/sweep.py", "data/store.py"),
     *("pipeline/prepared.py", "pipeline/recording.py", "pipeline/cache.py"),
-    "pipeline/model_files.py",
+    *("pipeline/model_files.py", "config/formula", "data/formula", "data/encoder.py"),
+    *("data/plain.py", "data/pool.py", "data/column_files.py"),
 )
 _SCORING = ("scoring", "catalogue/metrics.py")
 _PARSERS = ("chardet", "clevercsv", "pandas", "pyarrow", "pyspark", "python-calamine")
@@ -27,8 +28,8 @@ _RENDERERS = ("contourpy", "fonttools", "kiwisolver", "matplotlib", "pillow")
 # depends on reaches the later ones through its files.
 STEPS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "load": (_READING, ("numpy", "scipy", "scikit-learn", "statsmodels", "pydantic", *_PARSERS)),
-    "split": (_READING, ("numpy", "scipy", *_PARSERS)),
-    "fit": (_FITTING, ("numpy", "scipy", "numba", "llvmlite", "msgspec", "pydantic")),
+    "split": (_READING, ("numpy", "scipy", "formulaic", *_PARSERS)),
+    "fit": (_FITTING, ("numpy", "scipy", "numba", "llvmlite", "msgspec", "pydantic", "formulaic")),
     "select": ((*_SCORING, "selection", "pipeline/cross_validation.py"), ()),
     "score": ((*_SCORING, "report/predictions.py", "report/text.py"), ("pyarrow",)),
     "check": (("verify",), ("statsmodels",)),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from logitlab.config.experiment import Experiment
-from logitlab.data.about import ABOUT_FILE
+from logitlab.data.about import ABOUT_FILE, first_split
 from logitlab.pipeline.wildcards import names_in
 
 _BASE_MB = 800  # Python and its libraries
@@ -72,8 +72,8 @@ def _megabytes(inputs: Iterable[str]) -> float:
     for place in map(Path, inputs):
         if place.parent.name == "cache":
             continue
-        if (place / "0" / ABOUT_FILE).exists():  # one split is open at a time
-            place /= "0"
+        if (first_split(place) / ABOUT_FILE).exists():  # one split is open at a time
+            place = first_split(place)
         for path in (place, *place.rglob("*")):
             with suppress(OSError):  # it is yet to be made
                 total += path.stat().st_size

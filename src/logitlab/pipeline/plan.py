@@ -5,9 +5,12 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from logitlab.config.dataset import Task
 from logitlab.config.experiment import Experiment, dataset_keys
+from logitlab.config.formula.terms import formula_from
+from logitlab.config.grid import formulas_of
 from logitlab.config.schema import as_list
 from logitlab.files import digest
 from logitlab.pipeline.fingerprints import (
@@ -48,13 +51,35 @@ class Plan:
         keys = {key: value for key, value in dataset_keys(spec).items() if key != "split"}
         if spec.split and spec.split.column:  # that column is read in its own way
             keys["split"] = {"method": spec.split.method, "column": spec.split.column}
-        return {"dataset": dataset, "keys": keys}
+        formulas = {x for some in self._formulas(dataset).values() for x in some if x}
+        named = sorted({name for text in formulas for name in formula_from(text).columns})
+        return {"dataset": dataset, "keys": keys} | ({"named": named} if formulas else {})
 
     def split(self, dataset: str) -> Arguments:
         keys = dataset_keys(self.experiment.datasets[dataset])
         models = self.experiment.models_for(dataset)
         refits = any(self.experiment.models[model].scope.refit for model in models)
-        return {"dataset": dataset, "keys": keys, "seeds": self.experiment.seeds, "refits": refits}
+        points = (x for model in models for x in self.experiment.models[model].points)
+        keeps = any(x.settings.formula or x.settings.effects or x.settings.crude for x in points)
+        formulas = self._formulas(dataset)
+        return {
+            "dataset": dataset,
+            "keys": keys,
+            "seeds": self.experiment.seeds,
+            "refits": refits,
+            "formulas": formulas if any(map(any, formulas.values())) else {},
+            "keeps_columns": keeps,
+        }
+
+    def _formulas(self, dataset: str) -> dict[str, list[str | None]]:
+        """For each task that the dataset may turn out to have, those of the models that suit it."""
+        known, entries = self.experiment.datasets[dataset].task, self.experiment.models.values()
+        return {
+            task: sorted(
+                formulas_of(x for e in entries for x in e.points_for(dataset, task)), key=str
+            )
+            for task in ([known] if known else get_args(Task))
+        }
 
     def fit(self, dataset: str, model: str) -> Arguments:
         entry = self.experiment.models[model]
@@ -85,7 +110,7 @@ class Plan:
         """The names of an entry's saved models, if the dataset turns out to have this task."""
         spec, entry = self.experiment.datasets[dataset], self.experiment.models[model]
         points = entry.points_for(dataset, task)
-        swept = [""] * bool(points) if entry.scope.select else [point.setting for point in points]
+        swept = [""] * bool(points) if entry.scope.select else [x.file_words for x in points]
         shares = as_list(spec.split.test) if spec.split else [0.0]
         splits = [spec.params(*pair) for pair in product(as_list(spec.polynomial), shares)]
         seeds = self.experiment.seeds if len(self.experiment.seeds) > 1 else [None]

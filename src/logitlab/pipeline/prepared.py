@@ -1,6 +1,6 @@
 """From a stored split to the rows as one family of models reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from logitlab.kinds.base import kind_of
 from logitlab.kinds.training import Training
 from logitlab.models.inputs import check_numbers
 from logitlab.scoring.evaluate import baseline_of
-from logitlab.selection.folds import Folds
+from logitlab.selection.folds import Folds, shared_folds
 
 
 @dataclass
@@ -22,6 +22,7 @@ class Prepared:
     split: Split
     classes: list[str]  # none if the target is read as amounts
     parts: dict[str, Blocks]
+    _folds: dict[tuple[Path, ...], Folds] = field(default_factory=dict)
 
     @cached_property
     def baseline(self) -> Array:
@@ -42,12 +43,18 @@ class Prepared:
             split.classes_declared,
             cluster=split.cluster,
             are_classes_ordered=split.classes_ordered or all(map(is_number, split.classes)),
+            read_pool=lambda: split.pool,
         ).without_absent_labels()
 
-    @cached_property
-    def folds(self) -> Folds:
-        assert self.split.train.inner_fold is not None
-        return Folds(self.training, self.split.train.inner_fold, self.split.ordered)
+    def folds(self, rivals: tuple[Path, ...]) -> Folds:
+        """`rivals` are the splits of all the formulas that are compared, this one too."""
+        if rivals not in self._folds:
+            own = self.split.train
+            parts = [open_split(folder).train for folder in rivals] if len(rivals) > 1 else [own]
+            assert parts[0].inner_fold is not None
+            numbers = shared_folds(own.rows, [part.rows for part in parts], parts[0].inner_fold)
+            self._folds[rivals] = Folds(self.training, numbers, self.split.ordered)
+        return self._folds[rivals]
 
 
 def prepared(folder: Path, settings: Settings) -> Prepared:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from logitlab.data.about import ABOUT_FILE, About
+from logitlab.data.about import ABOUT_FILE, About, first_split
 from logitlab.pipeline.internals import Internals
 from logitlab.pipeline.manifest import Manifest
 from logitlab.pipeline.markers import BEGUN, COMPUTED
@@ -27,7 +27,7 @@ class Outline:
 
     @staticmethod
     def of(splits: Path | str) -> "Outline":
-        path = Path(splits, "0", ABOUT_FILE)
+        path = first_split(Path(splits)) / ABOUT_FILE
         return _outline(path.absolute(), path.stat().st_ctime_ns)
 
     def has_predictions(self, fits: int) -> bool:

@@ -1,8 +1,9 @@
 """Fitting the points of a grid in each fold, and scoring them on the rows that it holds out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
@@ -12,9 +13,11 @@ from logitlab.config.sweep import ModelEntry
 from logitlab.core.blocks import LocalBlocks
 from logitlab.core.trace import FINISHED
 from logitlab.data.splits import Splitter
+from logitlab.errors import InputError
 from logitlab.kinds.training import Training
 from logitlab.models.fit import Fit
 from logitlab.models.fitting import fit_path, resolved
+from logitlab.models.given import Taken
 from logitlab.models.selection import FoldScore
 from logitlab.scoring.evaluate import metric_value
 from logitlab.selection.choice import choose, scores_by_point
@@ -24,7 +27,7 @@ from logitlab.selection.paths import coefficient_path
 @dataclass(eq=False)
 class Folds:
     training: Training
-    numbers: Array  # each row's fold
+    numbers: Array  # each row's fold; -1 for one that takes no part
     is_ordered: bool = False  # in time: a fold is predicted from the earlier ones only
     _latest: dict[int, tuple[Training, Training] | None] = field(default_factory=dict)
 
@@ -54,22 +57,44 @@ class Folds:
         """The rows to learn from and those held out; None if either is lacking, or a label is."""
         training, numbers = self.training, self.numbers
         assert isinstance(training.blocks, LocalBlocks)
-        learn = np.flatnonzero(numbers < fold if self.is_ordered else numbers != fold)
+        learn = np.flatnonzero(
+            (numbers >= 0) & (numbers < fold if self.is_ordered else numbers != fold)
+        )
         held, y = np.flatnonzero(numbers == fold), training.blocks.rows.y
         if not (len(learn) and len(held)) or (training.classes and np.ptp(y[learn]) == 0):
             return None
         return training.take(learn).without_absent_labels(), training.take(held)
 
 
-def cross_validated(training: Training, entry: ModelEntry, seed: int) -> Fit:
+def shared_folds(own: Array, rivals: list[Array], folds_of_first: Array) -> Array:
+    """The fold of each of a formula's `own` rows. Rivals are compared on the rows that all have."""
+    if all(np.array_equal(rows, own) for rows in rivals):
+        return folds_of_first
+    if not len(common := reduce(np.intersect1d, rivals)):
+        raise InputError("select: no training row is complete in the columns of all the formulas.")
+    numbers = np.full(len(own), -1)
+    numbers[np.searchsorted(own, common)] = folds_of_first[np.searchsorted(rivals[0], common)]
+    return numbers
+
+
+def cross_validated(taken: Mapping[str | None, Taken], entry: ModelEntry, seed: int) -> Fit:
     """The chosen fit, by the folds that the workflow makes of these rows with this seed."""
-    assert isinstance(training.blocks, LocalBlocks)
-    y, points, metric = training.blocks.rows.y, entry.points, str(entry.scope.select)
-    splitter = Splitter("stratified" if training.classes else "random", y, seed)
-    folds = Folds(training, splitter.inner_folds(np.arange(len(y))))
-    scores = scores_by_point(points, lambda fold, path: folds.scores(fold, path, metric, seed))
-    selection = choose(points, scores, entry.scope)
+    points, metric, first = entry.points, str(entry.scope.select), next(iter(taken.values()))
+    assert isinstance(first.training.blocks, LocalBlocks)
+    y, rivals = first.training.blocks.rows.y, [x.positions for x in taken.values()]
+    splitter = Splitter("stratified" if first.training.classes else "random", y, seed)
+    numbers = splitter.inner_folds(np.arange(len(y)))
+    folds = {
+        formula: Folds(x.training, shared_folds(x.positions, rivals, numbers))
+        for formula, x in taken.items()
+    }
+
+    def score(fold: int, path: list[GridPoint]) -> list[FoldScore]:
+        return folds[path[0].settings.design_formula].scores(fold, path, metric, seed)
+
+    selection = choose(points, scores_by_point(points, score), entry.scope)
     path, place = path_through(points, selection.chosen)
+    training = taken[path[0].settings.design_formula].training
     path = [resolved(training, point) for point in path]
     fits = fit_path(training, [point.settings for point in path], seed)
     selection = replace(selection, path=coefficient_path(path, fits))

@@ -8,7 +8,7 @@ from logitlab.arrays import Array
 from logitlab.config.dataset import WeightType
 from logitlab.data.columns import Column, Features
 from logitlab.data.contract import Contract, LevelRule, NumberRule, Rule, rule_of
-from logitlab.data.prepare import column_findings
+from logitlab.data.split_findings import column_findings
 from logitlab.data.weights import check_total, weight_type_of
 from logitlab.errors import Finding, InputError
 from logitlab.spark.session import on_executors

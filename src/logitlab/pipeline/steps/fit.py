@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from logitlab.config.grid import GridPoint, path_through, paths_in
+from logitlab.config.grid import GridPoint, formulas_of, path_through, paths_in
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import model_entry
-from logitlab.data.about import About, split_folders
+from logitlab.data.about import About, Round, first_split, rounds_in
 from logitlab.data.store import open_split
 from logitlab.errors import InputError
 from logitlab.files import digest
@@ -30,12 +30,19 @@ from logitlab.selection.choice import usual_choice
 class _Job:
     """A path on one split. It is cached whole, so no number depends on what was cached before."""
 
-    folder: Path
-    about: About
+    round: Round
     path: list[GridPoint]
     chosen: int | None = None  # the one point of the path that is kept, if `select` chose it
     selection: Selection | None = None
     params: str | None = None  # of a choice made on other rows, spelt as it is there
+
+    @property
+    def folder(self) -> Path:
+        return self.round.folders[self.path[0].settings.design_formula]
+
+    @property
+    def about(self) -> About:
+        return self.round.abouts[self.path[0].settings.design_formula]
 
     @cached_property
     def key(self) -> str:
@@ -51,52 +58,49 @@ def run(
     splits: Path, cache: Path, fits: Path, dataset: str, model: str, keys: dict[str, Any]
 ) -> None:
     entry = model_entry(keys, ("models", model))
-    abouts = {folder: About.of(folder) for folder in split_folders(splits)}
-    abouts = {folder: x for folder, x in abouts.items() if entry.scope.refit or not x.is_final}
-    first = next(iter(abouts.values()))
-    if not (points := entry.points_for(dataset, first.task)):
-        raise InputError(f"This model is not fitted on this {first.task} task, so has no files.")
+    task = About.of(first_split(splits)).task
+    if not (points := entry.points_for(dataset, task)):
+        raise InputError(f"This model is not fitted on this {task} task, so has no files.")
+    rounds = [
+        x for x in rounds_in(splits, formulas_of(points)) if entry.scope.refit or not x.is_final
+    ]
     for point in points:
-        _require_labels(point.settings, first)
+        _require_labels(point.settings, rounds[0].about)
 
     cache, label = cache / slug(dataset) / slug(model), f"fit {dataset} {model}"
     if entry.scope.select:
-        tested = {folder: about for folder, about in abouts.items() if not about.is_final}
+        tested = [one for one in rounds if not one.is_final]
         selections = select(tested, points, entry.scope, Cache(cache / "select", label))
-        jobs = [_chosen(folder, abouts, points, selections) for folder in abouts]
+        jobs = [_chosen(one, points, selections) for one in rounds]
     else:
         paths = [[points[k] for k in path] for path in paths_in(points)]
-        jobs = [_Job(folder, about, path) for folder, about in abouts.items() for path in paths]
+        jobs = [_Job(one, path) for one in rounds for path in paths]
     done = Cache(cache, label)
     done.fill({job.key: (_fit, job.folder, job.path, job.chosen) for job in jobs})
 
-    has_seeds, listed = any(about.seed != first.seed for about in abouts.values()), []
+    has_seeds, listed = any(x.about.seed != rounds[0].about.seed for x in rounds), []
     place = {point.identity: number for number, point in enumerate(points)}
-    for folder, on_split in grouped(jobs, lambda job: job.folder).items():
-        saver, found = Saver(open_split(folder)), {}
-        for job in on_split:
-            for point, fit in zip(job.kept, done.read(job.key, list[PackedFit]), strict=True):
-                found[place.get(point.identity, 0)] = _kept(job, point, fit, saver, fits, has_seeds)
+    for of_round in grouped(jobs, lambda job: job.round).values():
+        found = {}
+        for folder, on_split in grouped(of_round, lambda job: job.folder).items():
+            saver = Saver(open_split(folder))
+            for job in on_split:
+                for point, fit in zip(job.kept, done.read(job.key, list[PackedFit]), strict=True):
+                    kept = _kept(job, point, fit, saver, fits, has_seeds)
+                    found[place.get(point.identity, 0)] = kept
         listed += [found[number] for number in sorted(found)]
     Entry(dataset, model, listed).save(fits)
 
 
-def _chosen(
-    folder: Path,
-    abouts: dict[Path, About],
-    points: list[GridPoint],
-    selections: dict[Path, Selection],
-) -> _Job:
-    about = abouts[folder]
-    if selection := selections.get(folder):
-        return _Job(folder, about, *path_through(points, selection.chosen), selection)
+def _chosen(one: Round, points: list[GridPoint], selections: dict[Round, Selection]) -> _Job:
+    if selection := selections.get(one):
+        return _Job(one, *path_through(points, selection.chosen), selection)
     # All rows take the setting that was usually chosen, with the very values that it had then.
-    alike = [
-        x for other, x in selections.items() if about.swept.items() <= abouts[other].swept.items()
-    ]
+    swept = one.about.swept.items()
+    alike = [x for other, x in selections.items() if swept <= other.about.swept.items()]
     usual = usual_choice(points, alike)
     trial = usual.trials[usual.chosen]
-    return _Job(folder, about, [points[usual.chosen].fixed(trial.swept)], 0, params=trial.params)
+    return _Job(one, [points[usual.chosen].fixed(trial.swept)], 0, params=trial.params)
 
 
 def _fit(folder: Path, path: list[GridPoint], chosen: int | None) -> list[PackedFit]:
@@ -115,7 +119,8 @@ def _kept(
     key = digest([job.key, point.identity, about.test])
     (saved := folder / "models").mkdir(parents=True, exist_ok=True)
     (folder / key).write_bytes(fit.record)
-    name = model_file(setting, about.seed if has_seeds else None, about.fold)
+    words = about.params if is_chosen else f"{about.params} {point.file_words}"
+    name = model_file(words, about.seed if has_seeds else None, about.fold)
     (saved / name).write_bytes(saver.content(unpacked(fit.record, FitRecord)))
     return ListedFit(
         params,

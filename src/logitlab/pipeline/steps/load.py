@@ -21,6 +21,7 @@ def run(
     table: Path,
     dataset: str,
     keys: dict[str, Any],
+    named: list[str] | None = None,
 ) -> None:
     spec = Dataset(**keys)
     if spec.engine == "spark":
@@ -35,7 +36,7 @@ def run(
             return str(path or expanduser(given))  # noqa: PTH111 (it may be builtin:NAME)
 
         test = spec.test_source and location(spec.test_source, test_source)
-        loaded = load_table(spec, location(spec.source, source), test)
+        loaded = load_table(spec, location(spec.source, source), test, named)
     return loaded.save(table)
 
 

@@ -16,6 +16,8 @@ def run(
     keys: dict[str, Any],
     seeds: list[int],
     refits: bool,
+    formulas: dict[str, list[str | None]],
+    keeps_columns: bool,
 ) -> None:
     spec = Dataset(**keys)
     if spec.engine == "spark":
@@ -23,4 +25,4 @@ def run(
 
         split.write_splits(table, spec, seeds, splits, parts)
     else:
-        write_splits(Table.open(table), spec, seeds, splits, parts, refits)
+        write_splits(Table.open(table), spec, seeds, splits, parts, refits, formulas, keeps_columns)

@@ -49,8 +49,8 @@ def forest(study: Study, sheet: Sheet) -> str | None:
     firsts = [rows[0] for rows in known.values()]
     if any(variant.first.is_lasso for variant in shown):  # each lists only some of the terms
         note = f" So are those that a lasso sets to zero.{note}"
-        about = study.about
-        rank = {name: k for k, name in enumerate([*about.classes, *about.terms])}
+        every = dict.fromkeys(term for variant in shown for term in variant.first.about.terms)
+        rank = {name: k for k, name in enumerate([*study.about.classes, *every])}
         firsts.sort(key=lambda row: (rank.get(row.label, -1), rank.get(row.term, len(rank))))
     names = list(map(term_name, strongest(firsts, _MOST_TERMS)))
     if len(names) < len(known):

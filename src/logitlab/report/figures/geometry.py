@@ -1,5 +1,6 @@
 """The models drawn over the rows, where there are only one or two features."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +22,7 @@ _SHARED: dict[str, Any] = {"sharex": True, "sharey": True}
 def boundaries(study: Study, sheet: Sheet) -> str | None:
     if len(names := _features(study)) != 2 or not study.about.classes:
         return None
-    shown, note = study.choose(lambda v: study.positive or v.target == "labels", _MOST_PANELS)
+    shown, note = _choose(study, lambda v: study.positive or v.target == "labels")
     if not shown:
         return None
     for axes, variant in zip(sheet.panels(len(shown), names, **_SHARED), shown, strict=True):
@@ -33,7 +34,9 @@ def boundaries(study: Study, sheet: Sheet) -> str | None:
 def perceptron_steps(study: Study, sheet: Sheet) -> str | None:
     if len(names := _features(study)) != 2:
         return None
-    shown, note = study.choose(lambda v: v.first.mistakes and len(v.first.brief.trace.path) > 2, 1)
+    shown, note = _choose(
+        study, lambda v: v.first.mistakes and len(v.first.brief.trace.path) > 2, 1
+    )
     if not shown:
         return None
     trace, final = shown[0].first.brief.trace, _plane(shown[0])
@@ -50,7 +53,7 @@ def fitted_curves(study: Study, sheet: Sheet) -> str | None:
     if len(names := _features(study)) != 1:
         return None
     classes = study.about.classes
-    shown, note = study.choose(lambda v: len(classes) < 3 or v.target == "labels", _MOST_PANELS)
+    shown, note = _choose(study, lambda v: len(classes) < 3 or v.target == "labels")
     if not shown:
         return None
     names.append("Probability" if len(classes) > 2 else study.about.target)
@@ -66,12 +69,22 @@ def fitted_curves(study: Study, sheet: Sheet) -> str | None:
     return f"{what} along the one feature.{_rows(study, sheet, plane)}{note}"
 
 
+def _choose(
+    study: Study, applies: Callable[[Variant], Any], most: int = _MOST_PANELS
+) -> tuple[list[Variant], str]:
+    """Among the models without a formula, whose terms are the features."""
+    return study.choose(lambda v: v.first.about.formula is None and applies(v), most)
+
+
 def _features(study: Study) -> list[str]:
     """Their names; none if labels or levels are too many, or an offset moves each row's curve."""
-    contract = study.variants[0].first.split.encoder.contract
+    if not (first := _choose(study, bool, len(study.variants))[0]):
+        return []
+    split = first[0].first.split
+    contract = split.encoder.contract
     levels = max((len(rule.levels) for rule in contract.factors), default=0)
     is_plain = len(study.about.classes) <= _MOST_CLASSES and levels <= _MOST_LEVELS
-    is_mixed = (contract.sparse_columns and contract.rules) or study.variants[0].first.split.offsets
+    is_mixed = (contract.sparse_columns and contract.rules) or split.offsets
     return [*contract.sparse_columns, *contract.names] if is_plain and not is_mixed else []
 
 

@@ -25,7 +25,7 @@ def descent_paths(study: Study, sheet: Sheet) -> str | None:
     x, y = np.meshgrid(*np.linspace(low, high, _SIDE).T)
     loss = _objective(nearest, np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
     levels = np.unique(np.quantile(loss[np.isfinite(loss)], np.linspace(0.1, 0.97, 9) ** 2))
-    panels = sheet.panels(len(shown), _names(study, nearest), sharex=True, sharey=True)
+    panels = sheet.panels(len(shown), _names(nearest), sharex=True, sharey=True)
     for axes, variant, path in zip(panels, shown, paths, strict=True):
         axes.contour(x, y, loss, levels, colors="#BBBBBB", linewidths=0.6, linestyles="-")
         axes.plot(*path.T, **mark(variant), markersize=2.5, linewidth=0.8)
@@ -57,7 +57,7 @@ def newton_steps(study: Study, sheet: Sheet) -> str | None:
     x = np.linspace(steps.min() - margin, steps.max() + margin, 400)
     loss = _objective(shown[0], x[:, None])
     slope = np.gradient(loss, x, edge_order=2)
-    left, right = sheet.panels(2, _names(study, shown[0]))
+    left, right = sheet.panels(2, _names(shown[0]))
     for axes, curve, title in ((left, loss, "Mean loss"), (right, slope, "Its derivative")):
         heights = np.interp(steps, x, curve)
         axes.plot(x, curve, "k", linewidth=1)
@@ -92,7 +92,7 @@ def _walks(
         fit = variant.first
         return fit.brief.traits.objective, fit.listed.split
 
-    found = list(filter(is_drawable, study.variants)) if len(study.about.terms) <= size else []
+    found = [v for v in study.variants if len(v.first.about.terms) <= size and is_drawable(v)]
     split = found and found[0].first.split
     if not (split and len(split.train.y) == split.account.rows_train <= _MOST_ROWS):
         return [], ""
@@ -105,8 +105,8 @@ def _path(variant: Variant) -> Array:
     return path if variant.first.brief.settings.intercept else path[:, 1:]
 
 
-def _names(study: Study, variant: Variant) -> list[str]:
-    slopes = [f"Slope of {short(term, 20)}" for term in study.about.terms]
+def _names(variant: Variant) -> list[str]:
+    slopes = [f"Slope of {short(term, 20)}" for term in variant.first.about.terms]
     return ["Intercept", *slopes] if variant.first.brief.settings.intercept else slopes
 
 

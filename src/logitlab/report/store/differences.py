@@ -31,9 +31,14 @@ class Difference:
 
 
 def repeated(study: Study, target: Target) -> list[list[Variant]]:
-    """The variants that have several splits, grouped by the splits that they share."""
+    """The variants that have several splits, grouped by the splits and rows that they share."""
     variants = (v for v in study.variants if v.target == target and len(v.fits) > 1)
-    return list(grouped(variants, lambda variant: variant.first.about.params).values())
+    return list(grouped(variants, _rows_of).values())
+
+
+def _rows_of(variant: Variant) -> tuple[str, ...]:
+    """Under `missing: drop`, models with other columns may have other rows."""
+    return variant.first.about.params, *(x for fit in variant.fits for x in fit.about.rows)
 
 
 def differences_of(study: Study, target: Target, metrics: list[str]) -> Iterator[Difference]:

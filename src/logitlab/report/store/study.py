@@ -58,10 +58,18 @@ class Study:
     def by_split(self) -> list[list[Result]]:
         return list(grouped(self.fits, lambda fit: fit.listed.split).values())
 
-    @property
+    @cached_property
+    def by_round(self) -> list[list[Result]]:
+        """The fits of each seed and fold, whatever their formulas."""
+        rounds = grouped(
+            self.fits, lambda fit: (fit.about.params, fit.listed.seed, fit.listed.fold)
+        )
+        return list(rounds.values())
+
+    @cached_property
     def about(self) -> About:
-        """The first split."""
-        return self.variants[0].first.about
+        """The first split; if there is one, that without a formula."""
+        return min((v.first.about for v in self.variants), key=lambda x: x.formula is not None)
 
     @property
     def positive(self) -> str:

@@ -18,6 +18,7 @@ def data(studies: list[Study]) -> Table:
 def data_row(dataset: str, about: About) -> Row:
     return (
         _identity(dataset, about)
+        | ({"params": f"{about.params} formula={about.formula}".strip()} if about.formula else {})
         | {name: getattr(about.account, name) for name in (*COUNTS, "sha256")}
         | {"task": about.task, "target": about.target, "positive": about.positive}
     )

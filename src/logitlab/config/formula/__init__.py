@@ -1,0 +1,1 @@
+"""The text of a formula, read and checked. None of it is ever run as code."""

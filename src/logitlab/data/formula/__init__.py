@@ -1,0 +1,1 @@
+"""The design that a formula describes, with the levels and knots of the training rows."""
