@@ -14,7 +14,14 @@ from logitlab.data.labels import value_of
 from logitlab.data.offsets import Offset
 from logitlab.errors import InputError, listing
 from logitlab.kinds.parameters import Parameters
-from logitlab.models.inputs import as_frame, as_matrix, offset_of, rows_with
+from logitlab.models.inputs import (
+    as_frame,
+    as_matrix,
+    for_formula,
+    offset_of,
+    rows_with,
+    with_formula_offset,
+)
 
 if TYPE_CHECKING:  # it brings numba, which saving a model does not need
     from logitlab.kinds.base import Kind
@@ -56,11 +63,11 @@ class Model:
     def scores(self, X: Any, *, offset: Any = None, exposure: Any = None) -> Array:
         """Linear scores, with a column per vector. An offset that is not given is a column of X."""
         added = offset_of(X, self.offsets, {"offset": offset, "exposure": exposure})
-        return self.scores_of_design(self.design_of(X), added)
+        return self.scores_of_design(self.design_of(X), with_formula_offset(X, self.encoder, added))
 
     def design_of(self, X: Any) -> Matrix:
         """Rows as the model's terms. Named columns are matched by name."""
-        if (frame := as_frame(X)) is not None:
+        if (frame := as_frame(for_formula(X, self.encoder))) is not None:
             from logitlab.data.frame import by_name, frame_design
 
             if self.encoder:

@@ -50,6 +50,8 @@ def question(study: Study) -> str:
     kind = f"positive label: {about.classes[1]}" if study.positive else kind
     rows = about.account
     tested = f"tested on {rows.rows_test:,}" if rows.rows_test else "with no test rows"
+    if len({variant.first.about.formula for variant in study.variants}) > 1:
+        return f"Predicts {about.target} ({kind}), with each model's own terms and rows."
     offsets = study.variants[0].first.split.offsets
     given = [counted(len(about.terms), "term"), *(f"the {x.key} {x.rule.name}" for x in offsets)]
     return (

@@ -42,7 +42,11 @@ def accounting(studies: list[Study]) -> Table:
 def _account(study: Study) -> Row:
     splits = [fit.about for fit, *_ in study.by_split if not fit.listed.is_final]
     rows = [data_row(study.dataset, about) for about in splits]
-    return rows[0] | {"splits": len(rows)} | {key: _range(rows, key) for key in COUNTS}
+    return (
+        rows[0]
+        | {"splits": len({(x.params, x.seed, x.fold) for x in splits})}
+        | {key: _range(rows, key) for key in COUNTS}
+    )
 
 
 def _range(rows: list[Row], key: str) -> str:

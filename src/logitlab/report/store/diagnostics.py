@@ -21,9 +21,14 @@ class Diagnostic:
 
 def diagnostics_of(study: Study, with_selection: bool = True) -> Iterator[Diagnostic]:
     """Those of the splits, then those of the fits. One that all models share is given once."""
-    for first, *_ in study.by_split:
-        yield from (Diagnostic(study.dataset, first.about, "", f) for f in first.about.findings)
-    for fits in study.by_split:
+    for fits in study.by_round:
+        splits = {(fit.model, fit.listed.split): fit.about for fit in fits}
+        said = [(model, f) for (model, _), about in splits.items() for f in about.findings]
+        for same in grouped(said, lambda pair: (*_subject(pair[1]), pair[1].message)).values():
+            models = list(dict.fromkeys(model for model, _ in same))
+            for name in [""] if len(models) == len({model for model, _ in splits}) else models:
+                yield Diagnostic(study.dataset, fits[0].about, name, same[0][1])
+    for fits in study.by_round:
         found = [(fit.model, f) for fit in fits for f in _findings(fit, with_selection)]
         every = {fit.model for fit in fits}
         for same in grouped(found, lambda pair: (*_subject(pair[1]), pair[1].message)).values():
