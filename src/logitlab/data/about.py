@@ -44,8 +44,8 @@ class About:
     findings: list[Finding]
     train: str  # a hash of the part's rows and of all that gives them meaning, as is the next
     test: str | None
-    rows: list[str]  # for each part, a hash of which rows it has
-    formula: str | None
+    rows: tuple[str, ...] = ()  # for each part, a hash of which rows it has
+    formula: str | None = None
 
     @staticmethod
     def of(folder: Path) -> "About":

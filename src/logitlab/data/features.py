@@ -38,14 +38,15 @@ def choose_features(cells: Interpreter, may_be_none: bool = False) -> Features:
 
 
 def with_named(features: Features, cells: Interpreter, names: list[str]) -> Features:
-    """Also these columns, whatever they look like. A name that the source lacks is passed over."""
+    """Also these columns, whatever they look like. One that is absent or empty is passed over."""
     raw, columns = cells.raw, dict(features.columns)
     known = spellings(raw, names)
     for name in (known.get(name, name) for name in names):
         is_there = name in raw.columns or (raw.block and raw.block.has(name))
-        if is_there and name not in columns and name != cells.spec.target:
-            columns[name] = cells.column(name)
-            _note_reading(cells, columns[name])
+        is_new = is_there and name not in columns and name != cells.spec.target
+        if is_new and not (column := cells.column(name)).missing.all():
+            columns[name] = column
+            _note_reading(cells, column)
     return replace(features, columns=columns)
 
 

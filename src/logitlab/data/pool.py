@@ -33,7 +33,7 @@ class Pool:
         features = self.features
         names = self.expansion(formula).columns if formula else self.usual
         for name in sorted(set(names).intersection(self.unread) - features.columns.keys()):
-            raise InputError(f"The column '{name}' is neither a feature nor in a model's formula.")
+            raise InputError(f"The column '{name}' is empty, or no model has asked for it.")
         columns = {name: features.column(name) for name in names}
         return Features(features.n_rows, columns, None if formula else features.block)
 

@@ -15,17 +15,17 @@ from logitlab.models.given import Given
 
 def with_target(given: Given, formulas: Sequence[str | None]) -> Given:
     """With X as a frame that no longer holds the target, if there is a formula."""
-    texts = [text for text in formulas if text]
-    left = {text: name for text in texts if (name := formula_from(text).target)}
+    if given.y is not None and not any(formulas):
+        return given
+    left = {text: name for text in formulas if text and (name := formula_from(text).target)}
     if given.y is None and not left:
         raise InputError("y is missing. Pass it, or a formula whose left side names a column of X.")
-    if not texts:
-        return given
     if (frame := inputs.as_frame(given.X)) is None:
         frame = inputs.named_array(given.X, given.terms)
         given = replace(given, terms=None, array_columns=tuple(frame.columns))
-        if len(indexes := [x.index for x in vars(given).values() if hasattr(x, "iloc")]):
-            frame.index = indexes[0] if len(indexes[0]) == len(frame) else frame.index
+        for x in vars(given).values():  # an array has no index that could differ from y's
+            if hasattr(x, "iloc") and len(x) == len(frame):
+                frame.index = x.index
     given = replace(given, X=frame)
     for text, name in left.items():
         with about(text):
