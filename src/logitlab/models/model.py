@@ -63,7 +63,8 @@ class Model:
     def scores(self, X: Any, *, offset: Any = None, exposure: Any = None) -> Array:
         """Linear scores, with a column per vector. An offset that is not given is a column of X."""
         added = offset_of(X, self.offsets, {"offset": offset, "exposure": exposure})
-        return self.scores_of_design(self.design_of(X), with_formula_offset(X, self.encoder, added))
+        added = with_formula_offset(X, self.encoder, added)
+        return self.scores_of_design(self.design_of(X), added)
 
     def design_of(self, X: Any) -> Matrix:
         """Rows as the model's terms. Named columns are matched by name."""

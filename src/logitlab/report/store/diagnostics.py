@@ -21,13 +21,7 @@ class Diagnostic:
 
 def diagnostics_of(study: Study, with_selection: bool = True) -> Iterator[Diagnostic]:
     """Those of the splits, then those of the fits. One that all models share is given once."""
-    for fits in study.by_round:
-        splits = {(fit.model, fit.listed.split): fit.about for fit in fits}
-        said = [(model, f) for (model, _), about in splits.items() for f in about.findings]
-        for same in grouped(said, lambda pair: (*_subject(pair[1]), pair[1].message)).values():
-            models = list(dict.fromkeys(model for model, _ in same))
-            for name in [""] if len(models) == len({model for model, _ in splits}) else models:
-                yield Diagnostic(study.dataset, fits[0].about, name, same[0][1])
+    yield from _of_splits(study)
     for fits in study.by_round:
         found = [(fit.model, f) for fit in fits for f in _findings(fit, with_selection)]
         every = {fit.model for fit in fits}
@@ -35,6 +29,21 @@ def diagnostics_of(study: Study, with_selection: bool = True) -> Iterator[Diagno
             models = list(dict.fromkeys(model for model, _ in same))
             for name in [""] if len(models) == len(every) > 1 else models:
                 yield Diagnostic(study.dataset, fits[0].about, name, same[0][1])
+
+
+def _of_splits(study: Study) -> Iterator[Diagnostic]:
+    """A formula has a split of its own, whose findings concern only its models."""
+    particular = set()  # a refit's round may have only those models
+    for fits in study.by_round:
+        splits = {(fit.model, fit.listed.split): fit.about for fit in fits}
+        said = [(key, finding) for key, about in splits.items() for finding in about.findings]
+        for same in grouped(said, lambda pair: (*_subject(pair[1]), pair[1].message)).values():
+            keys, finding = dict.fromkeys(key for key, _ in same), same[0][1]
+            if len(keys) < len(splits):
+                particular.add(_subject(finding))
+            models = dict.fromkeys(model for model, _ in keys)
+            for name in models if _subject(finding) in particular else [""]:
+                yield Diagnostic(study.dataset, fits[0].about, name, finding)
 
 
 def by_cause(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
