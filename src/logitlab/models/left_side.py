@@ -11,6 +11,7 @@ from logitlab.data.pool import spelt
 from logitlab.errors import InputError
 from logitlab.models import inputs
 from logitlab.models.given import Given
+from logitlab.models.named_rows import named_array
 
 
 def with_target(given: Given, formulas: Sequence[str | None]) -> Given:
@@ -21,7 +22,7 @@ def with_target(given: Given, formulas: Sequence[str | None]) -> Given:
     if given.y is None and not left:
         raise InputError("y is missing. Pass it, or a formula whose left side names a column of X.")
     if (frame := inputs.as_frame(given.X)) is None:
-        frame = inputs.named_array(given.X, given.terms)
+        frame = named_array(given.X, given.terms)
         given = replace(given, terms=None, array_columns=tuple(frame.columns))
         for x in vars(given).values():  # an array has no index that could differ from y's
             if hasattr(x, "iloc") and len(x) == len(frame):

@@ -14,14 +14,8 @@ from logitlab.data.labels import value_of
 from logitlab.data.offsets import Offset
 from logitlab.errors import InputError, listing
 from logitlab.kinds.parameters import Parameters
-from logitlab.models.inputs import (
-    as_frame,
-    as_matrix,
-    for_formula,
-    offset_of,
-    rows_with,
-    with_formula_offset,
-)
+from logitlab.models.inputs import as_frame, as_matrix, offset_of, rows_with
+from logitlab.models.named_rows import for_formula, with_formula_offset
 
 if TYPE_CHECKING:  # it brings numba, which saving a model does not need
     from logitlab.kinds.base import Kind
