@@ -92,9 +92,15 @@ def test_a_table(add, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("page", "said"), [("architecture", ""), ("penalties", "one-standard-error rule")]
+    ("page", "said"),
+    [
+        ("architecture", ""),
+        ("penalties", "one-standard-error rule"),
+        ("inference", "verified"),
+    ],
 )
-def test_the_first_program_of_a_page_runs(page, said, capsys):
+def test_the_first_program_of_a_page_runs(page, said, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
     text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
     exec(re.search(BLOCK, text, re.DOTALL)[1], {})  # that of the core asserts its own answers
     assert said in capsys.readouterr().out

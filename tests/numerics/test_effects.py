@@ -71,7 +71,9 @@ def test_effects_are_mean_changes_of_the_prediction_with_the_delta_methods_error
         move = move + np.outer(move[:, 1:] @ parameters.anchor, np.eye(move.shape[1])[0])
         model = replace(fit.model, parameters=replace(parameters, theta=parameters.theta + move))
         predict = model.predict_proba if model.classes else model.predict
-        low, high = (np.atleast_1d(predict(ROWS.assign(**x)).mean(axis=0)) for x in changes[term][:2])
+        low, high = (
+            np.atleast_1d(predict(ROWS.assign(**x)).mean(axis=0)) for x in changes[term][:2]
+        )
         return (high - low)[-1] / changes[term][2]
 
     for term in changes:
@@ -126,8 +128,12 @@ def test_the_three_tests_of_a_term_agree(name):
 def test_against_is_the_likelihood_ratio_on_the_larger_models_rows():
     rows = ROWS.assign(dose=ROWS.dose.where(ROWS.index % 7 > 0))
     with pytest.warns(logitlab.DataWarning):
-        ours = fitted("logit", "age + dose + zone", rows, against="~ age", missing="drop").comparison
-    small, large = (smf.logit(f"ill ~ {x}", rows.dropna()).fit(disp=0) for x in ("age", "age+dose+zone"))
+        ours = fitted(
+            "logit", "age + dose + zone", rows, against="~ age", missing="drop"
+        ).comparison
+    small, large = (
+        smf.logit(f"ill ~ {x}", rows.dropna()).fit(disp=0) for x in ("age", "age+dose+zone")
+    )
     assert (ours.method, ours.n, ours.df) == ("likelihood ratio", large.nobs, 3)
     assert ours.p_value == pytest.approx(stats.chi2.sf(2 * (large.llf - small.llf), 3))
 

@@ -2,7 +2,7 @@
 
 import json
 
-from logitlab.data.formula import quoted
+from logitlab.config.formula.syntax import Name
 from logitlab.data.labels import is_number
 from logitlab.data.table import Table
 from logitlab.errors import listing
@@ -27,18 +27,22 @@ def explaining_models(table: Table | None) -> str:
         return _TEMPLATE.format(kind="logistic # or linear", formula='"~ ."', left_out="")
     columns = table.features.columns
     ids = {name for x in table.findings if x.kind == "identifier" for name in x.terms}
-    reasons = {name: "mostly missing" for name, x in columns.items() if x.missing.mean() > _MOST_MISSING}
+    reasons = {
+        name: "mostly missing" for name, x in columns.items() if x.missing.mean() > _MOST_MISSING
+    }
     reasons |= {name: "an id" for name in columns if name in ids}
     used = [name for name in columns if name not in reasons]
-    terms = " + ".join(map(quoted, used)) or "1"
+    terms = " + ".join(map(_name, used)) or "1"
     if len(used) > _MOST_NAMED or table.features.block:
-        terms = " - ".join([".", *map(quoted, reasons)])
+        terms = " - ".join([".", *map(_name, reasons)])
     complete = (~table.features.incomplete(used)).sum()
     print(f"{complete:,} rows have the target and every column of the formula.")
-    left_out = listing(f"{json.dumps(name, ensure_ascii=False)} ({why})" for name, why in reasons.items())
+    left_out = listing(
+        f"{json.dumps(name, ensure_ascii=False)} ({why})" for name, why in reasons.items()
+    )
     return _TEMPLATE.format(
         kind=_kind(table),
-        formula=json.dumps(f"{quoted(table.target)} ~ {terms}", ensure_ascii=False),
+        formula=json.dumps(f"{Name(table.target)} ~ {terms}", ensure_ascii=False),
         left_out=f"\n    # left out: {left_out}" * bool(reasons),
     )
 
@@ -52,3 +56,7 @@ def _kind(table: Table) -> str:
     if all(map(is_number, table.classes)):
         return f"softmax # or ordinal for ratings; or {counts}"
     return "softmax # or ordinal, if the labels have an order: list them under 'classes'"
+
+
+def _name(column: str) -> str:
+    return str(Name(column))

@@ -98,7 +98,9 @@ def rival_of(entry: ModelEntry, name: str, other: ModelEntry) -> Rival:
     theirs = other.points[0].settings
     for ours in (point.settings for point in entry.points):
         if any(ours.strength(1)) or any(theirs.strength(1)):
-            raise InputError("against: a penalty leaves no valid test. Compare test scores instead.")
+            raise InputError(
+                "against: a penalty leaves no valid test. Compare test scores instead."
+            )
         if "against" not in ours.kind_listing.keys:
             raise InputError(f"against: 'kind: {ours.kind}' has no likelihood to test by.")
         if ours.likelihood != theirs.likelihood:

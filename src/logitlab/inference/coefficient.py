@@ -1,8 +1,8 @@
 """One row of a coefficient table."""
 
-from typing import Any
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 NUMBERS = ("estimate", "std_error", "p_value", "ci_low", "ci_high")
 REFERENCE = "reference level"

@@ -1,8 +1,9 @@
 """What a model says on the scale of its predictions."""
 
-from logitlab.inference.coefficient import NOT_CONVERGED
 import math
 from dataclasses import dataclass, field
+
+from logitlab.inference.coefficient import NOT_CONVERGED
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,4 +58,6 @@ def tail(statistic: float, df: int, freedom: float) -> float:
     """The p-value of a χ². Where single terms are tested by t, that of χ²/df under F."""
     from scipy.special import chdtrc, fdtrc
 
-    return float(chdtrc(df, statistic) if freedom == math.inf else fdtrc(df, freedom, statistic / df))
+    return float(
+        chdtrc(df, statistic) if freedom == math.inf else fdtrc(df, freedom, statistic / df)
+    )

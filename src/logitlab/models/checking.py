@@ -1,17 +1,17 @@
 """A model's verdict, in Python and in the workflow alike."""
 
-from dataclasses import replace
-from logitlab.kinds.base import Kind, kind_of
-from logitlab.kinds.parameters import Parameters
-from logitlab.models.companion import Companions, rows_for
 import warnings
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
 
 from logitlab.arrays import Matrix
 from logitlab.core.threads import numerics
+from logitlab.kinds.base import Kind, kind_of
+from logitlab.kinds.parameters import Parameters
 from logitlab.kinds.training import Training
+from logitlab.models.companion import Companions, rows_for
 from logitlab.models.model import Model
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import Check, worst_of
@@ -20,7 +20,7 @@ _QUERIES = 25
 
 
 def check(
- model: Model, training: Training, outcomes: list[Outcome], rows: Matrix, companions: Companions
+    model: Model, training: Training, outcomes: list[Outcome], rows: Matrix, companions: Companions
 ) -> Check:
     """A model that has no coefficients to check is checked at some of these `rows`."""
     queries = model.as_terms(
@@ -31,7 +31,11 @@ def check(
         own = _checked(model.kind, training, model.parameters, outcomes, queries)
         others = [
             _checked(
-                kind_of(x.settings), rows_for(training, x.settings, x.positions), x.parameters, x.outcomes, queries
+                kind_of(x.settings),
+                rows_for(training, x.settings, x.positions),
+                x.parameters,
+                x.outcomes,
+                queries,
             )
             for x in companions.all
         ]

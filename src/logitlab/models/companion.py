@@ -49,6 +49,8 @@ class Companions:
 
 def rows_for(training: Training, settings: Settings, positions: list[int] | None) -> Training:
     if positions is None:
-        return training.under(settings.formula)
+        return training.under(settings.design_formula)
     blocks = training.blocks.mapped(lambda rows: rows.with_columns(np.array(positions)))
-    return replace(training, blocks=blocks, terms=[training.terms[j] for j in positions], encoder=None)
+    return replace(
+        training, blocks=blocks, terms=[training.terms[j] for j in positions], encoder=None
+    )

@@ -1,13 +1,10 @@
 """The result of `logitlab.fit`: a model, how it was reached, and what can be said of it."""
 
-from importlib import import_module
-from logitlab.inference.joint import TermTest, term_tests
-from logitlab.models.companion import Companions, Comparison
-from logitlab.models.margins import Margins
 import math
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,10 +20,13 @@ from logitlab.core.trace import FINISHED, Trace, summed
 from logitlab.errors import Finding, InputError
 from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.errors import dispersion_of
+from logitlab.inference.joint import TermTest, term_tests
 from logitlab.inference.table import coefficients_of
 from logitlab.inference.wald import Inference
 from logitlab.kinds.training import Training
 from logitlab.models.checking import check
+from logitlab.models.companion import Companions, Comparison
+from logitlab.models.margins import Margins
 from logitlab.models.model import Model
 from logitlab.models.saved import save_model
 from logitlab.models.selection import Selection

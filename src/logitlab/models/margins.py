@@ -42,7 +42,8 @@ class Margins:
                 if not self._obstacle(column) and len(column.levels) <= _MOST_CURVE_LEVELS
             ]
             drawn.sort(key=lambda column: bool(column.levels))
-            return list(map(replace(self, training=few)._curve, drawn[:_MOST_CURVES]))
+            found = map(replace(self, training=few)._curve, drawn[:_MOST_CURVES])
+            return list(filter(None, found))
 
     def _effects(self, column: Varied) -> Iterator[Effect]:
         if obstacle := self._obstacle(column):
@@ -63,9 +64,12 @@ class Margins:
         for label, row in zip(self._labels, numbers.tolist(), strict=True):
             yield Effect(label, term, *row, note=note * (self._root is None))  # type: ignore[misc]
 
-    def _curve(self, column: Varied) -> ResponseCurve:
+    def _curve(self, column: Varied) -> ResponseCurve | None:
         grid = column.codes if column.levels else np.linspace(*column.usual_range, _CURVE_POINTS)
-        averages = np.array([self._average(column, value) for value in grid])
+        try:
+            averages = np.array([self._average(column, value) for value in grid])
+        except InputError:  # a term has a pole between the rows' values
+            return None
         mean, errors = averages[..., 0], np.array(list(map(self._errors, averages)))
         # The band is even on the scale of log odds or logs, so it stays where predictions can lie.
         family = self.model.kind.family

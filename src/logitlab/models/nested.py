@@ -1,15 +1,13 @@
 """Fitting a model's companions, and testing it against a nested one."""
 
-from logitlab.config.sweep import Rival
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import null_space
 
 from logitlab.arrays import Array, dense
-from logitlab.config.settings import Settings
+from logitlab.config.sweep import Rival
 from logitlab.core.blocks import Block, LocalBlocks
 from logitlab.core.hessian import Cholesky
 from logitlab.core.problem import Problem
@@ -21,11 +19,14 @@ from logitlab.limits import MAX_HESSIAN_SIDE
 from logitlab.models.companion import Companion, Companions, Comparison, rows_for
 from logitlab.models.fit import Fit
 from logitlab.models.fitting import fit_path
+from logitlab.models.varied import varied_columns
 
 _SPANNED = 1e-8  # the share of a column's square that may be left by those that span it
 
 
 def with_companions(fit: Fit, rival: Rival | None, seed: int) -> Fit:
+    if fit.settings.effects:  # a wrong name is refused at once
+        next(varied_columns(fit.training, fit.settings.effects), None)
     if not (fit.settings.crude or rival):
         return fit
     companions = Companions(tuple(_crude(fit, seed)) if fit.settings.crude else ())
@@ -41,7 +42,9 @@ def _crude(fit: Fit, seed: int) -> Iterator[Companion]:
     """An interaction keeps its margins, without which it would mean something else."""
     training, groups = fit.training, fit.training.groups
     if len(groups) > MAX_HESSIAN_SIDE:
-        raise InputError(f"crude: that takes up to {MAX_HESSIAN_SIDE:,} terms, not {len(groups):,}.")
+        raise InputError(
+            f"crude: that takes up to {MAX_HESSIAN_SIDE:,} terms, not {len(groups):,}."
+        )
     parts = {name: set(name.split(":")) for name in groups}
     for name, places in groups.items():
         positions = [j for other in groups if parts[other] <= parts[name] for j in groups[other]]
@@ -68,7 +71,9 @@ def _compared(fit: Fit, smaller: Fit, name: str) -> Comparison:
         return replace(found, note="no test: a fit has not converged")
     constraints = _constraints(ours.problem, theirs.problem, smaller.training.terms, name)
     if df < 1:
-        raise InputError(f"against: on these rows '{name}' is the same model, so nothing is tested.")
+        raise InputError(
+            f"against: on these rows '{name}' is the same model, so nothing is tested."
+        )
     if not is_classical:
         values = np.nan_to_num(inference.estimate)[ours.problem.moving] @ constraints.T
         root = constraints @ inference.covariance.root[ours.problem.moving]
@@ -87,7 +92,9 @@ def _constraints(ours: Problem, theirs: Problem, terms: list[str], name: str) ->
     assert isinstance(ours.blocks, LocalBlocks) and isinstance(theirs.blocks, LocalBlocks)
     our_rows, their_rows = Block(ours.blocks.rows), Block(theirs.blocks.rows)
     if not np.allclose(our_rows.offset, their_rows.offset):
-        raise InputError(f"against: '{name}' has another offset, so it is not nested in this model.")
+        raise InputError(
+            f"against: '{name}' has another offset, so it is not nested in this model."
+        )
     roots = np.sqrt(our_rows.weights)
     Z, smaller = ours.whitening.rows(our_rows, roots), theirs.whitening.rows(their_rows, roots)
     products, gram = dense(smaller.T @ Z), Cholesky(dense(Z.T @ Z))

@@ -1,21 +1,23 @@
 """Fits on a stored split, as the records that later steps read."""
 
-from logitlab.models.nested import with_companions
-from logitlab.config.sweep import Rival
 import math
 from pathlib import Path
 
 from logitlab.config.grid import GridPoint
+from logitlab.config.sweep import Rival
 from logitlab.files import digest
 from logitlab.models.fit import Fit
 from logitlab.models.fitting import fit_path, resolved
+from logitlab.models.nested import with_companions
 from logitlab.pipeline.prepared import prepared
 from logitlab.records.fit import FitRecord, PackedFit, Traits
 from logitlab.records.storage import packed
 from logitlab.selection.paths import coefficient_path
 
 
-def recorded_path(folder: Path, path: list[GridPoint], chosen: int | None, rival: Rival | None) -> list[PackedFit]:
+def recorded_path(
+    folder: Path, path: list[GridPoint], chosen: int | None, rival: Rival | None
+) -> list[PackedFit]:
     """Each point of a path. Of a `chosen` one's neighbours, only their slopes are kept."""
     rows = prepared(folder, path[0].settings)
     points = [resolved(rows.training, point) for point in path]

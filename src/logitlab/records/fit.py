@@ -1,8 +1,5 @@
 """One fit, and its check."""
 
-from logitlab.inference.effect import Effect, ResponseCurve
-from logitlab.inference.joint import TermTest
-from logitlab.models.companion import Companion, Companions
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,7 +10,10 @@ from logitlab.config.settings import Settings
 from logitlab.core.trace import FINISHED, Trace
 from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
+from logitlab.inference.effect import Effect, ResponseCurve
+from logitlab.inference.joint import TermTest
 from logitlab.kinds.parameters import Parameters
+from logitlab.models.companion import Companion, Companions
 from logitlab.models.selection import CoefficientPath
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import Check, Verdict

@@ -71,7 +71,10 @@ def with_interval(value: float, low: float, high: float) -> str:
     width = high - low if high > low else abs(value)
     sizes = [x for x in (width, abs(value) if low > 0 else 0) if 0 < x < math.inf]
     decimals = max([2, *(math.ceil(-math.log10(size) + 0.3) for size in sizes)])
-    middle, *ends = (in_print(x, 0 if 100 < width < math.inf and abs(x) > 10 else decimals) for x in (value, low, high))
+    middle, *ends = (
+        in_print(x, 0 if 100 < width < math.inf and abs(x) > 10 else decimals)
+        for x in (value, low, high)
+    )
     return f"{middle} ({ends[0]}, {ends[1]})" if all(ends) else middle
 
 

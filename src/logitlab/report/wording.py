@@ -1,7 +1,7 @@
 """Phrases that captions, the page and the digest share."""
 
-from logitlab.report.store.result import Result
 from logitlab.inference.coefficient import Coefficient
+from logitlab.report.store.result import Result
 from logitlab.report.store.variant import Variant
 
 

@@ -28,7 +28,10 @@ def scores_by_point(
 
 
 def choose(
-    points: Sequence[GridPoint], scores: Sequence[Sequence[FoldScore]], scope: Scope, is_ordered: bool = False
+    points: Sequence[GridPoint],
+    scores: Sequence[Sequence[FoldScore]],
+    scope: Scope,
+    is_ordered: bool = False,
 ) -> Selection:
     """`scores` are by point, then by fold. Of folds in time, the first has no past."""
     metric, trials, key = scope.select, _trials(points, scores), path_key(points)
@@ -132,7 +135,9 @@ def _advice(trials: list[Trial], k: int, is_largest: bool, is_auto: bool, is_bes
     if is_largest and (is_auto or trials[k].nonzero == 0):
         if is_best or trials[k].nonzero < 1:
             return "It leaves nearly no slope, so the penalised terms predict little."
-        return "It shrinks the slopes nearly to zero, which this metric hardly sees. Select by a loss."
+        return (
+            "It shrinks the slopes nearly to zero, which this metric hardly sees. Select by a loss."
+        )
     if is_auto:
         return "A weaker penalty, or none, may do better: try a list of values in place of auto."
     return f"A {'larger' if is_largest else 'smaller'} one may do better: list more values."

@@ -63,7 +63,7 @@ def unexamined_findings(problem: Problem) -> list[Finding]:
 
 def wide_finding(design: Design) -> Finding:
     message = (
-        f"There are more terms ({design.informative.sum():,}) than training rows "
+        f"There are more coefficients ({design.informative.sum():,}) than training rows "
         f"({design.blocks.count:,}), so without a penalty the best fit is infinite or not unique. "
         "With 'l1' or 'l2' above 0 it is finite, and with 'l2' also unique."
     )

@@ -28,7 +28,9 @@ def response(study: Study, sheet: Sheet) -> str | None:
     by_column = grouped(((x, c) for x in alike for c in curves[x]), lambda pair: pair[1].column)
     about, columns = study.about, list(by_column)[:_MOST_PANELS]
     what = "Probability" if first.target == "labels" else f"Mean {about.target}"
-    for axes, column in zip(sheet.panels(len(columns), ("", what), sharey=True), columns, strict=True):
+    for axes, column in zip(
+        sheet.panels(len(columns), ("", what), sharey=True), columns, strict=True
+    ):
         for place, (variant, curve) in enumerate(by_column[column]):
             _draw(axes, variant, curve, by_column[column][0][1], place / len(by_column[column]))
         if curve.levels:
@@ -46,7 +48,9 @@ def response(study: Study, sheet: Sheet) -> str | None:
     )
 
 
-def _draw(axes: Axes, variant: Variant, curve: ResponseCurve, first: ResponseCurve, shift: float) -> None:
+def _draw(
+    axes: Axes, variant: Variant, curve: ResponseCurve, first: ResponseCurve, shift: float
+) -> None:
     """Levels stand where the panel's `first` curve has them."""
     mean, low, high = (np.transpose(x) for x in (curve.mean, curve.low, curve.high))
     if bool(curve.levels) != bool(first.levels) or not {*curve.levels} <= {*first.levels}:

@@ -55,7 +55,11 @@ def _dataset(study: Study, previews: Path) -> dict[str, Any]:
         "findings": findings.sentences(study),
         "scores": tables.scores(study),
         "coefficients": [
-*tables.handed_in(study), *tables.coefficients(study), *tables.inference(study), *tables.kept(study)],
+            *tables.handed_in(study),
+            *tables.coefficients(study),
+            *tables.inference(study),
+            *tables.kept(study),
+        ],
         "figures": [_figure(path) for path in images if path.exists()],
     }
 

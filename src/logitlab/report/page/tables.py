@@ -1,9 +1,5 @@
 """The tables of the page. Long ones are cut, and say which file has the rest."""
 
-from logitlab.report.store.result import Result
-from logitlab.report.tables.descriptive import described
-from logitlab.report.tables.side_by_side import side_by_side
-from logitlab.report.tables.inference import COMPARISONS, EFFECTS, TESTS, comparison_rows, effect_rows, term_test_rows
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,11 +7,22 @@ from dataclasses import dataclass
 from logitlab.catalogue.metrics import METRICS, TARGETS, Target, headline_metric, metrics_in
 from logitlab.report.store.differences import differences_of
 from logitlab.report.store.kept import kept_terms, lassos
+from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, mean_and_sd
 from logitlab.report.tables.coefficients import READABLE
+from logitlab.report.tables.descriptive import described
 from logitlab.report.tables.formats import Rounded
+from logitlab.report.tables.inference import (
+    COMPARISONS,
+    EFFECTS,
+    TESTS,
+    comparison_rows,
+    effect_rows,
+    term_test_rows,
+)
 from logitlab.report.tables.scores import class_rows
+from logitlab.report.tables.side_by_side import side_by_side
 from logitlab.report.tables.splits import COUNTS, data_row
 from logitlab.report.tables.spread import difference_row
 from logitlab.report.tables.table import Row, all_but
@@ -46,7 +53,11 @@ def accounting(studies: list[Study]) -> Table:
 def _account(study: Study) -> Row:
     splits = [fit.about for fit, *_ in study.by_split if not fit.listed.is_final]
     rows = [data_row(study.dataset, about) for about in splits]
-    return rows[0] | {"splits": len(rows)} | {key: _range(rows, key) for key in COUNTS}
+    return (
+        rows[0]
+        | {"splits": len({(x.params, x.seed, x.fold) for x in splits})}
+        | {key: _range(rows, key) for key in COUNTS}
+    )
 
 
 def _range(rows: list[Row], key: str) -> str:
@@ -67,7 +78,9 @@ def scores(study: Study) -> list[Table]:
         tables.append(Table("By class", "per_class", Rounded(rows, columns, 100), note, True))
     checks = ("verdict", "reference", "distance", "stop_reason", "iterations", "passes_to_close")
     rows = [verification_row(variant.first) for variant in (*shown, *study.leading_finals)]
-    body = Rounded(rows, ("model", "params", *checks, "n", "log_likelihood", "aic", "bic", "dispersion"))
+    body = Rounded(
+        rows, ("model", "params", *checks, "n", "log_likelihood", "aic", "bic", "dispersion")
+    )
     return [*tables, Table("Verification", "verification", body, note, True)]
 
 
@@ -178,7 +191,9 @@ def inference(study: Study) -> list[Table]:
         rows = list(term_test_rows(fit))
         if any(row["df"] > 1 for row in rows):
             body = Rounded(rows, (*TESTS, "note"), _MOST_TERMS)
-            tables.append(Table(f"{name}: Wald's test of each term", "tests", body, _origin(fit), True))
+            tables.append(
+                Table(f"{name}: Wald's test of each term", "tests", body, _origin(fit), True)
+            )
     return tables
 
 

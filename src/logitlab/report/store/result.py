@@ -1,8 +1,5 @@
 """One fit, with its scores and its check. Its record is opened only when it is asked for."""
 
-from logitlab.inference.effect import Effect
-from logitlab.inference.joint import TermTest
-from logitlab.models.companion import Comparison
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
@@ -16,6 +13,9 @@ from logitlab.data.about import About
 from logitlab.data.store import Split, open_split
 from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
+from logitlab.inference.effect import Effect
+from logitlab.inference.joint import TermTest
+from logitlab.models.companion import Comparison
 from logitlab.records.entry import ListedFit
 from logitlab.records.fit import CheckedCoefficient, Traits, checked_coefficients, has_arrived
 from logitlab.records.storage import read_record

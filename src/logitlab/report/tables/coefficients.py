@@ -1,11 +1,10 @@
 """Every fit's coefficients, in original units."""
 
-from logitlab.records.fit import CheckedCoefficient
-from logitlab.report.store.result import Result
 from collections.abc import Callable, Iterator
 
 from logitlab.catalogue.tables import FIT
-from logitlab.inference.coefficient import Coefficient
+from logitlab.records.fit import CheckedCoefficient
+from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study, all_fits
 from logitlab.report.tables.table import Row, Table, identity, intervals, source
 

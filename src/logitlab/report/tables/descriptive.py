@@ -36,16 +36,23 @@ def described(study: Study) -> Section | None:
     if not (rules and split.features):
         return None
     y, weights = split.train.y, split.train.weights
-    weights, is_survey = np.ones(len(y)) if weights is None else weights, split.weight_type == "sampling"
+    weights, is_survey = (
+        np.ones(len(y)) if weights is None else weights,
+        split.weight_type == "sampling",
+    )
     masks = {"Overall": np.ones(len(y), bool)}
     if len(split.classes) <= _MOST_CLASSES:
         masks |= {f"{split.target} = {label}": y == k for k, label in enumerate(split.classes)}
-    groups = [_Group(x, weights * mask, mask if is_survey else weights * mask) for x, mask in masks.items()]
+    groups = [
+        _Group(x, weights * mask, mask if is_survey else weights * mask)
+        for x, mask in masks.items()
+    ]
     rows: list[Row] = [{"Variable": "N"} | {x.title: f"{x.counts.sum():,.0f}" for x in groups}]
     if not split.classes:
         rows += _rows(Column(split.target, "number", y), NumberRule(split.target), groups)
     for rule in rules[:_MOST_COLUMNS]:
-        rows += _rows(split.features.columns[rule.name], rule, groups)
+        column = split.features.column(rule.name)
+        rows += _rows(column if isinstance(rule, NumberRule) else column.as_levels, rule, groups)
     note = f"Of {rows_of(fit)}, as in the model {fit.model}. Levels: n (% of the known values)."
     note += " Counts are of rows; all else has the sampling weights." * is_survey
     note += f" The first {_MOST_COLUMNS} of {len(rules):,} columns." * (len(rules) > _MOST_COLUMNS)

@@ -61,7 +61,9 @@ def _columns(variant: Variant, among: list[Variant]) -> Iterator[_Column]:
     """One for each class that has a vector, after its crude one."""
     fit = variant.first
     measure, name = _MEASURES[fit.brief.traits.ratio], variant.label
-    crude_name = "Crude" if sum(x.first.brief.settings.crude for x in among) == 1 else f"{name} crude"
+    crude_name = (
+        "Crude" if sum(x.first.brief.settings.crude for x in among) == 1 else f"{name} crude"
+    )
     for title, checked in ((crude_name, fit.crude()), (name, fit.coefficients())):
         for label, some in grouped(checked, lambda x: x.coefficient.label).items():
             if cells := dict(_lines(fit, [x.coefficient for x in some])):
@@ -76,7 +78,7 @@ def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coeffic
     """A ratio's intercept is no effect, and a lasso's zeros are left out."""
     encoder, has_ratio = fit.split.encoder, bool(fit.brief.traits.ratio)
     group_of = {encoder.terms[j]: name for name, places in encoder.groups.items() for j in places}
-    references = {x.name: x.reference for x in encoder.contract.factors}
+    references = {rule.name: rule.reference for rule, _ in encoder.factors}
     for row in rows:
         if (group := group_of.get(row.term)) is None:
             if not has_ratio and row.term == "intercept":
