@@ -132,7 +132,9 @@ def test_a_wrong_number_is_caught(target, case):
 
     def verdict(errors=outcome.errors, **changed):
         model = replace(fit.model, parameters=replace(parameters, **changed))
-        return check(model, fit.training, [replace(outcome, errors=errors)], X).overall.verdict
+        return check(
+            model, fit.training, [replace(outcome, errors=errors)], X, fit.companions
+        ).overall.verdict
 
     assert verdict() == "verified"
     last_intercept = np.zeros_like(parameters.theta)
@@ -163,6 +165,31 @@ def test_the_covariance_belongs_to_the_coefficients(target):
     for row in fit.coefficients[0]:
         assert row.ci_low < row.estimate < row.ci_high
         assert np.isnan(row.ratios).all() == row.term.startswith(("cut[", "alpha"))
+
+
+@each_model
+@pytest.mark.parametrize("errors", ["classical", "robust"])
+def test_tests_effects_and_crude_fits(target, errors):
+    frame = TABLE.rename(columns={"z": "alpha"})
+    keys = MODELS[target] | {"errors": errors}
+    smaller = logitlab.fit(frame, formula=f"{target} ~ x", **keys)
+    formula, against = f"{target} ~ x + alpha", f"{target} ~ x"
+    fit = logitlab.fit(frame, formula=formula, crude=True, against=against, **keys)
+    gain = 2 * (fit.log_likelihood - smaller.log_likelihood)
+    expected = gain if errors == "classical" else fit.tests.statistic["alpha"]
+    assert (fit.comparison.df, fit.comparison.statistic) == (1, pytest.approx(expected))
+    assert fit.crude.estimate["x"] == pytest.approx(smaller.coef[0])
+    predict = fit.predict_proba if fit.classes else fit.predict
+    change = (predict(frame.assign(alpha=1)) - predict(frame.assign(alpha=0))).mean(axis=0)
+    np.testing.assert_allclose(
+        fit.effects.xs("alpha", level=-1).estimate
+        if fit.classes
+        else fit.effects.estimate["alpha"],
+        change,
+    )
+    # With x near 50, a larger slope needs a larger cut, or a smaller intercept.
+    assert np.sign(fit.covariance["x"].iloc[0]) == (1 if fit.classes else -1)
+    assert fit.verify().verdict == "verified"
 
 
 @each_model

@@ -132,6 +132,7 @@ def test_class_weights_are_row_weights_to_the_estimate(keys):
     ("keys", "message"),
     [
         ({"class_weight": {2: 1}}, "class_weight: there is no label '2'"),
+        ({"class_weight": {"1": 2, "1.0": 3}}, "given twice"),
         ({"class_weight": {1: 0}}, "must be a number above 0"),
         ({"class_weight": "balance"}, "expected balanced, or weights by label"),
         ({"class_weight": "balanced", "kind": "linear"}, "it is for models of labels"),
@@ -140,3 +141,12 @@ def test_class_weights_are_row_weights_to_the_estimate(keys):
 def test_wrong_class_weights_are_refused(keys, message):
     with pytest.raises(InputError, match=message):
         logitlab.fit(*problem()[:2], **keys)
+
+
+def test_given_values_are_never_taken_from_a_feature_of_the_same_name():
+    X, y, _ = problem()
+    frame = pd.DataFrame({"a": X[:, 0], "Exposure": 1 + X[:, 1] ** 2})
+    fit = logitlab.fit(frame, y, kind="glm", family="poisson", exposure=12 * frame.Exposure)
+    assert fit.predict(frame, exposure=12 * frame.Exposure).sum() == pytest.approx(y.sum())
+    with pytest.raises(InputError, match="pass exposure="):
+        fit.predict(frame)

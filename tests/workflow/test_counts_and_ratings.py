@@ -32,6 +32,7 @@ NAMED = {"datasets": ["d"]}
             "multiclass",
             "ab",
         ),
+        (3, {"a": COUNTS | {"formula": "x"}, "b": RATINGS}, {}, "multiclass", "ab"),
         (3, {"a": POISSON, "b": RATINGS}, {"exposure": "time"}, "multiclass", "ab"),
         (3, {"a": POISSON, "b": RATINGS}, {"task": "multiclass"}, "multiclass", "b"),
     ],
@@ -41,7 +42,7 @@ def test_the_models_decide_whether_whole_numbers_are_counts(
 ):
     write_table(tmp_path / "d.csv", X, TABLE.counts.clip(0, most))
     results = run_steps(tmp_path, {"datasets": {"d": {"source": "d.csv"} | keys}, "models": models})
-    assert results.one("data")["task"] == task and not results.rows(
+    assert results.rows("data")[0]["task"] == task and not results.rows(
         "diagnostics", kind="rare_class"
     )
     assert results.verdicts() == {(name, ""): "verified" for name in fitted}

@@ -12,7 +12,7 @@ from logitlab.config.engines import check_engine
 from logitlab.config.schema import Section, Sweep, Text, as_list, validated
 from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
-from logitlab.config.sweep import ModelEntry, is_for_counts, model_entry
+from logitlab.config.sweep import ModelEntry, Rival, is_for_counts, model_entry, rival_of
 from logitlab.errors import InputError, suggestion
 from logitlab.limits import MAX_FITS, MOST_NUMBERED_CLASSES
 from logitlab.urls import shown
@@ -79,6 +79,20 @@ class Experiment:
         task = self.datasets[dataset].task or task
         return [name for name, entry in self.models.items() if entry.points_for(dataset, task)]
 
+    def rival_for(self, model: str) -> Rival | None:
+        entry = self.models[model]
+        if (name := entry.scope.against) is None:
+            return None
+        others = [other for other in self.models if other != model]
+        try:
+            if name not in others:
+                raise InputError(
+                    f"against: there is no other model '{name}'. {suggestion(name, others)}"
+                )
+            return rival_of(entry, name, self.models[name])
+        except InputError as error:
+            raise InputError(f"models.{model}.{error}") from None
+
     def split_count(self, dataset: str) -> int:
         spec = self.datasets[dataset]
         splits = (spec.split.folds or len(as_list(spec.split.test))) if spec.split else 1
@@ -135,6 +149,8 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
     datasets = {name: _read_for(models, name, spec) for name, spec in datasets.items()}
     seeds = list(dict.fromkeys(as_list(config.seed)))
     experiment = Experiment(config.name, seeds, datasets, models, config.figures)
+    for name in models:
+        experiment.rival_for(name)
     for name, spec in datasets.items():
         check_engine(name, spec, {m: models[m] for m in experiment.models_for(name)})
     if (fits := sum(experiment.fit_count(d, m) for d in datasets for m in models)) > MAX_FITS:

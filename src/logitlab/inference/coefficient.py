@@ -2,8 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
+NUMBERS = ("estimate", "std_error", "p_value", "ci_low", "ci_high")
+REFERENCE = "reference level"
+ALIASED = "aliased: constant, or a combination of earlier terms"
+NOT_CONVERGED = "no standard errors: the fit has not converged"
 _LARGEST_LOG = 700.0
 
 
@@ -30,6 +34,14 @@ class Coefficient:
         return -1 if self.role == "cut" else 1
 
     @property
+    def is_reference(self) -> bool:
+        return self.note == REFERENCE
+
+    @property
+    def is_aliased(self) -> bool:
+        return self.note == ALIASED
+
+    @property
     def ratios(self) -> tuple[float, float, float]:
         """exp of the estimate and of its interval's ends. Only a term has them."""
         if self.role != "term":
@@ -38,11 +50,19 @@ class Coefficient:
         ratio, low, high = (math.exp(x) if abs(x) < _LARGEST_LOG else math.nan for x in logs)
         return ratio, low, high
 
+    def cells(self, ratio: str | None) -> dict[str, Any]:
+        """By column. `ratio` is what exp(coefficient) is called, if it means something."""
+        numbers = {name: getattr(self, name) for name in NUMBERS}
+        if ratio:
+            numbers |= zip((ratio, f"{ratio}_low", f"{ratio}_high"), self.ratios, strict=True)
+        words = {"errors": self.errors, "note": self.note}
+        return {"class": self.label, "term": self.term} | numbers | words
+
     def short_of_optimum(self) -> "Coefficient":
         """Standard errors belong to the optimum, so a fit that is not there has none."""
         if math.isnan(self.std_error):
             return self
-        note, nan = "no standard errors: the fit has not converged", math.nan
+        note, nan = NOT_CONVERGED, math.nan
         return replace(
             self, note=note, std_error=nan, p_value=nan, ci_low=nan, ci_high=nan, errors=""
         )

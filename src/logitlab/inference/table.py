@@ -9,7 +9,7 @@ import numpy as np
 
 from logitlab.core.diagnosis.culprits import Factor
 from logitlab.core.problem import Problem
-from logitlab.inference.coefficient import Coefficient
+from logitlab.inference.coefficient import ALIASED, REFERENCE, Coefficient
 from logitlab.inference.wald import Inference
 
 _MOST_WITH_ZEROS = 1_000  # coefficients; beyond that a lasso's zeros would be most of the table
@@ -37,7 +37,7 @@ def coefficients_of(
             shown.tolist(), ~np.isnan(inference.estimate[k, shown]), strict=True
         ):
             if j in references:
-                yield Coefficient(label, references[j], "reference level")
+                yield Coefficient(label, references[j], REFERENCE)
             if is_known:
                 yield _row(inference, label, names[j], (k, j), scales[j])
             elif why := _why_none(problem, inference, k, j):
@@ -75,7 +75,7 @@ def _row(
 
 def _why_none(problem: Problem, inference: Inference, k: int, j: int) -> str:
     if not problem.whitening.columns[j]:
-        return "aliased: constant, or a combination of earlier terms" if j else ""
+        return ALIASED if j else ""
     if inference.infinite is not None and inference.infinite[k, j]:
         return "no finite estimate"
     return "not determined, as others are infinite"

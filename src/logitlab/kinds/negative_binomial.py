@@ -71,7 +71,8 @@ class Overdispersed(Kind):
 
     def infer(self, estimate: Estimate, training: Training) -> Inference:
         inference, alpha = super().infer(estimate, training), alpha_of(estimate.problem.family)
-        row = Coefficient("", _TERM, inference.note, estimate=alpha, role="ancillary")
+        term = f"{_TERM} (dispersion)" if _TERM in training.terms else _TERM
+        row = Coefficient("", term, inference.note, estimate=alpha, role="ancillary")
         if not _tells_alpha(estimate):
             row = replace(row, estimate=math.nan, note="not determined by these rows")
         elif not alpha:

@@ -15,6 +15,7 @@ from logitlab.data.offsets import Offset
 from logitlab.errors import InputError, listing
 from logitlab.kinds.parameters import Parameters
 from logitlab.models.inputs import as_frame, as_matrix, offset_of, rows_with
+from logitlab.models.named_rows import for_formula, with_formula_offset
 
 if TYPE_CHECKING:  # it brings numba, which saving a model does not need
     from logitlab.core.families.base import Family
@@ -66,11 +67,12 @@ class Model:
     def scores(self, X: Any, *, offset: Any = None, exposure: Any = None) -> Array:
         """Linear scores, with a column per vector. An offset that is not given is a column of X."""
         added = offset_of(X, self.offsets, {"offset": offset, "exposure": exposure})
+        added = with_formula_offset(X, self.encoder, added)
         return self.scores_of_design(self.design_of(X), added)
 
     def design_of(self, X: Any) -> Matrix:
         """Rows as the model's terms. Named columns are matched by name."""
-        if (frame := as_frame(X)) is not None:
+        if (frame := as_frame(for_formula(X, self.encoder))) is not None:
             from logitlab.data.frame import by_name, frame_design
 
             if self.encoder:

@@ -24,8 +24,6 @@ from logitlab.kinds.ordinal.doubled import Doubled, as_vectors, doubled
 class OrdinalProblem(Problem):
     """On the rows as they are. Solvers are given its `doubled` form."""
 
-    is_mean_loss = False  # of one score
-
     @cached_property
     def doubled(self) -> Doubled:
         return doubled(self)
@@ -63,6 +61,11 @@ class OrdinalEstimate(Estimate):
     def information(self) -> Factored:
         """The observed one, as the curvature of a logistic row does not depend on its label."""
         return self.doubled.information
+
+    @cached_property
+    def summed_loss(self) -> float:
+        problem = self.problem
+        return self.n * problem.on(problem.response.counted).mean_loss(self.solution.theta)[0]
 
     def covariance_from(self, root: Array) -> Covariance:
         return Covariance(_in_original_units(self.problem, self.doubled.covariance_from(root).root))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from logitlab.data.about import About
+from logitlab.data.about import About, first_split
 from logitlab.errors import InputError
 from logitlab.models.model import Model
 from logitlab.pipeline.follow_up import follow_up
@@ -22,7 +22,7 @@ def run(
 ) -> None:
     outline, entries = Outline.of(splits), list(map(Entry.open, fits))
     if not entries:
-        task = About.of(splits / "0").task
+        task = About.of(first_split(splits)).task
         raise InputError(
             f"The target '{outline.target}' makes this a {task} task, and no model suits "
             "that. Add one that does, or set the dataset's 'target' or 'task'."
@@ -48,9 +48,10 @@ def _score(fit: ListedFit) -> ScoresByPart:
 
     def of_part(name: str) -> Scores:
         blocks, is_main = rows.parts[name], name == [*rows.parts][-1]
-        scores = evaluate(model, rows.classes, blocks, rows.baseline, is_main)
-        is_sampled = rows.split.weight_type == "sampling"
-        return scores.without_intervals(blocks.count) if is_sampled else scores
+        is_survey, has_clusters = rows.split.weight_type == "sampling", bool(rows.split.cluster)
+        return evaluate(
+            model, rows.classes, blocks, rows.baseline, is_main, is_survey, has_clusters
+        )
 
     return {name: of_part(name) for name in rows.parts}
 

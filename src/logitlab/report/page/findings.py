@@ -17,12 +17,12 @@ from logitlab.report.wording import counted, parts_of
 
 # From the gravest verdict to the best: what it says of a fit.
 MEANINGS = {
-    "mismatch": "Claimed to converge, but not to statsmodels' answer",
+    "mismatch": "Claimed to converge, but its estimates or errors are not statsmodels'",
     "no_estimate": "No finite estimate exists, though the predictions are scored",
     "not_converged": "Stopped before reaching a solution",
     "unchecked": "Could not be checked",
     "close": "Within 0.1 standard errors of statsmodels' answer",
-    "verified": "The same answer as statsmodels, or for a perceptron no training mistakes",
+    "verified": "The same estimates and standard errors as statsmodels, or for a perceptron no training mistakes",
 }
 _MOST_NOTES = 8
 
@@ -50,6 +50,8 @@ def question(study: Study) -> str:
     kind = f"positive label: {about.classes[1]}" if study.positive else kind
     rows = about.account
     tested = f"tested on {rows.rows_test:,}" if rows.rows_test else "with no test rows"
+    if len({variant.first.about.formula for variant in study.variants}) > 1:
+        return f"Predicts {about.target} ({kind}), with each model's own terms and rows."
     offsets = study.variants[0].first.split.offsets
     given = [counted(len(about.terms), "term"), *(f"the {x.key} {x.rule.name}" for x in offsets)]
     return (

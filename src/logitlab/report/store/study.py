@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -58,10 +59,18 @@ class Study:
     def by_split(self) -> list[list[Result]]:
         return list(grouped(self.fits, lambda fit: fit.listed.split).values())
 
-    @property
+    @cached_property
+    def by_round(self) -> list[list[Result]]:
+        """The fits of each seed and fold, whatever their formulas."""
+        rounds = grouped(
+            self.fits, lambda fit: (fit.about.params, fit.listed.seed, fit.listed.fold)
+        )
+        return list(rounds.values())
+
+    @cached_property
     def about(self) -> About:
-        """The first split."""
-        return self.variants[0].first.about
+        """The first split; if there is one, that without a formula."""
+        return min((v.first.about for v in self.variants), key=lambda x: x.formula is not None)
 
     @property
     def positive(self) -> str:
@@ -97,13 +106,20 @@ class Study:
         """One variant for each objective that was solved: its other solvers would repeat it."""
         shown, note = self.choose(lambda variant: variant.has_estimates)
         shown.sort(key=lambda variant: TRUSTED.index(variant.first.verdict))
-        alike = grouped(shown, lambda v: (v.first.listed.split, v.first.brief.traits.objective))
+        alike = grouped(shown, lambda variant: variant.first.answer)
         distinct = [
             min(same, key=lambda variant: variant.first.check.overall.distance)
             for same in alike.values()
         ]
         repeats = " Of solvers with one objective, the most exact is shown."
         return distinct, repeats * (len(distinct) < len(shown)) + note
+
+    def for_handing_in(self) -> tuple[list[Variant], str]:
+        """The distinct estimates in the config's order, with each refit in its model's place."""
+        finals = by_model(final for final in self.leading_finals if final.has_estimates)
+        shown, note = self.distinct_estimates()
+        shown = [*(x for x in shown if x.model not in finals), *chain(*finals.values())]
+        return sorted(shown, key=lambda variant: variant.first.place), note
 
     def choose(
         self, applies: Callable[[Variant], Any], most: int = 8, all_splits: bool = False
