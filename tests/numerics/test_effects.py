@@ -101,7 +101,7 @@ def test_no_effect_is_shown_where_it_is_undefined(terms, why):
 
 
 def test_an_effect_of_an_unused_column_is_refused():
-    with pytest.raises(InputError, match="effects: 'dosis'.*'dose'"):
+    with pytest.raises(InputError, match=r"effects: .*'dosis'. Did you mean 'dose'"):
         fitted("logit", effects="dosis")
 
 

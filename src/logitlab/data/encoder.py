@@ -78,6 +78,12 @@ class Encoder:
         return groups
 
     @cached_property
+    def curve_of(self) -> dict[str, str]:
+        """The group of each term that is part of a spline or a polynomial."""
+        curves = self.formula.curves if self.formula else ()
+        return {self.terms[j]: name for name in curves for j in self.groups[name]}
+
+    @cached_property
     def averages(self) -> Matrix:
         """A row for each column that flags unseen levels: the terms' values for them."""
         return self._design.averages

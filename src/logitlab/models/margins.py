@@ -85,7 +85,7 @@ class Margins:
         return ResponseCurve(*about, mean.tolist(), low.tolist(), high.tolist())
 
     def _average(self, column: Varied, values: Array | float, factors: Array | float = 1) -> Array:
-        """A row per prediction: its weighted mean, then that mean's gradient in the coefficients."""
+        """A row per prediction: its weighted mean, then that mean's gradient in theta."""
         rows, (change, added) = self._rows, column.change_to(values)
         slopes = self.model.coefficients[:, 1:][:, column.positions]
         scores = self._scores + change @ slopes.T + np.reshape(added, (-1, 1))

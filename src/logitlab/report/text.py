@@ -69,13 +69,15 @@ def rounded(value: Any, decimals: int | None = None) -> str:
 def with_interval(value: float, low: float, high: float) -> str:
     """Such as "2.82 (2.32, 3.43)": two decimals, or as many as tell the ends apart."""
     width = high - low if high > low else abs(value)
-    sizes = [x for x in (width, abs(value) if low > 0 else 0) if 0 < x < math.inf]
-    decimals = max([2, *(math.ceil(-math.log10(size) + 0.3) for size in sizes)])
-    middle, *ends = (
-        in_print(x, 0 if 100 < width < math.inf and abs(x) > 10 else decimals)
-        for x in (value, low, high)
-    )
-    return f"{middle} ({ends[0]}, {ends[1]})" if all(ends) else middle
+
+    def text(number: float) -> str:
+        if abs(number) > 10 and width > 100:
+            return in_print(number, 0)
+        # A ratio must not be rounded to zero.
+        sizes = [x for x in (width, *((value, number) if low > 0 else ())) if 0 < x < math.inf]
+        return in_print(number, max([2, *(math.ceil(0.3 - math.log10(size)) for size in sizes)]))
+
+    return f"{text(value)} ({text(low)}, {text(high)})" if low <= high else text(value)
 
 
 def in_print(value: float, decimals: int) -> str:

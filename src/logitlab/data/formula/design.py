@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, product
+from itertools import accumulate, compress, product
 from typing import Self
 
 import numpy as np
@@ -88,6 +88,14 @@ class FormulaDesign:
     @cached_property
     def groups(self) -> dict[str, range]:
         return {":".join(x.variable.name for x in term): places for term, places in self._placed}
+
+    @property
+    def curves(self) -> list[str]:
+        """The groups that hold a spline or a polynomial, whose columns mean nothing one by one."""
+        bent = (
+            any(x.variable.basis and x.variable.basis.width > 1 for x in t) for t in self._products
+        )
+        return list(compress(self.groups, bent))
 
     @property
     def factors(self) -> list[tuple[LevelRule, range]]:

@@ -45,6 +45,8 @@ def forest(study: Study, sheet: Sheet) -> str | None:
     if len(terms) < len(with_ratios):
         note += f" The first {len(terms)} of {len(with_ratios)} fits are shown."
     shown, title = list(terms), ratio.replace("_", " ").capitalize()
+    if any(variant.first.split.encoder.curve_of for variant in shown):
+        note = f" So are splines and polynomials, which have no one ratio.{note}"
     known = grouped((row for rows in terms.values() for row in rows.values()), term_name)
     firsts = [rows[0] for rows in known.values()]
     if any(variant.first.is_lasso for variant in shown):  # each lists only some of the terms
@@ -77,7 +79,8 @@ def forest(study: Study, sheet: Sheet) -> str | None:
 
 
 def _terms(variant: Variant) -> dict[str, Coefficient]:
-    return {term_name(row): row for row in variant.first.slopes() if math.isfinite(row.ratios[0])}
+    rows = (x for x in variant.first.slopes() if x.term not in variant.first.split.encoder.curve_of)
+    return {term_name(row): row for row in rows if math.isfinite(row.ratios[0])}
 
 
 def _rival(variant: Variant) -> str:

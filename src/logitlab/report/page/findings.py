@@ -22,7 +22,7 @@ MEANINGS = {
     "not_converged": "Stopped before reaching a solution",
     "unchecked": "Could not be checked",
     "close": "Within 0.1 standard errors of statsmodels' answer",
-    "verified": "The same estimates and standard errors as statsmodels, or for a perceptron no training mistakes",
+    "verified": "The estimates and errors of statsmodels; for a perceptron, no training mistakes",
 }
 _MOST_NOTES = 8
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from logitlab.errors import listing
 from logitlab.grouping import grouped
 from logitlab.inference.coefficient import REFERENCE, Coefficient
 from logitlab.report.store.result import Result
@@ -18,6 +19,7 @@ from logitlab.verify.verdict import WORST_FIRST
 _MEASURES = {"odds_ratio": "OR", "rate_ratio": "RR", "mean_ratio": "MR", None: "Estimate"}
 _MEANINGS = {"OR": "odds ratio", "RR": "rate ratio", "MR": "ratio of means"}
 _MOST_COLUMNS = 12
+_CURVE = "(a curve)"
 
 Line = tuple[str, str]  # a term and its level
 
@@ -51,7 +53,12 @@ def side_by_side(study: Study) -> Section | None:
         said.append("Crude: each term fitted alone, to the same rows.")
     if any(row.get("p") for row in rows):
         said.append("p: Wald's test, of all its levels at once for a factor.")
-    said += dict.fromkeys(f"Fitted to {rows_of(column.fit)}." for column in columns)
+    if any(x.fit.errors == "clustered" for x in own):
+        said.append(f"Clusters are by {own[0].fit.split.cluster}.")
+    sources = grouped(shown, lambda variant: rows_of(variant.first))
+    for source, variants in sources.items():
+        who = f"{listing(x.label for x in variants)}: fitted" if len(sources) > 1 else "Fitted"
+        said.append(f"{who} to {source}.")
     title = f"Models of {study.about.target} in {study.dataset}"
     title += f" ({study.positive})" * bool(study.positive)
     return Section(title, titles, [*rows, *_summary_rows(columns)], " ".join(said) + note)
@@ -83,7 +90,11 @@ def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coeffic
         if (group := group_of.get(row.term)) is None:
             if not has_ratio and row.term == "intercept":
                 yield ("Intercept", ""), row
-        elif row.estimate or not fit.is_lasso:
+        elif fit.is_lasso and not row.estimate:
+            continue
+        elif row.term in encoder.curve_of:
+            yield (group, _CURVE), row
+        else:
             is_level = row.term.startswith(f"{group}[") and row.term.endswith("]")
             if is_level and group in references:
                 yield (group, references[group]), Coefficient("", "", REFERENCE)
@@ -102,12 +113,18 @@ def _term_rows(columns: list[_Column], tested: _Column | None) -> Iterator[Row]:
     p_values = {test.term: test.p_value for test in tested.fit.tests()} if tested else {}
     for term, same in grouped(lines, lambda line: line[0]).items():
         for line in same:
-            cells = {x.title: _cell(x.cells[line], x.fit) for x in columns if line in x.cells}
+            cells = {x.title: _cell(x, line) for x in columns if line in x.cells}
             lead = {"Term": term, "p": p_in_print(p_values.get(term, math.nan))}
             yield (lead if line == same[0] else {}) | {"Level": line[1]} | cells
 
 
-def _cell(row: Coefficient, fit: Result) -> str:
+def _cell(column: _Column, line: Line) -> str:
+    row, fit = column.cells[line], column.fit
+    if line[1] == _CURVE:
+        tests = [] if column.is_crude else fit.tests()
+        own = (x for x in tests if x.term == line[0] and x.label in ("", row.label))
+        p_value = p_in_print(next((test.p_value for test in own), math.nan))
+        return f"p = {p_value}".replace("= <", "< ") if p_value else "Included"
     if row.is_reference:
         return "Reference"
     if math.isnan(row.estimate):
