@@ -25,7 +25,7 @@ CONFIG = {
         "dose": {"source": "builtin:synthetic_dose"} | WHOLE,
         "exams": {"source": "builtin:synthetic_exams"} | WHOLE,
         "ring": {"source": "builtin:synthetic_ring", "polynomial": 2} | WHOLE,
-        "explained": {"source": "odd.csv"} | WHOLE,
+        "effects": {"source": "odd.csv"} | WHOLE,
         "houses": {"source": "builtin:synthetic_houses"},
     },
     "models": {
@@ -39,7 +39,7 @@ CONFIG = {
         "path": {"l1": "auto", "datasets": ["lasso"]},
         "picked": {"l1": "auto", "select_rule": "one_se", "refit": True}
         | {"select": "log_loss", "datasets": ["lasso"]},
-        "adjusted": {"effects": True, "crude": True, "datasets": ["explained"]},
+        "adjusted": {"effects": True, "crude": True, "datasets": ["effects"]},
         "lms": {"kind": "linear", "solver": "gd", "learning_rate": [0.5, 9]}
         | {"datasets": ["houses"]},
     },

@@ -21,7 +21,7 @@ CASES = {
     "precision_recall": ("odd", "houses"),
     "calibration": ("odd", "exams"),
     "forest": ("codes", "exams"),
-    "response": ("explained", "houses"),
+    "response": ("effects", "houses"),
     "agreement": ("houses", "exams"),
     "sweep": ("houses", "odd"),
     "heat_map": ("swept", "houses"),

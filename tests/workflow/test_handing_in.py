@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-import yaml
+from scipy.stats import chi2
 from support import ROOT, StepFailed, run_steps
 
 from logitlab.cli import main
 from logitlab.config.experiment import experiment_from
+from logitlab.config.reading import read_config
 from logitlab.errors import InputError
 from logitlab.report.text import with_interval
 
@@ -108,6 +109,20 @@ def test_a_group_split_clusters_the_errors_and_the_table_names_its_rows(tmp_path
     )
 
 
+def test_a_negative_binomial_is_tested_against_poisson_at_its_boundary(tmp_path):
+    counts = {"kind": "glm", "formula": "~ age"}
+    models = {
+        "poisson": counts | {"family": "poisson"},
+        "wider": counts | {"family": "negative_binomial", "against": "poisson"},
+    }
+    results = run(tmp_path, models, target="stay_days")
+    gain = np.diff(results.numbers("verification", "log_likelihood"))
+    assert results.numbers("comparisons", "p_value") == pytest.approx(
+        chi2.sf(2 * gain, 1) / 2, abs=0
+    )
+    assert results.one("models", Term="alpha")["wider: RR (95% CI)"].startswith("0.")
+
+
 def test_a_fit_short_of_its_optimum_has_no_tests(tmp_path):
     early = {"solver": "gd", "max_iter": 2, "effects": "age", "against": "small"}
     results = run(tmp_path, {"early": early, "small": {"formula": "~ age"}}, cluster="hospital")
@@ -120,7 +135,7 @@ def test_explain_writes_an_analysis_of_all_complete_rows(tmp_path):
     table.assign(id=range(1200), note=[1.0] + [None] * 1199).to_csv(tmp_path / "p.csv", index=False)
     with contextlib.chdir(tmp_path):
         assert main(["init", "p.csv", "--explain", "--target", "readmitted"]) == 0
-    results = run_steps(tmp_path, yaml.safe_load((tmp_path / "config.yaml").read_text()))
+    results = run_steps(tmp_path, read_config(tmp_path / "config.yaml"))
     assert results.one("verification")["n"] == str(len(PATIENTS.dropna()))
     terms = [row["term"] for row in results.rows("tests")]
     assert terms == ["age (years)", "sex", "insurance", "diabetes", "bmi", "stay_days"]

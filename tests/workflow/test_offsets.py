@@ -121,7 +121,7 @@ def test_select_scores_its_folds_with_the_exposure(tmp_path):
     results = run(tmp_path, COUNTS, model, exposure="Years", split={"test": 0})
     (folds,) = map(np.load, results.folder.glob("work/datasets/d/splits/*/train.inner_fold.npy"))
     parts = [(COUNTS[folds != k], COUNTS[folds == k]) for k in range(5)]
-    scores = [deviance(held.y, reference(rest)[1](held)) for rest, held in parts]
+    scores = [deviance(held.y, reference(rest)[1](held)) / len(held) for rest, held in parts]
     means = results.numbers("selection", "mean")
     assert means[0] == pytest.approx(np.mean(scores))
     fit = logitlab.fit(COUNTS.drop(columns="y"), COUNTS.y, exposure="Years", seed=3, **model)

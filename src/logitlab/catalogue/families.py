@@ -10,6 +10,7 @@ class FamilyListing:
     is_least_squares: bool = False
     is_for_counts: bool = False
     kind: str = "kinds.base:Kind"  # the place of what fits it as a glm
+    extends: str | None = None  # the family that it becomes where a parameter of its own is zero
     takes_row_updates: bool = True  # a solver may take one row at a time
 
 
@@ -30,6 +31,7 @@ FAMILIES = {
         {"log": "core.families.negative_binomial:NegativeBinomial"},
         is_for_counts=True,
         kind="kinds.negative_binomial:Overdispersed",
+        extends="poisson",
         takes_row_updates=False,
     ),
     "gamma": FamilyListing(

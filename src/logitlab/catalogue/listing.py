@@ -5,16 +5,13 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+_module = cache(import_module)
+
 
 @dataclass(frozen=True)
 class Listing:
     place: str  # a module of this package and a name in it, such as "core.solvers.gd:GD"
 
     def load(self) -> Any:
-        return _at(self.place)
-
-
-@cache
-def _at(place: str) -> Any:
-    module, name = place.split(":")
-    return getattr(import_module(f"logitlab.{module}"), name)
+        module, name = self.place.split(":")
+        return getattr(_module(f"logitlab.{module}"), name)

@@ -29,6 +29,12 @@ def as_list(value: T | list[T]) -> list[T]:
     return value if isinstance(value, list) else [value]
 
 
+def as_flag(value: Any) -> Any:
+    """For a key that takes names or a flag, which a config gives as text."""
+    words = (flag for flag, known in _BOOLEAN_WORDS.items() if str(value).lower() in known)
+    return next((flag == "true" for flag in words), value)
+
+
 def _as_text(value: Any) -> Any:
     if value is None:
         raise ValueError("this is empty or null. If you mean the text, put it in quotes.")

@@ -16,7 +16,7 @@ from logitlab.catalogue.families import FAMILIES, FamilyListing
 from logitlab.catalogue.kinds import KINDS, KindListing
 from logitlab.catalogue.solvers import SOLVERS, SolverListing
 from logitlab.config.formula.terms import formula_from
-from logitlab.config.schema import Section, Text, Texts, as_number, listed_in
+from logitlab.config.schema import Section, Text, Texts, as_flag, as_number, listed_in
 from logitlab.errors import InputError, listing
 
 _FOR_ALL = ("kind", "formula", "standardize", "intercept")
@@ -83,7 +83,9 @@ class Settings(Section):
     errors: Literal["auto", "classical", "robust"] = Field(
         "auto", description="auto is robust or clustered wherever classical errors do not hold."
     )
-    effects: bool | Texts = Field(False, description="Columns, or true: average marginal effects.")
+    effects: Annotated[bool | Texts, BeforeValidator(as_flag)] = Field(
+        False, description="Columns, or true: average marginal effects."
+    )
     crude: bool = Field(False, description="Also fit each term alone, on the same rows.")
     standardize: bool = Field(True, description="Solver, penalty and tau see scaled columns.")
     intercept: bool = Field(True, validate_default=True, description="Whether to fit an intercept.")
@@ -154,7 +156,14 @@ class Settings(Section):
         """Equal for models that differ only in their terms, or in how they are fitted."""
         family = self.family_listing
         link = family and family.links[self.link or next(iter(family.links))]
-        return self.kind_listing.place, link, self.class_weight, self.reference_class
+        kind = self.kind_listing.place if self.kind_listing.task or not family else ""
+        return (
+            kind,
+            self.kind_listing.is_sum_over_rows,
+            link,
+            self.class_weight,
+            self.reference_class,
+        )
 
     @property
     def design_formula(self) -> str | None:

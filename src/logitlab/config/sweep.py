@@ -114,7 +114,9 @@ def rival_of(entry: ModelEntry, name: str, other: ModelEntry) -> Rival:
             )
         if "against" not in ours.kind_listing.keys:
             raise InputError(f"against: 'kind: {ours.kind}' has no likelihood to test by.")
-        if ours.likelihood != theirs.likelihood:
+        plainer = ours.family_listing and ours.family_listing.extends
+        limit = ours.model_copy(update={"family": plainer}) if plainer else ours
+        if theirs.likelihood not in (ours.likelihood, limit.likelihood):
             raise InputError(
                 f"against: '{name}' differs in its kind, family, link or class weights, so it is "
                 "not nested in this model. Compare their AIC."

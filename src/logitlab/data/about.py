@@ -39,7 +39,6 @@ class About:
     task: str
     target: str
     classes: list[str]  # empty for regression; for a binary task [negative, positive]
-    ordered: bool  # split by time
     terms: list[str]
     account: Account
     findings: list[Finding]
@@ -47,6 +46,7 @@ class About:
     test: str | None
     rows: tuple[str, ...] = ()  # for each part, a hash of which rows it has
     formula: str | None = None
+    ordered: bool = False  # split by time
 
     @staticmethod
     def of(folder: Path) -> "About":

@@ -136,11 +136,12 @@ class Fit:
     @cached_property
     def summary(self) -> str:
         """The coefficient table, with standard errors where they are valid."""
+        rows = self._shown
         outcome = self.stop_reason if self.has_estimate else "no finite estimate; stopped"
         progress = f"{outcome} after {self.iterations} iterations" if self.estimates else ""
         n = self.training.design(self.settings.intercept).n
         return summary(
-            self.model, progress, n, self.log_likelihood, self._shown, self.remarks, self.selection
+            self.model, progress, n, self.log_likelihood, rows, self.remarks, self.selection
         )
 
     @cached_property

@@ -60,7 +60,8 @@ def _kept(fit: Fit, positions: list[int] | None) -> Companion:
 
 def _compared(fit: Fit, smaller: Fit, name: str) -> Comparison:
     (ours,), (theirs,), (inference,) = fit.estimates, smaller.estimates, fit.inferences
-    errors, df = inference.errors, ours.problem.size - theirs.problem.size
+    bounded = len(fit.model.parameters.ancillary) - len(smaller.model.parameters.ancillary)
+    errors, df = inference.errors, ours.problem.size - theirs.problem.size + bounded
     is_classical = not errors or (errors.kind == "classical" and ours.problem.is_mean_loss)
     found = Comparison(name, ours.n, df, "likelihood ratio" if is_classical else "Wald")
     if not (fit.has_estimate and smaller.has_estimate):
@@ -74,6 +75,8 @@ def _compared(fit: Fit, smaller: Fit, name: str) -> Comparison:
         raise InputError(
             f"against: on these rows '{name}' is the same model, so nothing is tested."
         )
+    if bounded and not is_classical:
+        return replace(found, note="no test: Wald's does not hold at the boundary of a parameter")
     if not is_classical:
         values = np.nan_to_num(inference.estimate)[ours.problem.moving] @ constraints.T
         root = constraints @ inference.covariance.root[ours.problem.moving]
@@ -84,7 +87,12 @@ def _compared(fit: Fit, smaller: Fit, name: str) -> Comparison:
         statistic = max(2 * (fit.log_likelihood - smaller.log_likelihood), 0)
     if np.isnan(statistic):
         return replace(found, note="no test: too few rows or clusters for so many coefficients")
-    return replace(found, statistic=statistic, p_value=tail(statistic, df, errors.freedom))
+    p_value = tail(statistic, df, errors.freedom)
+    if bounded:  # half the time it ends at its boundary, and so uses no degree of freedom
+        p_value = (
+            p_value + (tail(statistic, df - 1, errors.freedom) if df > 1 else statistic < 1e-6)
+        ) / 2
+    return replace(found, statistic=statistic, p_value=p_value)
 
 
 def _constraints(ours: Problem, theirs: Problem, terms: list[str], name: str) -> Array:

@@ -91,6 +91,8 @@ def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coeffic
         if (group := group_of.get(row.term)) is None:
             if not has_ratio and row.term == "intercept":
                 yield ("Intercept", ""), row
+            elif row.role == "ancillary":
+                yield (row.term, "(no ratio)"), row
         elif fit.is_lasso and not row.estimate:
             continue
         elif row.term in encoder.curve_of:
@@ -130,7 +132,8 @@ def _cell(column: _Column, line: Line) -> str:
         return "Reference"
     if math.isnan(row.estimate):
         return "Aliased" if row.is_aliased else "Not finite"
-    numbers = row.ratios if fit.brief.traits.ratio else (row.estimate, row.ci_low, row.ci_high)
+    has_ratio = fit.brief.traits.ratio and row.role == "term"
+    numbers = row.ratios if has_ratio else (row.estimate, row.ci_low, row.ci_high)
     return with_interval(*numbers)
 
 
