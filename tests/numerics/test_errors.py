@@ -173,3 +173,15 @@ def test_firth_has_no_errors_where_its_profile_does_not_hold():
 def test_whole_weights_in_the_hundreds_are_questioned():
     with pytest.warns(DataWarning, match="400 rows count as"):
         logitlab.fit(X, LABEL, weights=COPIES * 100)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "keys", [{"kind": "softmax"}, {"kind": "glm", "family": "negative_binomial"}], ids=str
+)
+def test_a_far_row_does_not_spoil_the_references_errors(keys, seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(300, 3))
+    y = np.digitize(rows @ rng.normal(size=3) + rng.logistic(size=300), [-1, 1]) ** 2
+    rows[0, :2] = 999_999_999
+    assert logitlab.fit(rows, y, errors="robust", **keys).verify().verdict != "mismatch"

@@ -55,7 +55,9 @@ def row_derivatives(
     if counterpart.model == "MNLogit":
         # MNLogit adds a class with score 0. Lifting the others makes that one vanish.
         chances = MNLogit.cdf(None, scores - scores.max(axis=1, keepdims=True) + 300)[:, 1:]
-        return (block.y[:, None] == np.arange(scores.shape[1])) - chances, chances
+        is_own = block.y[:, None] == np.arange(scores.shape[1])
+        others = np.vecdot(chances, ~is_own)[:, None]  # 1 − p has no digits left near 1
+        return np.where(is_own, others, -chances), chances
     if _ROW_MODELS.get(block, [None])[0] != counterpart:
         column = np.ones((len(scores), 1))
         if counterpart.model in _DISCRETE:
@@ -75,9 +77,10 @@ def row_derivatives(
     sign, scale = (-1, {}) if counterpart.model in _DISCRETE else (1, {"scale": 1.0})
     slopes = model.score_factor(one, **scale)[:, None]
     if expected and counterpart.model not in _DISCRETE:
-        mean = model.predict(one)[:, None]
-        # A row whose probability it has clipped holds less information than it then computes.
-        is_sure = isinstance(model.family, families.Binomial) & (np.abs(mean - 0.5) > 0.5 - 1e-15)
+        # A row whose mean it has clipped holds less information than it then computes.
+        at_end = (block.y == 0) | (isinstance(model.family, families.Binomial) & (block.y == 1))
+        is_near = at_end & (np.abs(model.predict(one) - block.y) < 1e-15)
+        is_sure = (is_near & (counterpart.family != "Gaussian"))[:, None]
         return slopes * ~is_sure, model.hessian_factor(one, 1.0, observed=False)[:, None] * ~is_sure
     return slopes, sign * model.hessian_factor(one, **scale)[:, None] if both else slopes[:0]
 

@@ -174,7 +174,8 @@ class Likelihood:
             for a, b in combinations_with_replacement(range(len(vectors)), 2):
                 factors = curvatures[:, vectors[a]]
                 if self.is_softmax:
-                    factors = factors * ((a == b) - curvatures[:, vectors[b]])
+                    others = np.arange(len(self.moving)) != vectors[a]
+                    factors = factors * (curvatures @ others if a == b else -curvatures[:, vectors[b]])
                 total[a, :, b] = total[b, :, a] = dense(Z.T @ (Z * (weights * factors)[:, None]))
             return total.reshape(len(vectors) * side, -1)
 
