@@ -155,6 +155,23 @@ def test_a_term_that_fits_its_clusters_exactly_has_no_error():
     assert np.isnan(fit.inferences[0].std_error).all()
 
 
+@pytest.mark.parametrize("name", ["logit", "linear", "softmax"])
+def test_a_term_of_one_cluster_has_no_error_and_no_test(name):
+    y, keys = ALL[name]
+    rows = pd.DataFrame({"x": X[:, 0], "treated": 1.0 * (GROUP % 20 == 3)})
+    fit = logitlab.fit(rows, y, cluster=GROUP % 20, against="~ x", **keys)
+    errors = fit.table.std_error.groupby("term").max()
+    assert errors.isna().to_dict() == {"intercept": False, "x": False, "treated": True} | (
+        {"": True} if name == "softmax" else {}
+    )
+    assert np.isnan([fit.tests.p_value["treated"], fit.comparison.p_value]).all()
+    assert fit.effects.std_error.groupby("term").max().isna().to_dict() == {
+        "x": False,
+        "treated": True,
+    }
+    assert "one or two clusters" in str(fit) and fit.verify().verdict == "verified"
+
+
 def test_a_cluster_column_is_no_feature():
     frame = pd.DataFrame(X, columns=[*"abc"]).assign(school=[f"s{k}" for k in GROUP])
     fit = logitlab.fit(frame, LABEL, cluster="school")

@@ -123,6 +123,29 @@ def test_a_negative_binomial_is_tested_against_poisson_at_its_boundary(tmp_path)
     assert results.one("models", Term="alpha")["wider: RR (95% CI)"].startswith("0.")
 
 
+def test_firths_table_has_the_p_values_of_its_intervals(tmp_path):
+    results = run(tmp_path, {"m": {"kind": "firth", "formula": "~ insurance + sex"}})
+    own = float(results.one("coefficients", term="sex[male]")["p_value"])
+    assert results.one("models", Level="male")["p"] == f"{own:.2f}"
+    assert "Profile penalised likelihood" in (results.folder / "tables/models.md").read_text()
+
+
+def test_the_footnote_says_what_changes_the_numbers_meaning(tmp_path):
+    models = {
+        "lasso": {"l1": 0.03},
+        "even": {"class_weight": "balanced", "formula": "~ 0 + sex + bmi"},
+    }
+    results = run(tmp_path, models, missing="impute", drop=["hospital"])
+    text = (results.folder / "tables/models.md").read_text()
+    for fact in (
+        "39 missing values imputed",
+        "lasso: no standard errors: the l1",
+        "even: with class",
+    ):
+        assert fact in text
+    assert not results.rows("models", Term="sex")  # odds, and no ratios
+
+
 def test_a_fit_short_of_its_optimum_has_no_tests(tmp_path):
     early = {"solver": "gd", "max_iter": 2, "effects": "age", "against": "small"}
     results = run(tmp_path, {"early": early, "small": {"formula": "~ age"}}, cluster="hospital")

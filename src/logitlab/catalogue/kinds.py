@@ -20,8 +20,8 @@ class KindListing(Listing):
 
 
 RIDGE = ("l2", "weka_ridge")
-INFERENCE = ("errors", "effects", "crude", "against")
-REGULAR = ("solver", "class_weight", "l1", "l1_ratio", *RIDGE, "unpenalised", *INFERENCE)
+INFERENCE = ("errors", "effects", "crude")
+REGULAR = ("solver", "class_weight", "l1", "l1_ratio", *RIDGE, "unpenalised", *INFERENCE, "against")
 
 KINDS = {
     "logistic": KindListing("kinds.base:Kind", REGULAR, "binomial"),

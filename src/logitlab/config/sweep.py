@@ -113,7 +113,7 @@ def rival_of(entry: ModelEntry, name: str, other: ModelEntry) -> Rival:
                 "against: a penalty leaves no valid test. Compare test scores instead."
             )
         if "against" not in ours.kind_listing.keys:
-            raise InputError(f"against: 'kind: {ours.kind}' has no likelihood to test by.")
+            raise InputError(f"against: 'kind: {ours.kind}' has no test of nested models.")
         plainer = ours.family_listing and ours.family_listing.extends
         limit = ours.model_copy(update={"family": plainer}) if plainer else ours
         if theirs.likelihood not in (ours.likelihood, limit.likelihood):

@@ -82,6 +82,10 @@ class Estimate:
         whole[problem.moving] = steps.reshape(len(root), -1, len(whitening.unit)).transpose(1, 2, 0)
         return Covariance(whole)
 
+    def row_information(self, block: Block) -> Array:
+        """By vector and row: the weight that the row has in that vector's own information."""
+        return Curvature(self.problem, self.limit, expected=True).own(block)
+
     def row_gradients(self, block: Block, factors: Array) -> Matrix:
         """Of each row's loss times its factor, in the coordinates of the information."""
         problem, whitening = self.problem, self.information.problem.whitening

@@ -84,6 +84,11 @@ class Encoder:
         return {self.terms[j]: name for name in curves for j in self.groups[name]}
 
     @cached_property
+    def baselines(self) -> set[str]:
+        """The terms of a factor without a reference level, which are intercepts of their own."""
+        return {self.terms[j] for j in (self.formula.baselines if self.formula else ())}
+
+    @cached_property
     def averages(self) -> Matrix:
         """A row for each column that flags unseen levels: the terms' values for them."""
         return self._design.averages

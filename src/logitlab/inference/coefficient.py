@@ -7,6 +7,7 @@ from typing import Any, Literal
 NUMBERS = ("estimate", "std_error", "p_value", "ci_low", "ci_high")
 REFERENCE = "reference level"
 ALIASED = "aliased: constant, or a combination of earlier terms"
+UNSUPPORTED = "no standard error: it rests on one or two rows or clusters"
 NOT_CONVERGED = "no standard errors: the fit has not converged"
 _LARGEST_LOG = 700.0
 

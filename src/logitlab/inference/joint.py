@@ -40,6 +40,7 @@ def term_tests(
         statistic = wald_statistic(inference.estimate[places], root, len(members))
         p_value = tail(statistic, len(members), inference.errors.freedom)
         note = "too few rows or clusters for so many coefficients" * math.isnan(statistic)
+        note = note or "Wald's test is weak where the profile is skewed" * inference.is_profiled
         yield TermTest(label, name, len(members), statistic, p_value, note)
 
 

@@ -31,7 +31,8 @@ def meat_of(
     if not clusters:
         return _of_rows(blocks, row_gradients, observations.are_repeats) * count / (count - fitted)
     factor = clusters / (clusters - 1) * (count - 1) / (count - fitted)
-    return _of_clusters(blocks, row_gradients) * factor
+    totals = cluster_sums(blocks, lambda block: row_gradients(block, block.weights))
+    return dense(totals.T @ totals) * factor
 
 
 def _of_rows(blocks: Blocks, row_gradients: Gradients, are_repeats: bool) -> Array:
@@ -45,16 +46,16 @@ def _of_rows(blocks: Blocks, row_gradients: Gradients, are_repeats: bool) -> Arr
     return blocks.total(of_block)
 
 
-def _of_clusters(blocks: Blocks, row_gradients: Gradients) -> Array:
+def cluster_sums(blocks: Blocks, rows_of: Callable[[Block], Matrix]) -> Matrix:
+    """A row for each cluster, which may span blocks."""
+
     def of_block(block: Block) -> tuple[list[Array], list[Matrix]]:
         assert block.rows.cluster is not None
-        gradients = row_gradients(block, block.weights)
-        clusters, sums = _summed(block.of(block.rows.cluster), gradients)
+        clusters, sums = _summed(block.of(block.rows.cluster), rows_of(block))
         return [clusters], [sums]
 
     clusters, sums = blocks.total(of_block, add_each)
-    _, totals = _summed(np.concatenate(clusters), stacked(sums))  # a cluster may span blocks
-    return dense(totals.T @ totals)
+    return _summed(np.concatenate(clusters), stacked(sums))[1]
 
 
 def _summed(clusters: Array, rows: Matrix) -> tuple[Array, Matrix]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from logitlab.core.diagnosis.culprits import Factor
 from logitlab.core.problem import Problem
-from logitlab.inference.coefficient import ALIASED, REFERENCE, Coefficient
+from logitlab.inference.coefficient import ALIASED, REFERENCE, UNSUPPORTED, Coefficient
 from logitlab.inference.wald import Inference
 
 _MOST_WITH_ZEROS = 1_000  # coefficients; beyond that a lasso's zeros would be most of the table
@@ -66,7 +66,7 @@ def _row(
     value, error, p_value, low, high = (
         x.item(place) for x in (*numbers, inference.ci_low, inference.ci_high)
     )
-    note = inference.note
+    note = UNSUPPORTED if inference.errors and math.isnan(error) else inference.note
     if inference.infinite is not None:
         note = "; ".join(filter(None, ("limit as other terms go to infinity", note)))
     kind = inference.errors.kind if inference.errors and not math.isnan(error) else ""

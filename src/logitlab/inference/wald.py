@@ -9,13 +9,15 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.result import Covariance, Estimate
 from logitlab.core.units import in_original_units
+from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.errors import Errors
 from logitlab.inference.observations import Observations
 from logitlab.inference.sandwich import sandwich
+from logitlab.inference.support import support
 
 LEVEL = 0.95
-_BLIND = 1e-5  # a robust error, as a share of the classical one
+_LEAST_SUPPORT = 2.25  # rows or clusters; a contrast between two has 2, or a little more
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Inference:
     note: str = ""  # why there are no errors, or what kind they are
     errors: Errors | None = None
     covariance: Covariance | None = None
+    is_profiled: bool = False  # its p-values and intervals are not Wald's
     is_refuted: bool = False  # it came upon a better point than the estimate
     ancillary: Coefficient | None = None
 
@@ -50,20 +53,23 @@ def wald(estimate: Estimate, errors: Errors, observations: Observations) -> Infe
     bare = Inference.without_errors(estimate)
     if not (known := ~np.isnan(bare.estimate)).any():
         return bare
-    covariance, note = estimate.covariance, ""
+    covariance = estimate.covariance
     if errors.kind != "classical":
         if errors.freedom < 1 or observations.count <= estimate.problem.size:
             return replace(
                 bare, note="no standard errors: too few rows or clusters for robust ones"
             )
         covariance = sandwich(estimate, observations)
-        # Such a term fits its own rows or clusters exactly, so their spread says nothing of it.
-        if (is_blind := known & (covariance.errors < _BLIND * estimate.covariance.errors)).any():
-            known = known & ~is_blind
-            note = "a term that rests on single rows or clusters has no error"
+        if (is_blind := known & (support(estimate, observations) < _LEAST_SUPPORT)).any():
+            known, units = known & ~is_blind, "clusters" if observations.clusters else "rows"
+            message = (
+                f"{is_blind.sum():,} coefficients rest on one or two {units}, so they have no "
+                f"{errors.kind} error: it would be far too small."
+            )
+            errors = replace(errors, findings=[*errors.findings, Finding("errors", [], message)])
     std_errors = np.where(known, covariance.errors, np.nan)
     tests = tested(bare.estimate, std_errors, errors.freedom)
-    return Inference(bare.estimate, std_errors, *tests, bare.infinite, note, errors, covariance)
+    return Inference(bare.estimate, std_errors, *tests, bare.infinite, "", errors, covariance)
 
 
 def tested(values: Array, std_errors: Array, freedom: float) -> tuple[Array, Array, Array]:

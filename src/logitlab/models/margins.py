@@ -12,6 +12,7 @@ from logitlab.core.blocks import LocalBlocks
 from logitlab.core.rows import Rows
 from logitlab.core.threads import numerics
 from logitlab.errors import InputError
+from logitlab.inference.coefficient import UNSUPPORTED
 from logitlab.inference.effect import Effect, ResponseCurve
 from logitlab.inference.wald import Inference, tested
 from logitlab.kinds.training import Training
@@ -51,18 +52,19 @@ class Margins:
         elif column.levels:
             reference, *others = (self._average(column, code) for code in column.codes)
             for term, average in zip(column.terms, others, strict=True):
-                yield from self._tested(term, average - reference)
+                yield from self._tested(column, term, average - reference)
         else:
             low, high = column.around()
             ends = [self._average(column, values, 1 / (high - low)) for values in (low, high)]
-            yield from self._tested(column.name, ends[1] - ends[0])
+            yield from self._tested(column, column.name, ends[1] - ends[0])
 
-    def _tested(self, term: str, averages: Array) -> Iterator[Effect]:
-        values, errors = averages[:, 0], self._errors(averages)
+    def _tested(self, column: Varied, term: str, averages: Array) -> Iterator[Effect]:
+        values, errors = averages[:, 0], self._errors(column, averages)
         numbers = np.column_stack([values, errors, *tested(values, errors, self._freedom)])
         note = self.inferences[0].note or "no standard errors: each class is fitted on its own"
+        note = (UNSUPPORTED if self._root is not None else note) * bool(np.isnan(errors).any())
         for label, row in zip(self._labels, numbers.tolist(), strict=True):
-            yield Effect(label, term, *row, note=note * (self._root is None))  # type: ignore[misc]
+            yield Effect(label, term, *row, note=note)  # type: ignore[misc]
 
     def _curve(self, column: Varied) -> ResponseCurve | None:
         grid = column.codes if column.levels else np.linspace(*column.usual_range, _CURVE_POINTS)
@@ -70,7 +72,7 @@ class Margins:
             averages = np.array([self._average(column, value) for value in grid])
         except InputError:  # a term has a pole between the rows' values
             return None
-        mean, errors = averages[..., 0], np.array(list(map(self._errors, averages)))
+        mean, errors = averages[..., 0], np.array([self._errors(column, x) for x in averages])
         # The band is even on the scale of log odds or logs, so it stays where predictions can lie.
         family = self.model.kind.family
         if family.takes_labels:
@@ -100,8 +102,9 @@ class Margins:
             parts += [rise.sum(axis=0)[:, None], gradient]
         return np.hstack(parts)
 
-    def _errors(self, averages: Array) -> Array:
-        if self._root is None:
+    def _errors(self, column: Varied, averages: Array) -> Array:
+        own = self.inferences[0].std_error[:, 1:][:, column.positions]
+        if self._root is None or np.isnan(own).all(axis=0).any():
             return np.full(len(averages), np.nan)
         return np.linalg.norm(averages[:, 1:] @ np.concatenate(self._root), axis=1)
 

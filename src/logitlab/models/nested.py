@@ -77,6 +77,10 @@ def _compared(fit: Fit, smaller: Fit, name: str) -> Comparison:
         )
     if bounded and not is_classical:
         return replace(found, note="no test: Wald's does not hold at the boundary of a parameter")
+    is_tested = (np.abs(constraints) * ours.problem.design.unit).max(axis=0, initial=0) > 1e-8
+    is_blind = np.isnan(inference.std_error) & ours.problem.free & is_tested
+    if not is_classical and is_blind[:, 1:].any():
+        return replace(found, note="no test: a coefficient rests on one or two rows or clusters")
     if not is_classical:
         values = np.nan_to_num(inference.estimate)[ours.problem.moving] @ constraints.T
         root = constraints @ inference.covariance.root[ours.problem.moving]

@@ -91,6 +91,7 @@ def _traits(fit: Fit) -> Traits:
         rival=next(iter(held), kind.rival),
         counts_mistakes=bool(problems) and not kind.member.seeks_optimum,
         is_plain=is_single and problems[0].is_mean_loss and not problems[0].penalty,
+        has_best_dispersion=kind.family.is_quadratic or not kind.family.has_dispersion,
         is_textbook=bool(solver and not solver.shares_starts),
         follows_tangents=bool(solver and solver.follows_tangents),
     )

@@ -29,6 +29,7 @@ class Traits:
     rival: str  # what each class's vector is against, such as "the rest"; empty for one vector
     counts_mistakes: bool  # its objective is the share of the training rows that it gets wrong
     is_plain: bool  # its objective is the mean loss of one score, and nothing else
+    has_best_dispersion: bool  # or none; else the likelihood is no maximum, and AICs mislead
     is_textbook: bool  # a named method, whose path is worth drawing
     follows_tangents: bool  # Newton's method
 

@@ -175,7 +175,9 @@ class Likelihood:
                 factors = curvatures[:, vectors[a]]
                 if self.is_softmax:
                     others = np.arange(len(self.moving)) != vectors[a]
-                    factors = factors * (curvatures @ others if a == b else -curvatures[:, vectors[b]])
+                    factors = factors * (
+                        curvatures @ others if a == b else -curvatures[:, vectors[b]]
+                    )
                 total[a, :, b] = total[b, :, a] = dense(Z.T @ (Z * (weights * factors)[:, None]))
             return total.reshape(len(vectors) * side, -1)
 

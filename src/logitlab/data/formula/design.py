@@ -90,6 +90,13 @@ class FormulaDesign:
         return {":".join(x.variable.name for x in term): places for term, places in self._placed}
 
     @property
+    def baselines(self) -> list[int]:
+        """The positions of the levels that stand in for an intercept."""
+        return [
+            j for term, places in self._placed if len(term) == 1 and term[0].in_full for j in places
+        ]
+
+    @property
     def curves(self) -> list[str]:
         """The groups that hold a spline or a polynomial, whose columns mean nothing one by one."""
         bent = (

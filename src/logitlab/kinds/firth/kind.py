@@ -66,7 +66,7 @@ class Firth(Kind):
             note += "; an interval spans two peaks, between which the test rejects zero"
         if np.isnan(found).any():
             note += "; where a p-value or an interval's end is empty, the search did not find it"
-        return replace(result, note=note)
+        return replace(result, note=note, is_profiled=True)
 
     def judge(self, claim: Claim) -> Verdict:
         from logitlab.verify.firth import FirthLikelihood

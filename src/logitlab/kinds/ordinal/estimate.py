@@ -70,6 +70,11 @@ class OrdinalEstimate(Estimate):
     def covariance_from(self, root: Array) -> Covariance:
         return Covariance(_in_original_units(self.problem, self.doubled.covariance_from(root).root))
 
+    def row_information(self, block: Block) -> Array:
+        """Roughly, as the vectors share their slopes."""
+        odds = np.exp(-np.abs(self.problem.scores(block, self.limit)))
+        return np.tile(block.weights * (odds / (1 + odds) ** 2).sum(axis=0), (len(odds), 1))
+
     def row_gradients(self, block: Block, factors: Array) -> Matrix:
         problem = self.problem
         slopes = problem.family.derivatives(problem.scores(block, self.limit), block.y)[0].T

@@ -79,7 +79,9 @@ def forest(study: Study, sheet: Sheet) -> str | None:
 
 
 def _terms(variant: Variant) -> dict[str, Coefficient]:
-    rows = (x for x in variant.first.slopes() if x.term not in variant.first.split.encoder.curve_of)
+    encoder = variant.first.split.encoder
+    no_ratios = {*encoder.curve_of, *encoder.baselines}
+    rows = (row for row in variant.first.slopes() if row.term not in no_ratios)
     return {term_name(row): row for row in rows if math.isfinite(row.ratios[0])}
 
 

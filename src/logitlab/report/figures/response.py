@@ -39,6 +39,9 @@ def response(study: Study, sheet: Sheet) -> str | None:
         elif curve.is_date:  # matplotlib also counts days from 1970
             axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
             axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+        else:
+            axes.locator_params(axis="x", nbins=4 if max(map(abs, curve.values)) < 1e4 else 3)
+            axes.ticklabel_format(axis="x", scilimits=(-3, 5))
         axes.set_xlabel(short(column, sheet.letters))
         axes.grid(axis="y")
     sheet.state(study.positive, first.label * bool(labels[1:]))

@@ -43,9 +43,7 @@ def _markdown(section: Section) -> str:
 
 def _latex(section: Section) -> str:
     body = Rounded(section.rows, section.columns).latex()
-    return (
-        f"% {one_line(section.title)}\n{body}\n{{\\footnotesize {for_latex(section.note)}\\par}}\n"
-    )
+    return f"% {one_line(section.title)}\n{body}\n\\smallskip\n{{\\footnotesize {for_latex(section.note)}\\par}}\n"
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

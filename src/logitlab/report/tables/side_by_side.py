@@ -13,7 +13,7 @@ from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
 from logitlab.report.tables.table import Row, Section, Table
 from logitlab.report.text import in_print, p_in_print, with_interval
-from logitlab.report.wording import rows_of
+from logitlab.report.wording import counted, rows_of
 from logitlab.verify.verdict import WORST_FIRST
 
 _MEASURES = {"odds_ratio": "OR", "rate_ratio": "RR", "mean_ratio": "MR", None: "Estimate"}
@@ -26,6 +26,7 @@ Line = tuple[str, str]  # a term and its level
 
 @dataclass(frozen=True)
 class _Column:
+    name: str  # of its model
     title: str
     fit: Result
     cells: dict[Line, Coefficient]
@@ -47,21 +48,44 @@ def side_by_side(study: Study) -> Section | None:
     own = [column for column in columns if not column.is_crude]
     rows = list(_term_rows(columns, own[0] if len(own) == 1 else None))
     titles = "Term", "Level", *(column.title for column in columns), "p"
-    measures = dict.fromkeys(_MEASURES[column.fit.brief.traits.ratio] for column in columns)
-    said = [f"{x}: {_MEANINGS[x]}." for x in measures if x in _MEANINGS]
-    if any(column.is_crude for column in columns):
-        said.append("Crude: each term fitted alone, to the same rows.")
-    if any(row.get("p") for row in rows):
-        said.append("p: Wald's test, of all its levels at once for a factor.")
-    if any(x.fit.errors == "clustered" for x in own):
-        said.append(f"Clusters are by {own[0].fit.split.cluster}.")
-    sources = grouped(shown, lambda variant: rows_of(variant.first))
-    for source, variants in sources.items():
-        who = f"{listing(x.label for x in variants)}: fitted" if len(sources) > 1 else "Fitted"
-        said.append(f"{who} to {source}.")
+    footnote = " ".join(_footnotes(columns, any(row.get("p") for row in rows)))
     title = f"Models of {study.about.target} in {study.dataset}"
     title += f" ({study.positive})" * bool(study.positive)
-    return Section(title, titles, [*rows, *_summary_rows(columns)], " ".join(said) + note)
+    return Section(title, titles, [*rows, *_summary_rows(columns)], footnote + note)
+
+
+def _footnotes(columns: list[_Column], has_p_values: bool) -> Iterator[str]:
+    """What holds for only some models names them."""
+    measures = dict.fromkeys(_MEASURES[column.fit.brief.traits.ratio] for column in columns)
+    yield from (f"{x}: {_MEANINGS[x]}." for x in measures if x in _MEANINGS)
+    if any(column.is_crude for column in columns):
+        yield "Crude: each term fitted alone, to the same rows."
+    if has_p_values:
+        yield "A p-value beside a reference level tests all levels at once."
+    facts = [(fact, x.name) for x in columns if not x.is_crude for fact in _facts(x)]
+    holders = {
+        fact: [*dict.fromkeys(name for _, name in x)]
+        for fact, x in grouped(facts, lambda x: x[0]).items()
+    }
+    everyone = len({name for _, name in facts})
+    yield from (f"{x[0].upper()}{x[1:]}." for x, names in holders.items() if len(names) == everyone)
+    yield from (f"{listing(names)}: {x}." for x, names in holders.items() if len(names) < everyone)
+
+
+def _facts(column: _Column) -> Iterator[str]:
+    fit = column.fit
+    yield f"fitted to {rows_of(fit)}"
+    if imputed := fit.about.account.cells_imputed:
+        yield f"{counted(imputed, 'missing value')} imputed"
+    if fit.split.weight_type:
+        yield f"with {fit.split.weight_type} weights"
+    if fit.brief.settings.class_weight:
+        yield "with class weights"
+    if fit.errors == "clustered":
+        yield f"clusters are by {fit.split.cluster}"
+    if fit.is_lasso:
+        yield "terms that the lasso sets to zero are left out"
+    yield from (row.note for row in column.cells.values() if row.place and row.note)
 
 
 def _columns(variant: Variant, among: list[Variant]) -> Iterator[_Column]:
@@ -79,7 +103,7 @@ def _columns(variant: Variant, among: list[Variant]) -> Iterator[_Column]:
                 has_interval = any(math.isfinite(row.ci_low) for row in cells.values())
                 whole = f"{title}{rival}: {measure}{' (95% CI)' * has_interval}"
                 verdict = min((x.verdict for x in some), key=WORST_FIRST.index)
-                yield _Column(whole, fit, cells, verdict, title != name)
+                yield _Column(name, whole, fit, cells, verdict, title != name)
 
 
 def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coefficient]]:
@@ -93,7 +117,7 @@ def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coeffic
                 yield ("Intercept", ""), row
             elif row.role == "ancillary":
                 yield (row.term, "(no ratio)"), row
-        elif fit.is_lasso and not row.estimate:
+        elif (fit.is_lasso and not row.estimate) or (has_ratio and row.term in encoder.baselines):
             continue
         elif row.term in encoder.curve_of:
             yield (group, _CURVE), row
@@ -111,14 +135,17 @@ def _levels_in(term: str) -> str:
 
 
 def _term_rows(columns: list[_Column], tested: _Column | None) -> Iterator[Row]:
-    """With one model, each term's p-value stands on its first row."""
+    """With one model, a term's joint p-value is on its first row; else each row has its own."""
     lines = dict.fromkeys(line for column in columns for line in column.cells)
-    p_values = {test.term: test.p_value for test in tested.fit.tests()} if tested else {}
+    joint = {x.term: x.p_value for x in tested.fit.tests() if not x.note} if tested else {}
     for term, same in grouped(lines, lambda line: line[0]).items():
         for line in same:
             cells = {x.title: _cell(x, line) for x in columns if line in x.cells}
-            lead = {"Term": term, "p": p_in_print(p_values.get(term, math.nan))}
-            yield (lead if line == same[0] else {}) | {"Level": line[1]} | cells
+            p_value = joint.get(term, math.nan) if line == same[0] else math.nan
+            if tested and term not in joint and line in tested.cells and line[1] != _CURVE:
+                p_value = tested.cells[line].p_value
+            lead = {"Term": term} if line == same[0] else {}
+            yield lead | {"Level": line[1], "p": p_in_print(p_value)} | cells
 
 
 def _cell(column: _Column, line: Line) -> str:
@@ -142,7 +169,8 @@ def _summary_rows(columns: list[_Column]) -> Iterator[Row]:
         x.title: {
             "N": f"{x.fit.brief.n:,.0f}",
             "Events": f"{x.fit.brief.events:,.0f}" * math.isfinite(x.fit.brief.events),
-            "AIC": in_print(x.fit.brief.aic, 1) * (not x.is_crude),
+            "AIC": in_print(x.fit.brief.aic, 1)
+            * (not x.is_crude and x.fit.brief.traits.has_best_dispersion),
             "Standard errors": ", ".join(sorted({row.errors for row in x.cells.values()} - {""})),
             "Verdict": x.verdict.replace("_", " "),
         }
