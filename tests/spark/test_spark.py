@@ -202,6 +202,7 @@ def test_linearised_intervals_are_the_local_ones(tmp_path, keys):
     results = both_engines(tmp_path, frame, weight="w", **keys)
     assert_same(results, "precision", ["accuracy_low", "recall_high", "auc_low"], 1e-4)
     assert_same(results, "calibration", ["observed_low"], 1e-7)
+    assert_same(results, "coefficients", ["std_error", "reference_std_error"], 1e-6)
 
 
 @pytest.mark.parametrize("missing", ["impute", "drop"])

@@ -31,7 +31,9 @@ class Account:
 
 
 @dataclass(frozen=True)
-class About:
+class Heading:
+    """Which split it is, and what it predicts."""
+
     params: str  # the dataset's swept values, such as "polynomial=2 test=0.3"
     swept: dict[str, int | float]  # the same, typed
     seed: int
@@ -39,6 +41,10 @@ class About:
     task: str
     target: str
     classes: list[str]  # empty for regression; for a binary task [negative, positive]
+
+
+@dataclass(frozen=True)
+class About(Heading):
     terms: list[str]
     account: Account
     findings: list[Finding]

@@ -11,7 +11,7 @@ import numpy as np
 from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import WeightType
 from logitlab.core.rows import Rows
-from logitlab.data.about import ABOUT_FILE, POOL_FOLDER, Account
+from logitlab.data.about import ABOUT_FILE, POOL_FOLDER, Account, Heading
 from logitlab.data.column_files import open_pool
 from logitlab.data.columns import Features
 from logitlab.data.encoder import Encoder
@@ -47,14 +47,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Split:
-    params: str  # the dataset's swept values, such as "polynomial=2 test=0.3"
-    swept: dict[str, int | float]  # the same, typed
-    seed: int
-    fold: int | None
-    task: str
-    target: str
-    classes: list[str]  # empty for regression; for a binary task [negative, positive]
+class Split(Heading):
     classes_declared: bool
     ordered: bool  # split by time: an inner fold may only be predicted from earlier folds
     encoder: Encoder

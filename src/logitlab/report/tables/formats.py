@@ -43,7 +43,8 @@ def _markdown(section: Section) -> str:
 
 def _latex(section: Section) -> str:
     body = Rounded(section.rows, section.columns).latex()
-    return f"% {one_line(section.title)}\n{body}\n\\smallskip\n{{\\footnotesize {for_latex(section.note)}\\par}}\n"
+    note = rf"\smallskip{{\footnotesize {for_latex(section.note)}\par}}"
+    return f"% {one_line(section.title)}\n{body}\n{note}\n"
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
