@@ -171,5 +171,5 @@ def test_the_page_of_a_refitted_path_shows_one_final_model_and_names_the_offset(
     final = [row for row in results.rows("verification") if "rows=all" in row["params"]][best]
     assert best and page.count("The final model, m") == 1
     assert page.count(f"The final model, m {final['params']}") == 1
-    assert page.count("penalty biases the estimate") == 2  # once under each table
+    assert page.count("penalty biases the estimate") == 3  # once under each table
     assert "from 2 terms and the offset x3," in page
