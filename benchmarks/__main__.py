@@ -9,15 +9,17 @@ from matplotlib.figure import Figure
 
 from benchmarks.fits import against_peers
 from benchmarks.others import OTHERS
+from benchmarks.paths import PATHS
 from benchmarks.problems import PROBLEMS
 
 FOLDER = Path("results/benchmark")
+TIMED_APART = PATHS | OTHERS
 
 
 def measure(name):
     print(name, flush=True)
     try:
-        return OTHERS[name](name) if name in OTHERS else against_peers(name, PROBLEMS[name]())
+        return TIMED_APART[name](name) if name in TIMED_APART else against_peers(name, PROBLEMS[name]())
     except (FileNotFoundError, ModuleNotFoundError) as error:
         print(f"    left out: {error}")
         return None
@@ -66,7 +68,7 @@ def plot(results):
 def main(words):
     results = []
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for name in [*PROBLEMS, *OTHERS]:
+    for name in [*PROBLEMS, *TIMED_APART]:
         if (not words or any(word in name for word in words)) and (result := measure(name)):
             print(row(result), flush=True)
             results.append(result)

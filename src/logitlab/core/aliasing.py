@@ -14,6 +14,7 @@ from logitlab.core.whitening import Whitening, stack_triangles
 from logitlab.limits import MAX_HESSIAN_SIDE
 
 _WELL_APART = 1e-6  # the least eigenvalue of a Gram matrix that needs no closer look
+_APART_IF_SPARSE = 2e-9  # it leaves seven digits, and whitening would make the rows dense
 _WORTH_SAMPLING = 3e5  # rows × columns²
 _DEPENDENT = 1e-11  # what is left of a column, relative to its size; NIST's Filip has 5e-8
 
@@ -95,13 +96,14 @@ def _whitening(design: Design, columns: Array, penalty: Penalty) -> Whitening:
     if sampled.flattest > _WELL_APART:
         return whitening
     gram, factor = of_all_rows()
-    if factor.least > _WELL_APART:
+    apart = _APART_IF_SPARSE if design.blocks.sparse else _WELL_APART
+    if factor.least > apart:
         return whitening
     # Columns that are independent on some rows are so on all.
     may_repeat = not (
         ridge.any() or sampled.least > _WELL_APART or _are_apart_nearby(whitening, few)
     )
-    if may_repeat and (plain := _without_plain_repeats(design, whitening, gram, factor)):
+    if may_repeat and (plain := _without_plain_repeats(design, whitening, gram, factor, apart)):
         return plain
     upper = whitening.triangle(design.blocks, lambda block: block.weights)
     upper = stack_triangles(upper / np.sqrt(design.n), np.diag(np.sqrt(floor)))
@@ -134,7 +136,7 @@ def _are_apart_nearby(whitening: Whitening, few: Block) -> bool:
 
 
 def _without_plain_repeats(
-    design: Design, whitening: Whitening, gram: Array, factor: Cholesky
+    design: Design, whitening: Whitening, gram: Array, factor: Cholesky, apart: float
 ) -> Whitening | None:
     """The usual case, such as nested levels, needs no QR: the Gram matrix points to the repeats.
 
@@ -142,7 +144,7 @@ def _without_plain_repeats(
     """
     kept = _independent(factor.upper / factor.gain, np.zeros(whitening.size), 3e-5)
     others = Cholesky(gram[kept][:, kept])
-    if kept.all() or others.least <= _WELL_APART:
+    if kept.all() or others.least <= apart:
         return None
     recipes = np.eye(whitening.size)[~kept]
     recipes[:, kept] = [-others.solve(row) for row in gram[~kept][:, kept]]

@@ -69,6 +69,7 @@ class Design:
     scale: Array  # the standard deviations; one for a constant column
     unit: Array  # over [intercept, slopes]: what brings each column's mean square to one
     informative: Array  # a mask over [intercept, slopes]
+    stored: float  # how many values a usual row has
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -86,7 +87,8 @@ class Design:
         # A constant column repeats the intercept; without one, only a zero column says nothing.
         informative = np.concatenate([[intercept], ~is_constant if intercept else size[1:] != 0])
         unit, resolution = 1 / np.where(size > 0, size, 1.0), float(np.finfo(few.dtype).eps)
-        return cls(blocks, intercept, n, resolution, anchor, shift, scale, unit, informative)
+        columns = anchor, shift, scale, unit, informative
+        return cls(blocks, intercept, n, resolution, *columns, few.size / few.shape[0])
 
     def only(self, columns: Array, blocks: Blocks) -> Self:
         """The statistics of the columns at these positions, which are all that `blocks` have."""

@@ -12,11 +12,13 @@ from logitlab.core.diagnosis.existence import (
     evident_existence,
     existence_after,
     probed_existence,
+    with_completeness,
 )
 from logitlab.core.diagnosis.explain import Names
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Problem
 from logitlab.core.result import Estimate
+from logitlab.core.solvers.auto import ROUGH
 from logitlab.core.solvers.base import Options, Rule, Solver, stopping_rule
 from logitlab.core.solvers.loop import Solution, minimise
 from logitlab.core.solvers.newton import NEWTON
@@ -87,6 +89,7 @@ def _estimate(
         )
     if solver.takes_any_route and not options.has_limits:
         solution = _widest_margin(problem, existence) or solution
+        solver = solver if problem.can_be_factored or problem.penalty else ROUGH
     # There is no end to reach, so no reason to go on for long.
     cap = solver.max_iter // 50 if solver.slowness else solver.max_iter
     solver = replace(solver, max_iter=min(cap, NEWTON.max_iter) if problem.penalty else cap)
@@ -96,7 +99,7 @@ def _estimate(
         problem.penalty and solution.stop_reason == "converged"
     ):  # the other terms are at their limits
         existence = replace(existence, separation=replace(separation, limit=solution.theta))
-    return Estimate(problem, solution, existence)
+    return Estimate(problem, solution, with_completeness(existence, problem, solution.theta, names))
 
 
 def _widest_margin(problem: Problem, existence: Existence) -> Solution | None:

@@ -176,6 +176,16 @@ class Problem:
         return self.size <= MAX_HESSIAN_SIDE and bool(self.penalty or not self.design.is_wide)
 
     @cached_property
+    def hessian_cost(self) -> float:
+        """About how many passes take as long as forming and factoring its Hessian."""
+        if not self.blocks.sparse or self.whitening.whitener is not None:
+            return 1 + self.size / 25
+        stored, vectors = self.design.stored, len(self.moving)
+        forming = max(math.comb(vectors, 2), 1) * (stored**2 / 2 + 5)
+        factoring = self.size**2 * (20 + self.size / 60) / self.blocks.count
+        return 1 + (forming + factoring) / (vectors * (2 * stored + 8))
+
+    @cached_property
     def may_be_infinite(self) -> bool:
         return self.family.safe_step is not None and not self.penalty
 

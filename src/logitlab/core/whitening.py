@@ -10,6 +10,7 @@ import numpy as np
 from logitlab.arrays import Array, Matrix, side_by_side
 from logitlab.core.blocks import Block, Blocks
 from logitlab.core.kernels import passes
+from logitlab.core.kernels.layouts import frozen
 
 STRIP_VALUES = 65_536
 
@@ -68,6 +69,15 @@ class Whitening:
         Z = side_by_side([np.ones((len(factors), 1)), block.matrix_from(self.anchor)])
         return Z.multiply(factors[:, None]).multiply(self.unit).tocsr()[:, self.used]
 
+    def norms(self, block: Block, gain: Array) -> Array:
+        """The lengths of the block's rows, with each of these coordinates times its gain."""
+        if self.whitener is not None:
+            strips = self.strips(block, np.ones(len(block.y)))
+            return np.hstack([np.linalg.norm(strip * gain, axis=1) for strip in strips])
+        scales, rows = self.step(gain[None])[0], block.stored_from(self.anchor)
+        squares = passes.squared_norms(rows, self.anchor, block.start, block.stop, scales)
+        return np.sqrt(scales[0] ** 2 + squares)
+
     def _whole_strips(self, block: Block, factors: Array, dtype: type) -> Iterator[Array]:
         height = max(STRIP_VALUES // len(self.unit), min(2 * len(self.unit), 1024))
         buffer: Array = np.empty((min(height, len(factors)), len(self.unit)), dtype)
@@ -91,16 +101,10 @@ class Whitening:
             strips = self._whole_strips(block, np.sqrt(weights), dtype)
             gram = reduce(operator.iadd, (strip.T @ strip for strip in strips))
         else:
-            X = block.matrix_from(self.anchor)
-            gram = _sparse_gram(X, weights) * np.outer(self.unit, self.unit)
+            rows, weights = block.stored_from(self.anchor), np.ascontiguousarray(weights, float)
+            half = passes.half_gram(rows, self.anchor, block.start, frozen(weights))
+            gram = (half + half.T) * self.unit * self.unit[:, None]
         return gram if self.size == len(gram) else gram[self.used][:, self.used]
-
-
-def _sparse_gram(X: Matrix, weights: Array) -> Array:
-    X = X.astype(float)
-    sums = X.T @ weights
-    products = (X.T @ X.multiply(weights[:, None]).tocsr()).toarray()
-    return np.block([[weights.sum(), sums], [sums[:, None], products]])
 
 
 def triangle_of(blocks: Blocks, strips: Callable[[Block], Iterable[Array]]) -> Array:

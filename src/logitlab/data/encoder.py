@@ -17,6 +17,7 @@ from logitlab.errors import Finding, InputError
 from logitlab.limits import MAX_DESIGN_CELLS, MAX_POLYNOMIAL_DEGREE
 
 SPARSE_FROM = 200  # indicator columns
+_LONG = 2_000_000  # cells, from which fewer indicators are worth it
 
 
 @with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
@@ -28,10 +29,10 @@ class Encoder:
     formula: FormulaDesign | None = None
 
     @classmethod
-    def under(cls, contract: Contract, polynomial: int = 1) -> Self:
+    def under(cls, contract: Contract, polynomial: int = 1, rows: int = 0) -> Self:
         """Sparse if the file was, or if indicators far outnumber the columns."""
         indicators = sum(len(rule.contrasts) for rule in contract.factors)
-        are_many = _are_many(indicators, len(contract.rules))
+        are_many = _are_many(indicators, len(contract.rules), rows)
         return cls(contract, polynomial, bool(contract.sparse_columns) or are_many)
 
     @classmethod
@@ -40,7 +41,7 @@ class Encoder:
     ) -> Self:
         """With the levels and knots of these training rows."""
         design = FormulaDesign.of(formula, Values(features, contract, is_training=True), weights)
-        return cls(contract, 1, _are_many(design.width, design.stored), design)
+        return cls(contract, 1, _are_many(design.width, design.stored, features.n_rows), design)
 
     @classmethod
     def from_json(cls, saved: Any) -> "Encoder":
@@ -138,7 +139,7 @@ class Encoder:
         part, known = self._design.using(column), self.contract.by_name
         rules = tuple(known.get(name, NumberRule(name)) for name in part.columns)
         contract = replace(self.contract, rules=rules, sparse_columns=())
-        is_sparse = _are_many(part.width, part.stored)
+        is_sparse = self.sparse and part.width >= 3 * part.stored
         return Encoder(contract, 1, is_sparse, part), self.positions_using(column)
 
     @cached_property
@@ -146,8 +147,9 @@ class Encoder:
         return self.formula or PlainDesign(self.contract, self.polynomial, self.sparse)
 
 
-def _are_many(columns: int, stored: int) -> bool:
-    return columns >= max(SPARSE_FROM, 3 * stored)
+def _are_many(columns: int, stored: int, rows: int) -> bool:
+    is_long = rows * columns >= _LONG and columns >= max(SPARSE_FROM / 5, 5 * stored)
+    return is_long or columns >= max(SPARSE_FROM, 3 * stored)
 
 
 @cache

@@ -43,7 +43,7 @@ class Pool:
         """`features` are the training rows of the columns that it uses."""
         if formula is None:
             contract = Contract.of(features, weights, self.reference_levels, self.form)
-            return Encoder.under(contract, self.polynomial)
+            return Encoder.under(contract, self.polynomial, features.n_rows)
         empty = {name for name, column in features.columns.items() if column.missing.all()}
         expansion = replace(self, usual=[x for x in self.usual if x not in empty]).expansion(
             formula

@@ -54,7 +54,7 @@ def write_splits(
             classes=about.classes,
             classes_declared=bool(spec.classes),
             ordered=False,
-            encoder=Encoder.under(found.contract, degree),
+            encoder=Encoder.under(found.contract, degree, rows["train"]),
             offsets=about.offsets,
             weight_type=found.weight_type,
             imputed_share=found.imputed_share,

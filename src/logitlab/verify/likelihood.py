@@ -202,6 +202,8 @@ class Likelihood:
             return _triangle(Z * np.sqrt(weights(block))[:, None])
 
         values = np.linalg.eigvalsh(self.blocks.total(gram))
-        if values[0] > 1e-6 * (self.columns.n if self.focus is None else values[-1]):
+        if values[0] > (1e-9 if self.blocks.sparse else 1e-6) * (
+            self.columns.n if self.focus is None else values[-1]
+        ):
             return None
         return self.blocks.total(triangle, _triangle)

@@ -6,6 +6,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block
+from logitlab.core.kernels import passes
 from logitlab.core.problem import Problem
 
 
@@ -26,21 +27,13 @@ class Ranges:
         labels, width = max(len(problem.moving), 2), problem.blocks.width
 
         def of_block(block: Block) -> tuple[Array, ...]:
-            X, y = block.matrix, block.y
-            low, high = np.full((labels, width), np.inf), np.full((labels, width), -np.inf)
-            sums, counts = np.zeros((labels, width)), np.zeros(labels)
-            for k in range(labels):  # a proportion holds both labels
-                is_in = (
-                    y == k
-                    if labels > 2
-                    else y > 0
-                    if k
-                    else y <= (0 if self.is_count else 0.999999)
-                )
-                if is_in.any():
-                    rows, counts[k] = X[is_in], is_in.sum()
-                    low[k], high[k], sums[k] = map(_flat, (rows.min(0), rows.max(0), rows.sum(0)))
-            return low, high, sums, counts
+            y, zeros = block.y, np.zeros(width)
+            if labels > 2:
+                masks = [y == k for k in range(labels)]
+            else:  # a proportion holds both labels
+                masks = [y <= (0 if self.is_count else 0.999999), y > 0]
+            found = np.array([passes.ranges(block.stored, zeros, block.start, x) for x in masks])
+            return *found.transpose(1, 0, 2), np.sum(masks, axis=1)
 
         def combine(a: tuple[Array, ...], b: tuple[Array, ...]) -> tuple[Array, ...]:
             return np.minimum(a[0], b[0]), np.maximum(a[1], b[1]), a[2] + b[2], a[3] + b[3]
@@ -63,7 +56,3 @@ class Ranges:
         counts = self.sums[:, factor.positions]
         present = np.column_stack([self.counts - counts.sum(axis=1), counts]) > 0.5
         return present[self.counts > 0].T
-
-
-def _flat(values: Array) -> Array:
-    return (values if isinstance(values, np.ndarray) else values.toarray()).ravel()

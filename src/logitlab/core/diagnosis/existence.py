@@ -35,7 +35,8 @@ def evident_existence(problem: Problem, names: Names) -> Existence | None:
     if problem.penalty:
         return _of_bare_slopes(problem, names) if problem.unpenalised[1:].any() else Existence(True)
     if problem.may_be_infinite:
-        return None
+        is_large = not (problem.can_be_factored or problem.design.is_wide)
+        return _of_single_columns(problem, names) if is_large else None
     return _wide(problem) if problem.design.is_wide else Existence(True)
 
 
@@ -60,10 +61,6 @@ def existence_after(problem: Problem, newton: Solution, names: Names) -> Existen
         return _wide(problem)
     elif problem.can_be_factored:
         separation = find_separation(problem, newton.theta)
-    elif len(columns := Ranges(problem).one_sided_columns()):
-        separation = Separation(
-            problem.free & np.isin(np.arange(len(names.terms) + 1), columns + 1)
-        )
     elif newton.stop_reason == "converged" and not has_suspects(problem, newton.theta, 1e-9):
         separation = None  # some separated row would have less than distance² left
     else:
@@ -72,8 +69,27 @@ def existence_after(problem: Problem, newton: Solution, names: Names) -> Existen
             "undecided whether the estimate is finite. With 'l2' above 0 it always is."
         )
         return Existence(None, None, [Finding("undecided", [], message)])
-    if separation is None:
-        return Existence(True)
+    return _separated(problem, separation, names) if separation else Existence(True)
+
+
+def _of_single_columns(problem: Problem, names: Names) -> Existence | None:
+    """A level that lacks a label shows without a fit, which would be slow to run off."""
+    if not len(columns := Ranges(problem).one_sided_columns()):
+        return None
+    separation = Separation(problem.free & np.isin(np.arange(len(names.terms) + 1), columns + 1))
+    return _separated(problem, separation, names)
+
+
+def with_completeness(
+    existence: Existence, problem: Problem, theta: Array, names: Names
+) -> Existence:
+    """What single columns have shown may be only part of a complete separation."""
+    if problem.penalty or problem.can_be_factored or not separates_completely(problem, theta):
+        return existence
+    return _separated(problem, Separation(problem.free, is_complete=True), names)
+
+
+def _separated(problem: Problem, separation: Separation, names: Names) -> Existence:
     findings = [wide_finding(problem.design)] if problem.design.is_wide else []
     return Existence(False, separation, [*findings, separation_finding(problem, separation, names)])
 

@@ -16,7 +16,7 @@ from logitlab.arrays import Array
 from logitlab.core.blocks import Block
 from logitlab.core.curvature import sum_of_contrasts
 from logitlab.core.problem import Problem
-from logitlab.core.whitening import stack_triangles, triangle_of
+from logitlab.core.whitening import STRIP_VALUES, stack_triangles, triangle_of
 
 _SUSPECT = 1e-5  # Newton's method leaves a separated row far less probability than this
 _TIE = 1e-9  # margins below this, relative to the row's size, are rounding
@@ -39,12 +39,16 @@ def find_separation(problem: Problem, theta: Array) -> Separation | None:
     is_whitened = problem.whitening.whitener is not None
     if is_whitened and not len(_untouched_directions(problem.unwhitened(), theta)[1]):
         return None
-    suspects = problem.blocks.total(
-        lambda block: [
-            a[s] / size[s] for a, size, _, s in _constraints(problem, block, theta, gain, null)
-        ]
-    )
-    margins = np.vstack(suspects)
+
+    def of_suspects(block: Block) -> list[Array]:
+        suspect = _sort(problem, block, theta, _SUSPECT)[1]
+        if not len(rows := np.flatnonzero(suspect.any(axis=1))):
+            return []
+        few = Block(block.rows.take(block.start + rows))
+        shares = 1 / (problem.whitening.norms(few, gain) + 1e-300)
+        return list(_margins(problem, few, suspect[rows], gain, null, shares))
+
+    margins = np.vstack([null[:0, : len(null)], *problem.blocks.total(of_suspects)])
     margins = margins[np.linalg.norm(margins, axis=1) > _TIE]
     guess = null @ (_whitened(problem, theta) / gain).ravel()
     separated = _gainable(margins, guess)
@@ -124,30 +128,42 @@ def _untouched_directions(problem: Problem, theta: Array) -> tuple[Array, Array]
     if not len(near):
         return gain, near
 
-    def strips(block: Block) -> Iterator[Array]:  # a Gram matrix has half the digits: look again
-        found = _constraints(problem, block, theta, gain, near)
-        return (margins[binding] for margins, _, binding, _ in found)
+    def strips(block: Block, directions: Array) -> Iterator[Array]:
+        binding = _sort(problem, block, theta, _SUSPECT)[0]
+        return _margins(problem, block, binding, gain, directions, np.ones(len(binding)))
 
-    return gain, _null_rows(triangle_of(problem.blocks, strips), _TIE) @ near
+    # A Gram matrix has half the digits: look again. If random mixtures change nothing, none does.
+    mixed = np.random.default_rng(0).standard_normal((2, len(near))) @ near
+    if problem.blocks.total(lambda b: sum(np.vdot(x, x) for x in strips(b, mixed))) < _TIE**2 / 100:
+        return gain, near
+    return gain, _null_rows(triangle_of(problem.blocks, lambda b: strips(b, near)), _TIE) @ near
 
 
-def _constraints(
-    problem: Problem, block: Block, theta: Array, gain: Array, directions: Array
-) -> Iterator[tuple[Array, Array, Array, Array]]:
-    """For each strip, by row and rival: a·v for each direction, ‖a‖, and the masks of `_sort`."""
-    binding, suspect = _sort(problem, block, theta, _SUSPECT)
-    vectors = np.zeros((len(directions), len(theta), len(gain)))
-    vectors[:, problem.moving] = directions.reshape(len(directions), -1, len(gain)) * gain
-    first = 0
-    for strip in problem.whitening.strips(block, np.ones(len(binding))):
-        some, first = slice(first, first + len(strip)), first + len(strip)
-        scores, y = np.tensordot(strip, vectors.T, 1), block.y[some]
-        if len(theta) == 1:
-            margins = scores * np.where(y > 0, 1, -1)[:, None, None]
+def _margins(
+    problem: Problem, block: Block, chosen: Array, gain: Array, directions: Array, factors: Array
+) -> Iterator[Array]:
+    """In strips, for each row and rival `chosen`: a·v by direction, times the row's factor."""
+    vectors = np.zeros((len(problem.moving), len(directions), len(gain)))
+    vectors[problem.moving] = (
+        directions.reshape(len(directions), -1, len(gain)).swapaxes(0, 1) * gain
+    )
+    steps = problem.whitening.step(vectors.reshape(-1, len(gain)))
+    X, y = (
+        block.matrix_from(problem.design.anchor),
+        block.y.astype(int if len(vectors) > 1 else float),
+    )
+    slopes, height = (
+        np.ascontiguousarray(steps[:, 1:].T),
+        max(8 * STRIP_VALUES // len(steps), 2 * len(steps)),
+    )
+    for some in (slice(first, first + height) for first in range(0, len(y), height)):
+        scores = (X[some] @ slopes + steps[:, 0]).reshape(-1, len(vectors), len(directions))
+        rows, rivals = chosen[some].nonzero()
+        if len(vectors) == 1:
+            margins = scores[rows, 0] * np.where(y[some][rows] > 0, 1, -1)[:, None]
         else:
-            margins = scores[np.arange(len(y)), y.astype(int)][:, None] - scores
-        size = np.linalg.norm(strip * gain, axis=1)[:, None, None] + 1e-300
-        yield margins, np.broadcast_to(size, (*margins.shape[:2], 1)), binding[some], suspect[some]
+            margins = scores[rows, y[some][rows]] - scores[rows, rivals]
+        yield margins * factors[some][rows, None]
 
 
 def _gainable(margins: Array, guess: Array) -> Array:

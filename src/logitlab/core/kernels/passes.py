@@ -128,12 +128,51 @@ def gather(
 
 
 @kernel
+def half_gram(rows: Stored, anchor: Array, start: int, weights: Array) -> Array:
+    """A matrix that with its transpose adds up to Σ weight·[1, x]·[1, x]ᵀ. For sparse rows."""
+    out = np.zeros((len(anchor) + 1, len(anchor) + 1))
+    sums = out[0, 1:]
+    for i in range(len(weights)):
+        out[0, 0] += weights[i] / 2
+        first, last = span(rows, start + i)
+        for place in range(first, last if weights[i] else first):
+            j, x = entry(rows, anchor, start + i, place)
+            own, factor = out[np.intp(j) + 1, 1:], weights[i] * x
+            sums[j] += factor
+            own[j] += factor * x / 2
+            for other in range(first, place):
+                m, z = entry(rows, anchor, start + i, other)
+                own[m] += factor * z
+    return out
+
+
+@kernel
 def moments(rows: Stored, start: int, weights: Array, pivot: Array) -> Array:
     """Σ weight·(x − pivot)^k for k = 0, 1, 2, by column, over the stored values."""
     out, zeros = np.zeros((3, len(pivot))), np.zeros(len(pivot))
     for first in range(0, len(weights), 1024):
         add_moments(rows, zeros, start + first, weights[first : first + 1024], pivot, out)
     return out
+
+
+@kernel
+def ranges(rows: Stored, zeros: Array, start: int, chosen: Array) -> Array:
+    """By column, over the chosen rows: the least value, the greatest, and the sum."""
+    out, count = np.zeros((4, len(zeros))), 0
+    low, high, sums, stored = out[0], out[1], out[2], out[3]
+    low[:], high[:] = np.inf, -np.inf
+    for i in range(len(chosen)):
+        count += chosen[i]
+        first, last = span(rows, start + i)
+        for place in range(first, last if chosen[i] else first):
+            j, x = entry(rows, zeros, start + i, place)
+            low[j], high[j] = min(low[j], x), max(high[j], x)
+            sums[j] += x
+            stored[j] += 1
+    for j in range(len(zeros)):
+        if stored[j] < count:
+            low[j], high[j] = min(low[j], 0.0), max(high[j], 0.0)
+    return out[:3]
 
 
 @kernel

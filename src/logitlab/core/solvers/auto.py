@@ -6,9 +6,10 @@ Where no Hessian can be formed, its diagonal serves. A lasso takes proximal Newt
 Hessian that BFGS keeps up along the path.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count, islice
+from itertools import chain, count, islice, pairwise
 
 import numpy as np
 
@@ -19,10 +20,11 @@ from logitlab.core.hessian import Factored
 from logitlab.core.lasso.rule import LassoRule
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Point, Problem
-from logitlab.core.solvers.base import Run
+from logitlab.core.solvers.base import Run, Solver
 from logitlab.core.solvers.lbfgs import quasi_newton
+from logitlab.core.solvers.leaping import leaping_newton
 from logitlab.core.solvers.least_squares import REFINED
-from logitlab.core.solvers.newton import NEWTON, newton, newton_steps
+from logitlab.core.solvers.newton import NEWTON, newton_steps
 from logitlab.core.solvers.proximal import proximal_newton
 
 _NEWTON_WORK = 2e6  # rows × coefficients² up to which a Hessian costs no more than the bookkeeping
@@ -34,8 +36,10 @@ def auto(run: Run) -> Iterator[Point]:
     if isinstance(run.stopping, LassoRule):
         run.stopping.may_reuse = True
         return proximal_newton(run.stopping, run.start())
-    if problem.blocks.count * problem.size**2 < _NEWTON_WORK:
-        return newton(run)
+    is_cheap = problem.blocks.sparse and problem.can_be_factored and problem.hessian_cost < 3
+    if is_cheap or problem.blocks.count * problem.size**2 < _NEWTON_WORK:
+        run.smooth.may_sample = False
+        return chain([point := run.start()], leaping_newton(run, point))
     return _with_formed_hessian(run) if problem.can_be_factored else _with_diagonal(run)
 
 
@@ -46,6 +50,7 @@ def _with_formed_hessian(run: Run) -> Iterator[Point]:
     if not np.isfinite(point.value):  # the sample's optimum is outside some other row's range
         point = problem.at(problem.start())
     yield point
+    way = deque[Array](maxlen=5)
     for rounds in count():
         stopping.may_sample &= rounds < _SAMPLED_ROUNDS
         hessian = (
@@ -55,6 +60,9 @@ def _with_formed_hessian(run: Run) -> Iterator[Point]:
         distance = stopping.rough_distance(point)
         for steps, point in enumerate(points, 1):
             yield point
+            way.append(point.theta / problem.design.unit)
+            if problem.may_be_infinite and distance < 1 and _runs_off(way):
+                yield from leaping_newton(run, point)
             before, distance = distance, stopping.rough_distance(point)
             if _is_stale(run, steps, distance / (before or 1)):
                 break
@@ -62,19 +70,30 @@ def _with_formed_hessian(run: Run) -> Iterator[Point]:
 
 def _with_diagonal(run: Run) -> Iterator[Point]:
     """L-BFGS wastes no pass, but where it is slow, conjugate gradients' longer memory wins."""
-    point = run.start()
-    yield point
-    for steps in (5, 45):
+    for point in _on_diagonals(run, (5, 45)):
+        yield point
+    yield from newton_steps(run, point)
+
+
+def _on_diagonals(run: Run, stages: tuple[int, ...]) -> Iterator[Point]:
+    """The start, and so many steps of L-BFGS with each new diagonal."""
+    yield (point := run.start())
+    for steps in stages:
         points = quasi_newton(run.problem, point, run.smooth.at(point.theta).precondition)
         for point in islice(points, steps):
             yield point
-    yield from newton_steps(run, point)
+
+
+def _runs_off(way: deque[Array]) -> bool:
+    """Whether the steps stay long, although the optimum seems near."""
+    lengths = [np.linalg.norm(ahead - theta) for theta, ahead in pairwise(way)]
+    return len(way) == way.maxlen and lengths[-2] + lengths[-1] > 0.5 * (lengths[0] + lengths[1])
 
 
 def _is_stale(run: Run, steps: int, shrinkage: float) -> bool:
     """Whether progress has been slow for about as long as a new Hessian takes."""
     share = 0.15 if run.smooth.may_sample and run.smooth.subsample else 1.0
-    return shrinkage > 0.25 and steps >= 1 + share * run.problem.size / 25
+    return shrinkage > 0.25 and steps >= 1 + share * (run.problem.hessian_cost - 1)
 
 
 def _pilot(sample: Problem) -> Array:
@@ -113,4 +132,11 @@ def _thinning(sample: Problem) -> float:
 
 AUTO = replace(
     NEWTON, points=auto, max_iter=5_000, patience=50, takes_any_route=True, closed_form=REFINED
+)
+# For predictions, where there is no optimum to reach and no Hessian to show the way.
+ROUGH = Solver(
+    lambda run: _on_diagonals(run, (5, 45, 150)),
+    max_iter=200,
+    tol=0.01,
+    has_arrived=lambda run, point, tol: run.smooth.rough_distance(point) <= tol,
 )

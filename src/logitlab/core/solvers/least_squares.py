@@ -69,7 +69,7 @@ def refined(run: Run) -> Iterator[Point]:
     point = problem.at(point.theta - gram.precondition(point.gradient))
     yield point
     is_delicate = _loses_digits(gram, point)
-    for _ in range(1 if problem.whitening.whitener is None else 2):
+    for _ in range(1 + (problem.whitening.whitener is not None or gram.factor.least < 1e-6)):
         gradient = _exact_gradient(problem, point.theta) if is_delicate else point.gradient
         point = problem.at(point.theta - gram.precondition(gradient))
         yield point

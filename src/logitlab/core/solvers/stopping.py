@@ -17,6 +17,7 @@ from logitlab.core.subsample import Subsample, subsample_of
 
 _SINGLE_PRECISION_FLOOR = 2e-6  # an eigenvalue below this is lost in a float32 product
 _FLAT_ENOUGH = 2e-5  # of `tol`: stop here even if the estimate cannot be shown to be finite
+_SINGULAR = 1e-14
 _SCORES_SETTLED = 500  # times `tol`: an outlier's score may still move, and the errors with it
 
 
@@ -65,7 +66,8 @@ class StoppingRule:
         if isinstance(hessian, Implicit):  # it cannot decide
             return distance <= tol * 1e-2
         is_settled = self.proved_finite and distance * hessian.reach <= tol * _SCORES_SETTLED
-        return is_settled or distance <= tol * _FLAT_ENOUGH
+        is_singular = hessian.factor.least < _SINGULAR  # further steps would follow rounding
+        return is_settled or distance <= tol * (0.1 if is_singular else _FLAT_ENOUGH)
 
     def polished(self, point: Point) -> Array:
         """One Newton step on from a point that has arrived, where that is sure to be a gain."""
