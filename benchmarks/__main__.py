@@ -19,7 +19,11 @@ TIMED_APART = PATHS | OTHERS
 def measure(name):
     print(name, flush=True)
     try:
-        return TIMED_APART[name](name) if name in TIMED_APART else against_peers(name, PROBLEMS[name]())
+        return (
+            TIMED_APART[name](name)
+            if name in TIMED_APART
+            else against_peers(name, PROBLEMS[name]())
+        )
     except (FileNotFoundError, ModuleNotFoundError) as error:
         print(f"    left out: {error}")
         return None

@@ -1,5 +1,6 @@
 """Joint tests, marginal effects, crude fits and nested tests, against statsmodels or by hand."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -150,8 +151,7 @@ def test_nesting_is_a_matter_of_spans_and_not_of_names():
     assert curved.df == 2 and curved.statistic == pytest.approx(powers.statistic, rel=1e-5)
     with pytest.raises(InputError, match="not nested in this model, which lacks log"):
         fitted("logit", "age + dose + zone", against="~ log(dose)")
-    with pytest.raises(InputError, match="is the same model"):
-        fitted("logit", "age", against="~ I(2 * age)")
+    assert "the same model" in fitted("logit", "age", against="~ I(2 * age)").comparison.note
 
 
 @pytest.mark.parametrize("name", ["clustered", "poisson", "ordinal"])
@@ -166,3 +166,23 @@ def test_a_wrong_crude_fit_spoils_the_verdict():
     assert fit.verify().verdict == "verified"
     fit.companions.crude[0].parameters.theta[0, 1] += 0.01
     assert fit.verify().verdict == "mismatch"
+
+
+def test_a_crude_fit_has_an_intercept_where_a_factor_stood_in_for_it():
+    usual, without = (fitted("logit", f"{x} zone + age", crude=True) for x in ("", "0 +"))
+    pd.testing.assert_series_equal(without.crude.loc["age"], usual.crude.loc["age"])
+    assert without.verify().verdict == "verified"
+
+
+def test_a_copy_keeps_its_tables():
+    fit = fitted("logit", effects="age")
+    copy = pickle.loads(pickle.dumps(fit))
+    for name in ("table", "covariance", "tests", "effects"):
+        pd.testing.assert_frame_equal(getattr(copy, name), getattr(fit, name))
+
+
+@pytest.mark.filterwarnings("ignore::logitlab.ConvergenceWarning")
+@pytest.mark.parametrize("kind", ["perceptron", "local"])
+def test_kinds_without_effects_say_so(kind):
+    with pytest.raises(InputError, match="has no marginal effects"):
+        print(logitlab.fit(ROWS, formula="ill ~ age", kind=kind).effects)

@@ -143,7 +143,7 @@ def test_the_footnote_says_what_changes_the_numbers_meaning(tmp_path):
         "even: with class",
     ):
         assert fact in text
-    assert not results.rows("models", Term="sex")  # odds, and no ratios
+    assert results.one("models", Term="sex")["even: OR (95% CI)"] == "Included"  # odds, no ratios
 
 
 def test_a_fit_short_of_its_optimum_has_no_tests(tmp_path):
@@ -163,6 +163,23 @@ def test_explain_writes_an_analysis_of_all_complete_rows(tmp_path):
     terms = [row["term"] for row in results.rows("tests")]
     assert terms == ["age (years)", "sex", "insurance", "diabetes", "bmi", "stay_days"]
     assert results.one("models", Term="diabetes")["p"] == "<0.001"
+
+
+def test_explain_fits_counts_as_counts(tmp_path):
+    PATIENTS[["age"]].assign(falls=(PATIENTS.stay_days - 1).clip(0, 9)).to_csv(
+        tmp_path / "p.csv", index=False
+    )
+    with contextlib.chdir(tmp_path):
+        assert main(["init", "p.csv", "--explain"]) == 0
+    results = run_steps(tmp_path, read_config(tmp_path / "config.yaml"))
+    assert float(results.one("coefficients", term="age")["rate_ratio"]) == pytest.approx(1, 0.02)
+
+
+def test_a_formula_of_a_sweep_may_lack_a_column_or_equal_its_rival(tmp_path):
+    swept = {"formula": ["~ age", "~ age + sex"], "effects": "sex", "against": "small"}
+    results = run(tmp_path, {"swept": swept, "small": {"formula": "~ age"}})
+    for table, column in (("effects", "estimate"), ("comparisons", "p_value")):
+        assert np.isnan(results.numbers(table, column)).tolist() == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 
+from logitlab.config.dataset import COUNTS
 from logitlab.config.formula.syntax import Name
 from logitlab.data.labels import is_number
 from logitlab.data.table import Table
@@ -9,6 +10,7 @@ from logitlab.errors import listing
 
 _MOST_MISSING = 0.5  # of a column that is worth its incomplete rows
 _MOST_NAMED = 40
+_MOST_GRADES = 5  # more whole numbers from zero on are taken for counts
 
 _TEMPLATE = """
 models:
@@ -53,6 +55,12 @@ def _kind(table: Table) -> str:
         return "logistic # or firth, where a column separates the labels"
     if table.task == "regression":
         return f"linear # or {counts}"
+    if (
+        table.suited_task == COUNTS
+        and table.classes[0] == "0"
+        and len(table.classes) > _MOST_GRADES
+    ):
+        return "glm # the target looks like a count; ordinal is for ratings\n    family: poisson"
     if all(map(is_number, table.classes)):
         return f"softmax # or ordinal for ratings; or {counts}"
     return "softmax # or ordinal, if the labels have an order: list them under 'classes'"

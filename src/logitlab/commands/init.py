@@ -99,7 +99,7 @@ def _config_for(data: str, target: str | None, explain: bool) -> str:
             about.append(
                 f"positive: {_quoted(table.classes[1])} # the label whose probability is modelled"
             )
-        else:
+        elif not explain:  # there the model decides between labels and counts
             about.append(f"task: {table.task} # binary, multiclass or regression")
     if explain:
         about, models = [*about, *_FOR_ESTIMATES], explaining_models(table)

@@ -61,7 +61,11 @@ class Curvature:
 
     def matrix(self, dtype: type = float) -> Array:
         """That Hessian, with the ridge's."""
-        problem, hessian = self.problem, self.of_loss(dtype)
+        return self.with_penalty(self.of_loss(dtype))
+
+    def with_penalty(self, hessian: Array) -> Array:
+        """In place."""
+        problem = self.problem
         size, vectors = problem.whitening.size, len(problem.moving)
         if problem.penalty:
             ridge = problem.whitening.diagonal(problem.penalty.ridge)

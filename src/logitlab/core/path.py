@@ -2,10 +2,13 @@
 
 import math
 from dataclasses import replace
+from functools import partial
+from itertools import chain, pairwise
 
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.core.blocks import LocalBlocks
 from logitlab.core.curvature import Curvature
 from logitlab.core.diagnosis.existence import (
     Existence,
@@ -15,8 +18,9 @@ from logitlab.core.diagnosis.existence import (
     with_completeness,
 )
 from logitlab.core.diagnosis.explain import Names
+from logitlab.core.lockstep import Lockstep
 from logitlab.core.penalty import Penalty, Strength
-from logitlab.core.problem import Problem
+from logitlab.core.problem import Pass, Problem
 from logitlab.core.result import Estimate
 from logitlab.core.solvers.auto import ROUGH
 from logitlab.core.solvers.base import Options, Rule, Solver, stopping_rule
@@ -25,6 +29,7 @@ from logitlab.core.solvers.newton import NEWTON
 from logitlab.limits import MAX_HESSIAN_SIDE
 
 _VANISHING = Strength(l2=1e-8)
+_LEAST_POINTS, _LEAST_VALUES = 24, 5e5  # of a path and of its rows, for lanes to be worth it
 _NEIGHBOURING = 10  # the ratio of two ridges beyond which one's optimum is no start for the other
 
 
@@ -33,20 +38,51 @@ def solve_path(
 ) -> list[Estimate]:
     """In the order given. They are solved from the strongest penalty down."""
     order = sorted(range(len(problems)), key=lambda k: problems[k].penalty.strength, reverse=True)
-    estimates: dict[int, Estimate] = {}
+    ranked, solve = [problems[k] for k in order], partial(_in_turn, solver, options, names)
+    # Where a solver is stopped early, its start would show in the answer.
+    lanes = _lanes(ranked) if solver.takes_any_route and not options.has_limits else 1
+    if lanes == 1:
+        found = solve(ranked)
+    else:
+        ends = [len(ranked) * k // lanes for k in range(lanes + 1)]
+        first = stopping_rule(ranked[0])
+        runs = [partial(solve, ranked[start:stop], first) for start, stop in pairwise(ends)]
+        found = list(chain.from_iterable(Lockstep(ranked[0]).run(runs)))
+    return [found[place] for place in np.argsort(order)]
+
+
+def _lanes(problems: list[Problem]) -> int:
+    """How many stretches of the path are solved side by side."""
+    first = problems[0]
+    is_long = len(problems) >= _LEAST_POINTS and isinstance(first.blocks, LocalBlocks)
+    if not (is_long and len(first.moving) == 1 and all(x.family == first.family for x in problems)):
+        return 1
+    if first.blocks.count * first.design.stored < _LEAST_VALUES:
+        return 1
+    # Each lane starts cold, which costs little where the Hessian is small.
+    return min(16 if first.size <= 100 else 8, len(problems) // 4)
+
+
+def _in_turn(
+    solver: Solver,
+    options: Options,
+    names: Names,
+    problems: list[Problem],
+    rule: Rule | None = None,
+    shared_pass: Pass | None = None,
+) -> list[Estimate]:
+    """Each starts from those before it, and takes over what the last one's `rule` has measured."""
+    may_share = solver.takes_any_route and not options.has_limits
+    estimates: list[Estimate] = []
     recent: list[Estimate] = []
-    rule: Rule | None = None
-    for k in order:
-        problem = problems[k]
-        # Where a solver is stopped early, its start would show in the answer.
-        may_share = solver.takes_any_route and not options.has_limits
-        if not (may_share and recent and _are_neighbours(recent[-1], problem)):
+    for problem in problems:
+        if recent and not (may_share and _are_neighbours(recent[-1], problem)):
             recent, rule = [], None
-        rule = stopping_rule(problem, rule)
+        rule, problem.shared_pass = stopping_rule(problem, rule), shared_pass
         start = _extrapolated(recent, problem) if recent else None
-        estimates[k] = _estimate(problem, solver, options, names, start, rule)
-        recent = [*recent[-1:], estimates[k]]
-    return [estimates[k] for k in range(len(problems))]
+        estimates.append(_estimate(problem, solver, options, names, start, rule))
+        recent, problem.shared_pass = [*recent[-1:], estimates[-1]], None
+    return estimates
 
 
 def strongest_lasso(problem: Problem) -> float:

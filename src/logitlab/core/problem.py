@@ -1,7 +1,7 @@
 """Rows, a family and a penalty: the mean loss plus that penalty, as a function of theta."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -18,7 +18,9 @@ from logitlab.core.whitening import Whitening
 from logitlab.limits import MAX_HESSIAN_SIDE
 
 _NOTHING = np.empty((0, 0))
-_BLAS_STRIP = 256
+_BLAS_STRIP, _BLAS_VALUES = 256, 200_000  # the most rows, and values, in one matrix product
+
+Pass = Callable[[Array], tuple[float, Array]]  # the mean loss at a theta, and its gradient
 
 
 class Point(NamedTuple):
@@ -57,6 +59,7 @@ class Problem:
     # A mask over the score vectors. A reference class stays at zero.
     moving: Array = field(default_factory=lambda: np.ones(1, bool))
     passes: float = 0  # over the rows, so far
+    shared_pass: Pass | None = field(default=None, init=False)  # while it is solved in lockstep
 
     most_overshoot = math.inf  # the share of its first slope with which a step may end uphill
     is_sum_over_rows = True  # so that a sample of them can stand in for all
@@ -74,15 +77,27 @@ class Problem:
     def mean_loss(self, theta: Array) -> tuple[float, Array]:
         """With its gradient."""
         self.passes += 1
+        if self.shared_pass:
+            return self.shared_pass(theta)
         loss, gradient = self.blocks.total(lambda block: self.of_block(block, theta), add_each)
-        return loss / self.design.n, gradient / self.design.n
+        return loss.item() / self.design.n, gradient / self.design.n
 
-    def of_block(self, block: Block, theta: Array, known: Array = _NOTHING) -> tuple[float, Array]:
+    def mean_losses(self, thetas: Array) -> tuple[Array, Array]:
+        """The same at several points, each of a single vector."""
+        sums = self.blocks.total(lambda b: self.of_block(b, thetas, models=len(thetas)), add_each)
+        return sums[0] / self.design.n, sums[1] / self.design.n
+
+    def of_block(
+        self, block: Block, theta: Array, known: Array = _NOTHING, models: int = 1
+    ) -> tuple[Array, Array]:
         """The summed loss and gradient; or, given `known` curvatures, the Hessian times theta."""
         anchor, by_blas = self.design.anchor, len(theta) > 2 and isinstance(block.X, np.ndarray)
         rows = block.stored_from(anchor), anchor, *block.by_row, block.start, block.stop
-        strip, loss = _BLAS_STRIP if by_blas else block.strip, self.family.compiled
-        return passes.loss_and_gradient(*rows, strip, loss, theta, known, by_blas)
+        strip = (
+            min(max(_BLAS_VALUES // theta.shape[1], 16), _BLAS_STRIP) if by_blas else block.strip
+        )
+        losses, loss = np.zeros(models), self.family.compiled
+        return losses, passes.loss_and_gradient(*rows, strip, loss, theta, known, by_blas, losses)
 
     def scores(self, block: Block, theta: Array) -> Array:
         """By vector and row, with the offset."""

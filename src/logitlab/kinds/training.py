@@ -36,6 +36,7 @@ class Training:
     cluster: str | None = None  # the name of what the rows' clusters come from
     are_classes_ordered: bool = False  # they are numbers, or their order was declared or stored
     are_classes_turned: bool = False  # two labels, against that order
+    is_borrowed: bool = False  # the arrays are the caller's own, who may edit them later
     # Gives the typed columns of these rows. Few fits need them, so it is called only then.
     read_pool: Callable[[], Pool | None] | None = field(default=None, repr=False)
     _designs: dict[bool, Design] = field(default_factory=dict, init=False, repr=False)
@@ -50,7 +51,12 @@ class Training:
         taken = self.blocks.rows.take(rows)
         weights = scaled(taken.weights, self.weight_type)
         blocks = LocalBlocks(replace(taken, weights=weights))
-        return replace(self, blocks=blocks, read_pool=lambda: self.pool and self.pool.take(rows))
+        return replace(
+            self,
+            blocks=blocks,
+            is_borrowed=False,
+            read_pool=lambda: self.pool and self.pool.take(rows),
+        )
 
     @cached_property
     def pool(self) -> Pool | None:

@@ -11,6 +11,7 @@ from logitlab.config.dataset import Dataset
 from logitlab.config.formula.terms import about
 from logitlab.data.encoder import Encoder
 from logitlab.data.pool import Pool
+from logitlab.data.split_findings import column_findings
 from logitlab.errors import DataWarning, InputError, warn
 from logitlab.models import inputs
 
@@ -71,6 +72,8 @@ def of_frame(
         features, weights = features.take(rows), None if weights is None else weights[rows]
     encoder = pool.encoder(formula, features, weights)
     contract = encoder.contract
+    if formula:  # which has asked for each column
+        warn_of(column_findings(contract, features, {}))
     if features.incomplete(contract.names).any():
         warn_of(contract.findings(features, "given"))
     with about(formula):

@@ -12,7 +12,6 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.config.settings import Settings
-from logitlab.core.problem import Point
 from logitlab.core.result import Estimate
 from logitlab.core.threads import numerics
 from logitlab.core.trace import FINISHED, Trace, summed
@@ -29,6 +28,7 @@ from logitlab.models.model import Model
 from logitlab.models.saved import save_model
 from logitlab.models.selection import Selection
 from logitlab.models.summary import summary
+from logitlab.models.witness import Witness
 from logitlab.verify.outcome import ClaimedErrors, Outcome
 from logitlab.verify.verdict import CLOSE, Verdict
 
@@ -42,7 +42,7 @@ class Fit:
     estimates: list[Estimate]  # one-vs-rest has one for each class, and local regression none
     findings: list[Finding]
     training: Training
-    witness: Point | None  # of the first problem: it comes out the same while the rows do
+    witness: Witness | None  # of rows that their owner may edit
     selection: Selection | None = None
     companions: Companions = field(default_factory=Companions)
 
@@ -146,7 +146,7 @@ class Fit:
 
     @cached_property
     def term_tests(self) -> list[TermTest]:
-        training, is_split = self.training, len(self.estimates) > 1
+        training, is_split = self.training, len(self.inferences) > 1
         group_of = {training.terms[j]: x for x, places in training.groups.items() for j in places}
         return [
             test
@@ -157,6 +157,8 @@ class Fit:
     @property
     def margins(self) -> Margins:
         self._require_rows()
+        if "effects" not in self.settings.member_listing.keys:
+            raise InputError(f"'kind: {self.settings.kind}' has no marginal effects.")
         return Margins(self.model, self.training, self.inferences)
 
     @cached_property
@@ -211,9 +213,10 @@ class Fit:
         save_model(self.model, Path(path))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy for another process or for disk keeps its summary, and not the training rows."""
+        """A copy for another process or for disk keeps its tables, and not the training rows."""
         with suppress(InputError):
-            self.summary  # noqa: B018 (it is cached)
+            for name in ("summary", "tests", *["effects"] * bool(self.settings.effects)):
+                getattr(self, name)  # it is cached
         estimates = [replace(x, problem=None) for x in self.estimates]  # type: ignore[arg-type]
         return vars(self) | {"estimates": estimates, "training": None, "witness": None}
 
@@ -266,14 +269,7 @@ class Fit:
             ]
 
     def _require_rows(self) -> None:
-        """The rows are not copied, so their owner may have edited them."""
-        is_intact = self.training is not None
-        if is_intact and self.witness:
-            with numerics():
-                again = self.estimates[0].problem.at(self.witness.theta)
-            now, then = (np.append(point.gradient, point.value) for point in (again, self.witness))
-            is_intact = np.array_equal(now, then, equal_nan=True)
-        if not is_intact:
+        if self.training is None or (self.witness and not self.witness.holds()):
             raise InputError(
                 "That needs the training rows, and X, y or the weights were changed after the fit, "
                 "or left behind by a copy. Ask for it first, or fit to a copy of the rows."

@@ -15,6 +15,7 @@ from logitlab.kinds.training import Training
 from logitlab.models.fit import Fit
 from logitlab.models.given import Taken
 from logitlab.models.model import Model
+from logitlab.models.witness import Witness
 
 _LASSO_SPAN, _WIDE_LASSO_SPAN = 1e-3, 1e-2
 _ABOVE_ROUNDING = 1 + 1e-9  # so that every slope is exactly zero at the first value
@@ -44,9 +45,9 @@ def fit_path(training: Training, grid: list[Settings], seed: int) -> list[Fit]:
         training = (kind := kind_of(first)).arranged(training)
         n = training.design(first.intercept).n
         path = kind.fit_path(training, [Strength(*x.strength(n)) for x in grid], seed)
-        return [
-            _fit(training, settings, fitted) for settings, fitted in zip(grid, path, strict=True)
-        ]
+        last = path[-1].estimates if training.is_borrowed else []
+        witness = Witness.of(last[0], len(path) == 1) if last else None
+        return [_fit(training, *pair, witness) for pair in zip(grid, path, strict=True)]
 
 
 def resolved(training: Training, point: GridPoint) -> GridPoint:
@@ -79,11 +80,7 @@ def _automatic(training: Training, settings: Settings, key: str) -> list[float]:
         return design.shared(("auto", key, rest), values)
 
 
-def _fit(training: Training, settings: Settings, fitted: Fitted) -> Fit:
+def _fit(training: Training, settings: Settings, fitted: Fitted, witness: Witness | None) -> Fit:
     names = training.terms, training.classes
     model = Model(settings, *names, fitted.parameters, training.encoder, training.offsets)
-    witness = None
-    for first in fitted.estimates[:1]:
-        last = first.solution.last  # without an estimate, perhaps of a penalised problem
-        witness = last if first.existence.exists else first.problem.at(last.theta)
     return Fit(model, fitted.estimates, fitted.findings, training, witness)

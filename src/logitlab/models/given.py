@@ -104,6 +104,7 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Taken:
         cluster=given.cluster if isinstance(given.cluster, str | None) else "cluster",
         are_classes_ordered=bool(labels) and _has_order(given, labels),
         are_classes_turned=len(labels) == 2 and labels[0] != (order or sorted(labels))[0],
+        is_borrowed=True,
         read_pool=encoded.read_pool,
     )
     return Taken(training, encoded.rows, length)

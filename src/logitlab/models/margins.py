@@ -123,8 +123,7 @@ class Margins:
 
     @cached_property
     def _rows(self) -> Rows:
-        if not isinstance(self.training.blocks, LocalBlocks) or not self.inferences:
-            raise InputError("Marginal effects need a model with coefficients, and rows in memory.")
+        assert isinstance(self.training.blocks, LocalBlocks)
         return self.training.blocks.rows
 
     @cached_property

@@ -45,10 +45,14 @@ def _crude(fit: Fit, seed: int) -> Iterator[Companion]:
         raise InputError(
             f"crude: that takes up to {MAX_HESSIAN_SIDE:,} terms, not {len(groups):,}."
         )
+    baselines = training.encoder.baselines if training.encoder else set()  # they are its intercept
     parts = {name: set(name.split(":")) for name in groups}
     for name, places in groups.items():
         positions = [j for other in groups if parts[other] <= parts[name] for j in groups[other]]
-        (alone,) = fit_path(rows_for(training, fit.settings, positions), [fit.settings], seed)
+        settings = fit.settings
+        if baselines and baselines.isdisjoint(training.terms[j] for j in positions):
+            settings = settings.model_copy(update={"intercept": True, "formula": None})
+        (alone,) = fit_path(rows_for(training, settings, positions), [settings], seed)
         own = {training.terms[j] for j in places}
         rows = [[row for row in some if row.term in own] for some in alone.coefficients]
         yield replace(_kept(alone, positions), coefficients=rows)
@@ -72,9 +76,7 @@ def _compared(fit: Fit, smaller: Fit, name: str) -> Comparison:
         return replace(found, note="no test: a fit has not converged")
     constraints = _constraints(ours.problem, theirs.problem, smaller.training.terms, name)
     if df < 1:
-        raise InputError(
-            f"against: on these rows '{name}' is the same model, so nothing is tested."
-        )
+        return replace(found, note="no test: on these rows the two are the same model")
     if bounded and not is_classical:
         return replace(found, note="no test: Wald's does not hold at the boundary of a parameter")
     is_tested = (np.abs(constraints) * ours.problem.design.unit).max(axis=0, initial=0) > 1e-8

@@ -42,6 +42,8 @@ class Varied:
     @property
     def obstacle(self) -> str:
         """Why the prediction has no derivative along it, if that is so."""
+        if not self.positions:
+            return "no term of the model uses the column"
         if self.levels:
             return ""
         if self.is_in_step:
@@ -82,10 +84,16 @@ def varied_columns(training: Training, asked: bool | Sequence[str]) -> Iterator[
         names = [name for name in known if not encoder or encoder.positions_using(name)]
     else:
         try:
-            names = [*dict.fromkeys(spelt(name, known) for name in asked)]
+            others = training.features.columns if training.features else ()
+            names = [
+                *dict.fromkeys(spelt(name, dict.fromkeys([*known, *others])) for name in asked)
+            ]
         except InputError as error:
-            raise InputError(f"effects: among those that the model uses, {error}") from None
+            raise InputError(f"effects: {error}") from None
     for name in names:
+        if name not in known:  # another formula of its sweep may use it
+            yield Varied(name, [], np.empty(0), lambda values: (values, None))
+            continue
         column = _of_encoder(training, encoder, name) if encoder else _of_array(training, name)
         if not column.levels and {*np.unique(column.values)[:3].tolist()} == {0, 1}:
             column = replace(column, levels=["0", "1"], terms=[name])

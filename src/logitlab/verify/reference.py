@@ -99,9 +99,7 @@ def _settled(likelihood: Likelihood, ours: Array, theta: Array, name: str) -> Re
     negligible = 1e-3 if likelihood.is_convex else 1e-7  # a true Newton step leaves only its square
     if is_formed and not (likelihood.is_convex and likelihood.whitener is None):
         # An outlier that no longer counts must not whiten.
-        likelihood = replace(
-            likelihood, focus=theta
-        )  # an outlier that no longer counts must not whiten
+        likelihood = replace(likelihood, focus=theta)
     score, pearson = likelihood.score(theta)
     first_score = score if theta is ours else None
     for _ in range(200 if is_formed else 30):

@@ -47,11 +47,15 @@ def loss_and_gradient(
     theta: Array,
     known: Array,
     by_blas: bool,
-) -> tuple[float, Array]:
-    """The summed loss and its gradient; or, given `known` curvatures, the Hessian times theta."""
+    totals: Array,
+) -> Array:
+    """The summed loss's gradient; or, given `known` curvatures, the Hessian times theta.
+
+    The loss is added to `totals`. If there are several, each vector is a model of its own.
+    """
     vectors, width = theta.shape[0], theta.shape[1] - 1
     slopes, curvatures = np.zeros((vectors, strip)), np.empty((vectors + 2, strip))
-    ones, total, gradient = np.ones(strip), 0.0, np.zeros_like(theta)
+    ones, gradient, each = np.ones(strip), np.zeros_like(theta), vectors // len(totals)
     copy = np.zeros((strip if by_blas else 0, width + 1))
     for first in range(start, stop, strip):
         count = min(strip, stop - first)
@@ -71,14 +75,16 @@ def loss_and_gradient(
             for k in range(vectors if len(offset) else 0):
                 for i in range(count):
                     slopes[k, i] += offset[first + i]
-            total += strip_loss(loss, slopes, curvatures, y[first:], counts, count)
+            for k in range(len(totals)):
+                own = slopes[k * each : (k + 1) * each]
+                totals[k] += strip_loss(loss, own, curvatures, y[first:], counts, count)
         if by_blas:
             gradient += np.dot(slopes, copy)
         else:
             for k in range(vectors):
                 gradient[k, 0] += slopes[k, :count].sum()
                 accumulate(rows, anchor, first, slopes[k, :count], gradient[k, 1:])
-    return total, gradient
+    return gradient
 
 
 @helper

@@ -20,6 +20,7 @@ from logitlab.core.penalty import Penalty
 from logitlab.core.problem import Point, Problem
 
 _SWEEPS = 2
+_NEGLIGIBLE = 5e-7  # in standard errors
 _MOST_ROUNDS, _MOST_PRODUCTS = 200, 60
 _ACCURACY = 0.03  # of each solve, as the signs may yet change
 _SETTLED = 1e-3  # the share of all gains below which one more round is not worth its time
@@ -35,6 +36,7 @@ class ColumnModel:
         chances = curvatures if len(theta) > 1 else np.empty((0, 0))
         self._columns = Columns(as_stored(columns), np.zeros(blocks.count), weights, chances)
         own = weights * (1 - curvatures) if len(theta) > 1 else weights
+        self._problem = problem
         self._diagonal = (squares @ own.T).T[working] + 1e-200
 
     def minimiser(self, point: Point, penalty: Penalty) -> Array:
@@ -49,7 +51,7 @@ class ColumnModel:
             penalty.lasso[columns],
         )
         target = point.theta.copy()
-        target[self.working] += search.step()
+        target[self.working] += search.step(_NEGLIGIBLE**2 / self._problem.precision(point))
         return target
 
 
@@ -65,7 +67,8 @@ class _Search:
     ridge: Array
     kinks: Array
 
-    def step(self) -> Array:
+    def step(self, negligible: float) -> Array:
+        """The first sweeps find much of the gain, so if theirs is `negligible`, so is the rest."""
         numbers = np.column_stack(
             [self.start, self.gradient, self.diagonal, self.ridge, self.kinks]
         )
@@ -76,7 +79,7 @@ class _Search:
             for _ in range(_SWEEPS):
                 descend_on_columns(self.columns, self.places, numbers, step, moves)
             before, value = value, self._value(step, moves)
-            if not before - value > -_SETTLED * value:
+            if not before - value > max(-_SETTLED * value, negligible):
                 break
         return step
 

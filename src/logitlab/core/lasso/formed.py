@@ -10,7 +10,7 @@ from logitlab.core.penalty import Penalty
 from logitlab.core.problem import Point, Problem
 
 _DAMPING = 1e-12  # of the diagonal: along dependent columns, a step runs on until one is zero
-_MOST_ROUNDS = 50
+_MOST_ROUNDS, _SWEEPS = 50, 5
 
 
 class FormedModel:
@@ -59,11 +59,15 @@ class FormedModel:
 
 
 def _lasso_step(hessian: Array, kinks: Array, start: Array, slopes: Array) -> Array:
-    """Coordinate descent finds the zeros. Where it is slow, a linear system gives the rest."""
+    """Coordinate descent finds the zeros. Once they stay, a linear system gives the rest."""
     step = np.zeros(len(start))
     for _ in range(_MOST_ROUNDS):
-        if descend_on_matrix(hessian, kinks, start, step, slopes, 20 + len(step) // 4):
-            break
+        for _ in range(3 + len(step) // (4 * _SWEEPS)):
+            signs = np.sign(start + step)
+            if descend_on_matrix(hessian, kinks, start, step, slopes, _SWEEPS):
+                return step
+            if np.count_nonzero(signs != np.sign(start + step)) <= 1:
+                break
         while not _settle_on_support(hessian, kinks, start, step, slopes):
             pass
         if (np.abs(slopes) <= kinks * TIE)[(step == -start) & (kinks > 0)].all():

@@ -1,6 +1,7 @@
 """The stopping rule under a lasso. The step that it measures is also the one that solvers take."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _NEAR = 0.9  # of the kink's slope, from which a zero is kept in the working set
 _MOST_FORMED_IF_SPARSE = 400  # coefficients; sweeps over sparse columns are cheap
 _MOST_DRIFT = 0.3  # of the scores, up to which a Hessian that BFGS keeps up is trusted
 _MARGIN = 5  # by which a distance must beat `tol`, unless its Hessian is exact
+_MOST_GAIN = 0.1  # the least share of the distance that the last step is taken to leave
 _SAMPLED_ROUNDS = 5
 
 
@@ -37,18 +39,25 @@ class LassoRule:
         self.problem = problem
         self.may_reuse = False  # whether a sampled or an older Hessian will do
         self.model: FormedModel | ColumnModel | None = neighbour.model if neighbour else None
-        self._drawn: Subsample | None = neighbour._drawn if neighbour else None
+        self._drawn = neighbour.subsample if neighbour else None
         self._step: Step | None = None
         self._rounds, self._is_exact, self._correction = 0, False, 1.0
+
+    @cached_property
+    def subsample(self) -> Subsample | None:
+        return None if self._is_constant else subsample_of(self.problem, self._drawn)
 
     def has_arrived(self, point: Point, tol: float) -> bool:
         rough = self._rough_distance(point)
         if not (self.may_reuse or rough * self._correction <= tol):
             return False
+        before = self._step.distance if self._step else math.inf
         distance = self.step_from(point).distance * (1 if self._is_exact else _MARGIN)
         if math.isfinite(distance):
             self._correction = max(distance / max(rough, 1e-300), 1.0)
-        return distance <= tol
+        # That step is still taken, and should gain about as much as the last one did.
+        is_known = self.may_reuse and 0 < before < math.inf
+        return distance * (min(max(distance / before, _MOST_GAIN), 1) if is_known else 1) <= tol
 
     def polished(self, point: Point) -> Array:
         return self.step_from(point).target
@@ -131,8 +140,6 @@ class LassoRule:
             return
         if problem.size <= min(2 * side, most):  # then it will serve for longer
             columns = problem.whitening.columns
-        sample = None
-        if self.may_reuse and self._rounds <= _SAMPLED_ROUNDS and not self._is_constant:
-            self._drawn = sample = subsample_of(problem, self._drawn)
+        sample = self.subsample if self.may_reuse and self._rounds <= _SAMPLED_ROUNDS else None
         self.model = FormedModel(sample.problem if sample else problem, columns, theta)
         self._is_exact = sample is None

@@ -6,6 +6,7 @@ column at 1e-8 as at 1e8. An older Hessian screens each iterate; a fresh one has
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,15 @@ _SINGLE_PRECISION_FLOOR = 2e-6  # an eigenvalue below this is lost in a float32 
 _FLAT_ENOUGH = 2e-5  # of `tol`: stop here even if the estimate cannot be shown to be finite
 _SINGULAR = 1e-14
 _SCORES_SETTLED = 500  # times `tol`: an outlier's score may still move, and the errors with it
+_WORTH_KEEPING, _MOST_MOVE = (
+    6,
+    0.5,
+)  # a Hessian's cost in passes; a score's move since it was formed
+
+
+class _Measured(NamedTuple):
+    theta: Array
+    hessian: Array  # of the loss alone, so that it serves any penalty
 
 
 class StoppingRule:
@@ -33,6 +43,8 @@ class StoppingRule:
         # The neighbour's last Hessian is near enough to precondition the first steps.
         self.inherited: Hessian | None = neighbour.hessian if neighbour else None
         self._drawn = neighbour.subsample if neighbour else None
+        self._is_on_path = neighbour is not None
+        self._of_loss: _Measured | None = neighbour._of_loss if neighbour else None
 
     @cached_property
     def subsample(self) -> Subsample | None:
@@ -92,4 +104,19 @@ class StoppingRule:
             if sampled.factor.least > _SINGLE_PRECISION_FLOOR:
                 return sampled
             self.may_sample = False
-        return factored(Curvature(problem, theta))
+        curvature = Curvature(problem, theta)
+        if not (self._is_on_path and problem.whitening.whitener is None):
+            return factored(curvature)
+        if not (self._of_loss and self._still_holds(self._of_loss, theta)):
+            self._of_loss = _Measured(theta.copy(), curvature.of_loss())
+        return Factored(problem, curvature.with_penalty(self._of_loss.hessian.copy()))
+
+    def _still_holds(self, measured: _Measured, theta: Array) -> bool:
+        """A row's curvature changes by about the factor exp(its score's move), at most."""
+        problem, way = self.problem, theta - measured.theta
+        if problem.family.is_quadratic:
+            return True
+        if problem.family.needs_positive_scores or problem.hessian_cost < _WORTH_KEEPING:
+            return False
+        anchor = problem.design.anchor
+        return problem.blocks.total(lambda b: np.abs(b.times(anchor, way)).max(), max) <= _MOST_MOVE

@@ -6,7 +6,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from logitlab.grouping import grouped
 from logitlab.inference.effect import ResponseCurve
-from logitlab.report.figures.look import OTHER_COLOURS, cycled, mark, short
+from logitlab.report.figures.look import OTHER_COLOURS, cycled, dots, line, mark, short
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
@@ -32,7 +32,9 @@ def response(study: Study, sheet: Sheet) -> str | None:
         sheet.panels(len(columns), ("", what), sharey=True), columns, strict=True
     ):
         for place, (variant, curve) in enumerate(by_column[column]):
-            _draw(axes, variant, curve, by_column[column][0][1], place / len(by_column[column]))
+            _draw(
+                axes, variant, alike, curve, by_column[column][0][1], place / len(by_column[column])
+            )
         if curve.levels:
             sheet.name_ticks(axes.xaxis, by_column[column][0][1].levels)
             axes.margins(x=0.25)
@@ -52,7 +54,12 @@ def response(study: Study, sheet: Sheet) -> str | None:
 
 
 def _draw(
-    axes: Axes, variant: Variant, curve: ResponseCurve, first: ResponseCurve, shift: float
+    axes: Axes,
+    variant: Variant,
+    among: list[Variant],
+    curve: ResponseCurve,
+    first: ResponseCurve,
+    shift: float,
 ) -> None:
     """Levels stand where the panel's `first` curve has them."""
     mean, low, high = (np.transpose(x) for x in (curve.mean, curve.low, curve.high))
@@ -64,7 +71,7 @@ def _draw(
         if curve.levels:
             x = np.array([*map(first.levels.index, curve.levels)]) + 0.3 * (shift + k / len(mean))
             axes.vlines(x, low[k], high[k], color=colour)
-            axes.plot(x, mean[k], "o", **look)
+            axes.plot(x, mean[k], **dots(variant, among, **look))
         else:
             axes.fill_between(curve.values, low[k], high[k], color=colour, alpha=0.15, linewidth=0)
-            axes.plot(curve.values, mean[k], **look)
+            axes.plot(curve.values, mean[k], **line(variant, among, marker="", **look))

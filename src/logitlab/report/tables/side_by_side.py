@@ -18,8 +18,8 @@ from logitlab.verify.verdict import WORST_FIRST
 
 _MEASURES = {"odds_ratio": "OR", "rate_ratio": "RR", "mean_ratio": "MR", None: "Estimate"}
 _MEANINGS = {"OR": "odds ratio", "RR": "rate ratio", "MR": "ratio of means"}
-_MOST_COLUMNS = 12
-_CURVE = "(a curve)"
+_MOST_COLUMNS, _MOST_OWN = 12, 40  # with the crude ones, and without
+_CURVE, _BASELINES = "(a curve)", "(an intercept each)"
 
 Line = tuple[str, str]  # a term and its level
 
@@ -42,10 +42,12 @@ def side_by_side(study: Study) -> Section | None:
     shown, note = study.for_handing_in()
     if not (columns := [column for variant in shown for column in _columns(variant, shown)]):
         return None
-    if len(columns) > _MOST_COLUMNS:
-        note += f" The first {_MOST_COLUMNS} of {len(columns)} columns are shown."
-        columns = columns[:_MOST_COLUMNS]
     own = [column for column in columns if not column.is_crude]
+    if len(columns) > max(_MOST_COLUMNS, len(own)):
+        columns, note = own, f"{note} For want of room, the crude estimates are only in crude.csv."
+    if len(columns) > _MOST_OWN:
+        note += f" The first {_MOST_OWN} of {len(columns)} columns are shown."
+        columns = columns[:_MOST_OWN]
     rows = list(_term_rows(columns, own[0] if len(own) == 1 else None))
     titles = "Term", "Level", *(column.title for column in columns), "p"
     footnote = " ".join(_footnotes(columns, any(row.get("p") for row in rows)))
@@ -117,8 +119,10 @@ def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coeffic
                 yield ("Intercept", ""), row
             elif row.role == "ancillary":
                 yield (row.term, "(no ratio)"), row
-        elif (fit.is_lasso and not row.estimate) or (has_ratio and row.term in encoder.baselines):
+        elif fit.is_lasso and not row.estimate:
             continue
+        elif has_ratio and row.term in encoder.baselines:
+            yield (group, _BASELINES), row
         elif row.term in encoder.curve_of:
             yield (group, _CURVE), row
         else:
@@ -144,12 +148,15 @@ def _term_rows(columns: list[_Column], tested: _Column | None) -> Iterator[Row]:
             p_value = joint.get(term, math.nan) if line == same[0] else math.nan
             if tested and term not in joint and line in tested.cells and line[1] != _CURVE:
                 p_value = tested.cells[line].p_value
+            p_value = math.nan if line[1] == _BASELINES else p_value
             lead = {"Term": term} if line == same[0] else {}
             yield lead | {"Level": line[1], "p": p_in_print(p_value)} | cells
 
 
 def _cell(column: _Column, line: Line) -> str:
     row, fit = column.cells[line], column.fit
+    if line[1] == _BASELINES:
+        return "Included"
     if line[1] == _CURVE:
         tests = [] if column.is_crude else fit.tests()
         own = (x for x in tests if x.term == line[0] and x.label in ("", row.label))
