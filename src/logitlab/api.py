@@ -5,6 +5,7 @@ from typing import Any
 
 from logitlab.config.dataset import Dataset
 from logitlab.config.grid import PENALTIES, GridPoint, grid_of, is_swept
+from logitlab.config.idle import idle_keys
 from logitlab.config.schema import validated
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import ModelEntry, Rival, Scope, model_entry, rival_of
@@ -50,7 +51,7 @@ def fit(X: Any, y: Any = None, *, seed: int = 0, **keys: Any) -> Fit:
             return _finished([_selected(taken, entry, seed)], seed, rival)[0]
         return _finished(fit_grid(taken, entry.points, seed), seed, rival)[0]
     settings = validated(Settings, keys)
-    for key, where in settings.idle_keys(settings.changed()).items():
+    for key, where in idle_keys(settings, settings.changed()).items():
         raise InputError(f"{key}: this key has no effect here; it is for {where}.")
     given = with_target(given, [settings.formula])
     training = training_from(given, spec, settings).training

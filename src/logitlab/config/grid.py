@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from logitlab.config.idle import idle_keys
 from logitlab.config.schema import as_list, validated
 from logitlab.config.settings import Settings
 from logitlab.errors import InputError
@@ -89,7 +90,7 @@ def grid_of(keys: Mapping[str, Any], where: Sequence[str] = ()) -> list[GridPoin
     checked = [_settings(chosen, where) for chosen in grid]
 
     # In a sweep over solvers a key may suit only some. It is an error if it suits none.
-    idle = [settings.idle_keys(keys) for settings in checked]
+    idle = [idle_keys(settings, keys) for settings in checked]
     for key, place in idle[0].items():
         if all(key in unused for unused in idle) and any(key in s.changed() for s in checked):
             name = ".".join([*where, key])

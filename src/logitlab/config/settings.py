@@ -1,6 +1,5 @@
 """The keys of one fit: what `logitlab.fit` takes, and what each point of a sweep is."""
 
-from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -18,8 +17,6 @@ from logitlab.catalogue.solvers import SOLVERS, SolverListing
 from logitlab.config.formula.terms import formula_from
 from logitlab.config.schema import Section, Text, Texts, as_flag, as_number, listed_in
 from logitlab.errors import InputError, listing
-
-_FOR_ALL = ("kind", "formula", "standardize", "intercept")
 
 
 def _class_weights(given: Any) -> Any:
@@ -156,14 +153,10 @@ class Settings(Section):
         """Equal for models that differ only in their terms, or in how they are fitted."""
         family = self.family_listing
         link = family and family.links[self.link or next(iter(family.links))]
-        kind = self.kind_listing.place if self.kind_listing.task or not family else ""
-        return (
-            kind,
-            self.kind_listing.is_sum_over_rows,
-            link,
-            self.class_weight,
-            self.reference_class,
-        )
+        kind = self.kind_listing
+        # logistic and a binomial glm are one model, but Firth's is another.
+        own = kind.place if kind.task or not kind.is_sum_over_rows else None
+        return own, link, self.class_weight, self.reference_class
 
     @property
     def design_formula(self) -> str | None:
@@ -181,25 +174,6 @@ class Settings(Section):
     def changed(self) -> dict[str, Any]:
         """The keys that are not at their default."""
         return self.model_dump(exclude_defaults=True)
-
-    def idle_keys(self, among: Collection[str]) -> dict[str, str]:
-        """The keys `among` those given that have no effect here, each with where it has one."""
-        if not among:
-            return {}
-        solver = self.solver_listing
-        used = {*_FOR_ALL, *self.kind_listing.keys, *self.member_listing.keys}
-        used |= {*(solver.keys if solver else ())}
-        unmet = {
-            "threshold": not (self.task == "binary" and self.has_probabilities),
-            "class_weight": self.task == "regression",
-            "l1_ratio": not self.l1,
-            "unpenalised": not any(self.strength(1)),
-            "errors": any(self.strength(1)),
-            "crude": any(self.strength(1)),
-        }
-        given = (key for key in Settings.model_fields if key in among)
-        idle = (key for key in given if unmet.get(key) or key not in (*used, "threshold"))
-        return {key: _NEEDS[key] if unmet.get(key) else _takers(key) for key in idle}
 
     @field_validator("intercept")
     @classmethod
@@ -246,25 +220,3 @@ class Settings(Section):
         if solver.is_by_row and self.unpenalised:
             return "shrinks all slopes alike, so it takes no 'unpenalised'. Use another solver."
         return None
-
-
-_NEEDS = {
-    "threshold": "models that give the probability of one of two labels",
-    "class_weight": "models of labels",
-    "l1_ratio": "a model with 'l1' above 0",
-    "errors": "a model without 'l1' and 'l2', as a penalty leaves no standard errors",
-    "crude": "a model without 'l1' and 'l2'",
-    "unpenalised": "a model with 'l1' or 'l2' above 0",
-}
-
-
-def _takers(key: str) -> str:
-    def takes(plain: Settings) -> bool:
-        keys = (*plain.kind_listing.keys, *plain.member_listing.keys)
-        is_unmet = key == "class_weight" and plain.task == "regression" and "family" not in keys
-        return key in keys and not is_unmet
-
-    kinds = [f"kind: {name}" for name in KINDS if takes(Settings(kind=name))]
-    return listing(
-        [*(f"solver: {x}" for x, solver in SOLVERS.items() if key in solver.keys), *kinds]
-    )

@@ -131,9 +131,7 @@ def _estimate(
     solver = replace(solver, max_iter=min(cap, NEWTON.max_iter) if problem.penalty else cap)
     options = replace(options, max_iter=None) if options.max_iter == -1 else options
     solution = solution or minimise(problem, solver, options, start, rule)
-    if (
-        problem.penalty and solution.stop_reason == "converged"
-    ):  # the other terms are at their limits
+    if problem.penalty and solution.stop_reason == "converged":  # the rest is at its limit
         existence = replace(existence, separation=replace(separation, limit=solution.theta))
     return Estimate(problem, solution, with_completeness(existence, problem, solution.theta, names))
 

@@ -1,5 +1,6 @@
 """A model's verdict, in Python and in the workflow alike."""
 
+import math
 import warnings
 from dataclasses import replace
 from importlib import import_module
@@ -7,16 +8,40 @@ from importlib import import_module
 import numpy as np
 
 from logitlab.arrays import Matrix
+from logitlab.core.result import Estimate
 from logitlab.core.threads import numerics
+from logitlab.inference.wald import Inference
 from logitlab.kinds.base import Kind, kind_of
 from logitlab.kinds.parameters import Parameters
 from logitlab.kinds.training import Training
 from logitlab.models.companion import Companions, rows_for
 from logitlab.models.model import Model
-from logitlab.verify.outcome import Outcome
+from logitlab.verify.outcome import ClaimedErrors, Outcome
 from logitlab.verify.verdict import Check, worst_of
 
 _QUERIES = 25
+
+
+def outcome_of(model: Model, training: Training, estimate: Estimate, found: Inference) -> Outcome:
+    """What the reference is told."""
+    problem, solution, existence = estimate.problem, estimate.solution, estimate.existence
+    errors = None
+    if found.errors:
+        are_repeats = model.kind.member.observations(training).are_repeats
+        ancillary = found.ancillary.std_error if found.ancillary else math.nan
+        errors = ClaimedErrors(found.errors.kind, are_repeats, found.std_error, ancillary)
+    return Outcome(
+        solution.stop_reason,
+        solution.updates,
+        solution.trace,
+        problem.whitening.columns,
+        problem.moving,
+        existence.exists,
+        bool(existence.separation and existence.separation.is_complete),
+        [finding.message for finding in existence.findings],
+        found.is_refuted,
+        errors,
+    )
 
 
 def check(

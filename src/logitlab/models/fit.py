@@ -21,7 +21,7 @@ from logitlab.inference.errors import dispersion_of
 from logitlab.inference.joint import TermTest, term_tests
 from logitlab.inference.wald import Inference
 from logitlab.kinds.training import Training
-from logitlab.models.checking import check
+from logitlab.models.checking import check, outcome_of
 from logitlab.models.companion import Companions, Comparison
 from logitlab.models.margins import Margins
 from logitlab.models.model import Model
@@ -29,7 +29,7 @@ from logitlab.models.saved import save_model
 from logitlab.models.selection import Selection
 from logitlab.models.summary import summary
 from logitlab.models.witness import Witness
-from logitlab.verify.outcome import ClaimedErrors, Outcome
+from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import CLOSE, Verdict
 
 if TYPE_CHECKING:
@@ -107,8 +107,17 @@ class Fit:
         ]
 
     @cached_property
+    def valid_coefficients(self) -> list[list[Coefficient]]:
+        """The same, without the errors of a problem whose solver has not."""
+        return [
+            some if is_there else [row.short_of_optimum() for row in some]
+            for some, is_there in zip(self.coefficients, self._arrivals(), strict=True)
+        ]
+
+    @cached_property
     def outcomes(self) -> list[Outcome]:
-        return [self._outcome(*pair) for pair in zip(self.estimates, self.inferences, strict=True)]
+        pairs = zip(self.estimates, self.inferences, strict=True)
+        return [outcome_of(self.model, self.training, *pair) for pair in pairs]
 
     @cached_property
     def remarks(self) -> list[Finding]:
@@ -226,35 +235,9 @@ class Fit:
     def __str__(self) -> str:
         return self.summary
 
-    @cached_property
+    @property
     def _shown(self) -> list[Coefficient]:
-        return [
-            row if is_there else row.short_of_optimum()
-            for some, is_there in zip(self.coefficients, self._arrivals(), strict=True)
-            for row in some
-        ]
-
-    def _outcome(self, estimate: Estimate, inference: Inference) -> Outcome:
-        problem, solution, existence = estimate.problem, estimate.solution, estimate.existence
-        errors = None
-        if inference.errors:
-            are_repeats = self.model.kind.member.observations(self.training).are_repeats
-            ancillary = inference.ancillary.std_error if inference.ancillary else math.nan
-            errors = ClaimedErrors(
-                inference.errors.kind, are_repeats, inference.std_error, ancillary
-            )
-        return Outcome(
-            solution.stop_reason,
-            solution.updates,
-            solution.trace,
-            problem.whitening.columns,
-            problem.moving,
-            existence.exists,
-            bool(existence.separation and existence.separation.is_complete),
-            [finding.message for finding in existence.findings],
-            inference.is_refuted,
-            errors,
-        )
+        return [row for some in self.valid_coefficients for row in some]
 
     def _arrivals(self) -> list[bool]:
         """Whatever the solver was asked for, errors hold as near as a verdict of `close` needs."""

@@ -54,7 +54,7 @@ def _crude(fit: Fit, seed: int) -> Iterator[Companion]:
             settings = settings.model_copy(update={"intercept": True, "formula": None})
         (alone,) = fit_path(rows_for(training, settings, positions), [settings], seed)
         own = {training.terms[j] for j in places}
-        rows = [[row for row in some if row.term in own] for some in alone.coefficients]
+        rows = [[row for row in some if row.term in own] for some in alone.valid_coefficients]
         yield replace(_kept(alone, positions), coefficients=rows)
 
 
@@ -95,9 +95,8 @@ def _compared(fit: Fit, smaller: Fit, name: str) -> Comparison:
         return replace(found, note="no test: too few rows or clusters for so many coefficients")
     p_value = tail(statistic, df, errors.freedom)
     if bounded:  # half the time it ends at its boundary, and so uses no degree of freedom
-        p_value = (
-            p_value + (tail(statistic, df - 1, errors.freedom) if df > 1 else statistic < 1e-6)
-        ) / 2
+        fewer = tail(statistic, df - 1, errors.freedom) if df > 1 else statistic < 1e-6
+        p_value = (p_value + fewer) / 2
     return replace(found, statistic=statistic, p_value=p_value)
 
 
