@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from logitlab.config.dataset import Dataset, SplitRule
 from logitlab.config.engines import check_engine
+from logitlab.config.labels import Labels
 from logitlab.config.schema import Section, Sweep, Text, as_list, validated
 from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
@@ -64,6 +65,7 @@ class Config(Section):
         DEFAULT_MODELS, min_length=1, description="What to fit, by name. A list is a sweep."
     )
     figures: FigureStyle = Field(default_factory=FigureStyle.model_construct)
+    labels: Labels = Field(default_factory=Labels.model_construct)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Experiment:
     datasets: dict[str, Dataset]  # each with its split, unless it has a test file
     models: dict[str, ModelEntry]
     figures: FigureStyle
+    labels: Labels
 
     def models_for(self, dataset: str, task: str | None = None) -> list[str]:
         """Those that suit the dataset's task; until that is known, those that may."""
@@ -109,6 +112,7 @@ class Experiment:
             "datasets": {name: dataset_keys(spec) for name, spec in self.datasets.items()},
             "models": {name: entry.resolved() for name, entry in self.models.items()},
             "figures": self.figures.model_dump(),
+            **({"labels": labels} if (labels := self.labels.given()) else {}),
         }
 
 
@@ -148,7 +152,8 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
             )
     datasets = {name: _read_for(models, name, spec) for name, spec in datasets.items()}
     seeds = list(dict.fromkeys(as_list(config.seed)))
-    experiment = Experiment(config.name, seeds, datasets, models, config.figures)
+    config.labels.check(datasets, models)
+    experiment = Experiment(config.name, seeds, datasets, models, config.figures, config.labels)
     for name in models:
         experiment.rival_for(name)
     for name, spec in datasets.items():

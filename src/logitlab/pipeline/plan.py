@@ -106,7 +106,7 @@ class Plan:
         }
 
     def tables(self) -> Arguments:
-        return {"models": list(self.experiment.models)}
+        return {"models": list(self.experiment.models), "labels": self.experiment.labels.given()}
 
     def figures(self, dataset: str) -> Arguments:
         return {"dataset": dataset, "style": self.experiment.figures.model_dump()} | self.tables()

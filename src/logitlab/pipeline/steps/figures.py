@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from logitlab.config.labels import Labels
 from logitlab.config.style import FIGURES, FigureStyle
 from logitlab.pipeline.manifest import Manifest
 from logitlab.report.figures.render import draw_all
@@ -21,9 +22,12 @@ def run(
     dataset: str,
     models: list[str],
     style: dict[str, Any],
+    labels: dict[str, Any],
 ) -> None:
     look = FigureStyle.model_construct(**style)
-    (study,) = open_studies(fits, [scores], [checks], models, look.metric)
+    (study,) = open_studies(
+        fits, [scores], [checks], models, look.metric, Labels.model_validate(labels)
+    )
     drawings = draw_all(study, look)
     for folder in (drawn, previews):
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,10 @@
 """Gather every split, fit, score and verdict into the tables."""
 
 from pathlib import Path
+from typing import Any
 
 from logitlab.catalogue.tables import TABLES
+from logitlab.config.labels import Labels
 from logitlab.files import write_text
 from logitlab.pipeline.manifest import Manifest
 from logitlab.report.digest import run_digest
@@ -18,8 +20,9 @@ def run(
     summary: Path,
     models: list[str],
     metric: str | None,
+    labels: dict[str, Any],
 ) -> None:
-    studies = open_studies(fits, scores, checks, models, metric)
+    studies = open_studies(fits, scores, checks, models, metric, Labels.model_validate(labels))
     for path in tables:
         if path.suffix == ".csv":
             listing = TABLES[path.stem]

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from logitlab.catalogue.metrics import Target
+from logitlab.config.labels import Labels
 from logitlab.config.settings import Settings
 from logitlab.core.trace import Trace
 from logitlab.data.about import About
@@ -53,6 +54,7 @@ class Result:
     scores: ScoresByPart
     check: Check
     about_of: Callable[[Path], About]  # shared, so that each split is read once
+    labels: Labels
 
     @property
     def verdict(self) -> str:

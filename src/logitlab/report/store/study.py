@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from logitlab.catalogue.metrics import METRICS, headline_metric
+from logitlab.config.labels import Labels
 from logitlab.data.about import About
 from logitlab.grouping import grouped
 from logitlab.records.entry import Entry, by_dataset
@@ -33,6 +34,18 @@ class Study:
     dataset: str
     fits: list[Result]  # all, model by model
     wanted_metric: str | None = None
+
+    @property
+    def labels(self) -> Labels:
+        return self.fits[0].labels
+
+    @property
+    def name(self) -> str:
+        """The dataset's display name."""
+        return self.labels.dataset(self.dataset)
+
+    def class_name(self, label: str) -> str:
+        return self.labels.level(self.about.target, label)
 
     @cached_property
     def variants(self) -> list[Variant]:
@@ -141,25 +154,29 @@ def open_studies(
     checks: list[Path],
     models: list[str],
     metric: str | None = None,
+    labels: Labels | None = None,
 ) -> list[Study]:
     """From each entry's folder, and each dataset's files of scores and checks, in one order.
 
     `models` are those of the whole experiment, and `metric` is what "best" means.
     """
+    labels = labels or Labels()
     return [
-        Study(dataset, _results(entries, scored, checked, models), metric)
+        Study(dataset, _results(entries, scored, checked, models, labels), metric)
         for (dataset, entries), scored, checked in zip(
             by_dataset(fits).items(), scores, checks, strict=True
         )
     ]
 
 
-def _results(entries: list[Entry], scores: Path, checks: Path, models: list[str]) -> list[Result]:
+def _results(
+    entries: list[Entry], scores: Path, checks: Path, models: list[str], labels: Labels
+) -> list[Result]:
     scored = read_record(scores, dict[str, list[ScoresByPart]])
     checked = read_record(checks, dict[str, list[Check]])
     about_of = cache(About.of)
     return [
-        Result(entry.dataset, entry.model, models.index(entry.model), *records, about_of)
+        Result(entry.dataset, entry.model, models.index(entry.model), *records, about_of, labels)
         for entry in entries
         for records in zip(entry.fits, scored[entry.model], checked[entry.model], strict=True)
     ]

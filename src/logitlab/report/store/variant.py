@@ -85,6 +85,17 @@ class Variant:
     def label_without(self, *keys: str) -> str:
         return " ".join([self.model, *(f"{k}={self.text(k)}" for k in self.swept if k not in keys)])
 
+    @property
+    def name(self) -> str:
+        """Its `label` in display names and plain words, which may hold maths."""
+        return self.name_without()
+
+    def name_without(self, *keys: str) -> str:
+        labels = self.first.labels
+        settings = [labels.setting(key, self.text(key)) for key in self.swept if key not in keys]
+        final = ["all rows"] * self.first.listed.is_final
+        return ", ".join([labels.model(self.model), *settings, *final])
+
     def neighbours(self, among: list["Variant"], *keys: str) -> list["Variant"]:
         """Those that differ from this one in nothing but these keys."""
         rest = without(self.position, *keys)
