@@ -105,7 +105,7 @@ def test_newtons_steps_are_tangent_to_the_derivative(experiment):
 
 def test_the_heat_map_holds_the_means_over_folds(experiment):
     cells = experiment.draw("swept", "heat_map")[0].axes[0].collections[0].get_array()
-    where = {"params": "l2=0.1 learning_rate=1", "metric": "accuracy"}
+    where = {"params": "l2=0.1 learning_rate=1", "metric": "auc"}
     assert cells.shape == (3, 4)
     assert cells[1, 2] == pytest.approx(
         Results(experiment.results).numbers("summary", "mean", **where)[0]
@@ -114,7 +114,7 @@ def test_the_heat_map_holds_the_means_over_folds(experiment):
 
 def test_a_caption_says_what_was_left_out(experiment):
     caption = experiment.draw("swept", "roc")[1]
-    assert "Of 12 settings, each model's best by accuracy" in caption
+    assert "Of 12 settings, each model's best by auc" in caption
     assert "the first of 3 splits" in caption
 
 

@@ -167,7 +167,7 @@ def test_the_page_of_a_refitted_path_shows_one_final_model_and_names_the_offset(
     with contextlib.chdir(tmp_path):
         Steps(config).write_report()
     page = (results.folder / "report.html").read_text("utf-8")
-    best = results.numbers("precision", "accuracy", part="test").argmax()
+    best = results.numbers("precision", "auc", part="test").argmax()
     final = [row for row in results.rows("verification") if "rows=all" in row["params"]][best]
     assert best and page.count("The final model, m") == 1
     assert page.count(f"The final model, m {final['params']}") == 1

@@ -53,6 +53,13 @@ def test_label_metrics(loss, more, seed):
     expected = dict(zip(("precision", "recall", "f1"), rates, strict=False)) | {
         "accuracy": sk.accuracy_score(y, said, **weighted),
         "log_loss": sk.log_loss(y, chances, **weighted),
+        "brier": sk.brier_score_loss(y, chances, **weighted),
+        "specificity": np.mean(
+            [
+                sk.recall_score(y != k, said != k, **weighted)
+                for k in np.unique(y)[loss == "logit" :]
+            ]
+        ),
         "auc": sk.roc_auc_score(
             y, chances[:, 1] if loss == "logit" else chances, multi_class="ovr", **weighted
         ),
@@ -94,7 +101,7 @@ def test_one_metric_alone_has_the_value_that_it_has_among_all(loss):
     blocks = LocalBlocks(Rows(X, 1.0 * y, weights))
     for name in metrics_for(report.target):
         alone = metric_value(name, fit.model, fit.classes, blocks)
-        assert alone == pytest.approx(report.metrics[name].value, rel=1e-12)
+        assert alone == pytest.approx(report.metrics[name].value, rel=1e-12, nan_ok=True)
 
 
 def test_log_loss_alone_ranks_nothing(monkeypatch):

@@ -22,6 +22,7 @@ _ROUTE |= {"reference_std_error"}
 _WORDING = {"note"}
 # Without a finite estimate, these are set by where the solver happened to stop.
 _UNSETTLED = {"log_loss", "log_likelihood", "deviance", "auc", "auc_low", "auc_high"}
+_UNSETTLED |= {"brier", "calibration_slope"}
 _MOST_SHOWN = 25
 _SIXTH_DIGIT = 1.1e-5  # `params` shows a computed value to six digits, and the last may turn
 

@@ -51,5 +51,5 @@ class FigureStyle(Section):
         None, description="The figures to draw; by default all that apply."
     )
     metric: MetricName | None = Field(
-        None, description="What sweeps are judged by; by default accuracy or rmse."
+        None, description="What ranks models; by default auc (two labels), accuracy or rmse."
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from logitlab.catalogue.metrics import METRICS, metrics_for
 from logitlab.config.dataset import COUNTS
@@ -13,7 +13,17 @@ from logitlab.config.schema import Section, Text, Texts, listed_in, validated
 from logitlab.config.settings import Settings
 from logitlab.errors import InputError, suggestion
 
-MetricName = Annotated[str, *listed_in(METRICS)]
+
+def _ranking(name: str) -> str:
+    if (ideal := METRICS[name].ideal) is not None:
+        raise ValueError(
+            f"{name} cannot rank models: it is best at {ideal:g}, which a model that predicts "
+            "little can reach too. log_loss and brier reward calibration as well as ranking."
+        )
+    return name
+
+
+MetricName = Annotated[str, *listed_in(METRICS), AfterValidator(_ranking)]
 
 
 class Scope(Section):
@@ -94,6 +104,7 @@ def _fault_of_selection(entry: ModelEntry) -> str | None:
     for settings in (point.settings for point in entry.points if scope.select):
         is_amounts = settings.task == "regression"
         allowed = metrics_for("amounts" if is_amounts else "labels", settings.has_probabilities)
+        allowed = [name for name in allowed if METRICS[name].ideal is None]
         if scope.select not in allowed:
             return (
                 f"select: a {settings.kind} model has no {scope.select}. "

@@ -22,6 +22,11 @@ def recalls(counts: Array) -> Array:
     return counts.diagonal() / counts.sum(axis=1)
 
 
+def specificities(counts: Array) -> Array:
+    others = counts.sum() - counts.sum(axis=1)
+    return 1 - (counts.sum(axis=0) - counts.diagonal()) / others
+
+
 def f1_scores(counts: Array) -> Array:
     return 2 * counts.diagonal() / (counts.sum(axis=1) + counts.sum(axis=0))
 

@@ -87,7 +87,7 @@ def evaluate(
             scored,
             per_class(totals[confusion], classes),
             cells(totals[confusion], classes),
-            totals[ranked].of_positives.curve() if has_curve else Curve(),
+            totals[ranked].of_positives.curve(model) if has_curve else Curve(),
             bands(totals[by_chance], of_bands) if has_bands else [],
         )
 

@@ -33,6 +33,8 @@ class Metric(Generic[T]):
     baseline: Callable[[T, Array], float] | None = None  # also given the result of `baseline_of`
     has_slow_interval: bool = False  # so only the part that a model is judged on gets one
     linearised: Linearised[T] | None = None
+    # The value's derivative in each row's weight. With it, one split can tell two models apart.
+    influence: Callable[[Predicted, T], Array] | None = None
 
 
 def mean_of_defined(values: Array) -> float:

@@ -22,11 +22,35 @@ class Predicted:
     is_remote: bool  # its tallies travel to a driver, so must not grow with the rows
     # Not a cached_property, whose lock would make the blocks' threads take turns.
     _evidence: Array | None = field(default=None, init=False)
+    _chances: Array | None = field(default=None, init=False)
+    _support: Array | None = field(default=None, init=False)
 
     @property
     def labels(self) -> Array:
         """Each row's position in `classes`."""
         return self.y.astype(int)
+
+    @property
+    def support(self) -> Array:
+        """The summed weights of each class."""
+        if self._support is None:
+            self._support = np.bincount(self.labels, self.weights, len(self.classes))
+        return self._support
+
+    @property
+    def chances(self) -> Array:
+        """Of two labels: each row's probability of the positive one."""
+        if self._chances is None:
+            is_plain = self.has_one_score
+            self._chances = self.model.mean(self.scores) if is_plain else np.exp(self.evidence[1])
+        return self._chances
+
+    @property
+    def log_odds(self) -> Array:
+        """Of those chances."""
+        if self.has_one_score and self.model.family.ratio == "odds_ratio":
+            return self.scores[:, 0]
+        return self.evidence[1] - self.evidence[0]
 
     @property
     def decisions(self) -> Array:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from logitlab.scoring.metric import Interval, Z
 from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.scores import Curve
 from logitlab.scoring.survey import Influence
+
+if TYPE_CHECKING:
+    from logitlab.models.model import Model
 
 _CURVE_POINTS = 100
 _COARSE_BITS = 12
@@ -72,15 +76,19 @@ class Ranking:
 
     def influences(self, rows: Predicted) -> list[Influence]:
         """On the area, once for each label, since its variance needs several units of both."""
-        area, p, n, is_positive = self.area(), self.found[-1], self.false[-1], rows.y == 1
-        # The ranking's scores may be rounded, so each row takes the nearest.
-        at = np.searchsorted(-self.scores[1:] / 2 - self.scores[:-1] / 2, -_evidence(rows, 1))
-        above = (self.found[at] - self.positives[at] / 2) / p
-        below = 1 - (self.false[at] - self.negatives[at] / 2) / n
-        slopes = np.where(is_positive, (below - area) / p, (above - area) / n)
+        slopes, is_positive = self.slopes(rows, 1), rows.y == 1
         return [Influence(slopes, is_positive), Influence(slopes, ~is_positive)]
 
-    def curve(self) -> Curve:
+    def slopes(self, rows: Predicted, label: int) -> Array:
+        """The area's derivative in each row's weight, if `label` is the positive one."""
+        area, p, n = self.area(), self.found[-1], self.false[-1]
+        # The ranking's scores may be rounded, so each row takes the nearest.
+        at = np.searchsorted(-self.scores[1:] / 2 - self.scores[:-1] / 2, -_evidence(rows, label))
+        above = (self.found[at] - self.positives[at] / 2) / p
+        below = 1 - (self.false[at] - self.negatives[at] / 2) / n
+        return np.where(rows.y == label, (below - area) / p, (above - area) / n)
+
+    def curve(self, model: "Model") -> Curve:
         """Points of the ROC and precision-recall curves, evenly spaced along the former."""
         recall, alarms = self.found / self.found[-1], self.false / self.false[-1]
         if not (self.found[-1] and self.false[-1]):
@@ -88,7 +96,16 @@ class Ranking:
         picks = np.searchsorted(recall + alarms, np.linspace(0, 2, _CURVE_POINTS + 1))
         picks = np.unique(np.minimum(picks, len(recall) - 1))
         precision = self.found[picks] / (self.found[picks] + self.false[picks])
-        return Curve(alarms[picks].tolist(), recall[picks].tolist(), precision.tolist())
+        points = alarms[picks], recall[picks], precision, _thresholds(model, self.scores[picks])
+        return Curve(*(values.tolist() for values in points))
+
+
+def _thresholds(model: "Model", evidence: Array) -> Array:
+    """As probabilities, if it has any. Each is a hair low, so that rounding loses no row."""
+    if model.has_probabilities:
+        has_one_score = len(model.parameters.theta) == 1
+        evidence = model.mean(evidence[:, None]) if has_one_score else np.exp(evidence)
+    return evidence - 1e-13 * np.abs(evidence)
 
 
 @dataclass

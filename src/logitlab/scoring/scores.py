@@ -39,6 +39,7 @@ class Curve:
     false_positive_rate: list[float] = field(default_factory=list)
     recall: list[float] = field(default_factory=list)
     precision: list[float] = field(default_factory=list)
+    threshold: list[float] = field(default_factory=list)  # the least that is called positive
 
 
 @dataclass(frozen=True, slots=True)

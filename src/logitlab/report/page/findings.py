@@ -98,7 +98,7 @@ def _leaders(study: Study) -> list[Sentence]:
     for target in TARGETS:
         metric = headline_metric(target)
         listed = METRICS[metric]
-        name = f"{'lowest' if listed.lower_is_better else 'highest'} {listed.headline}"
+        name = f"{'lowest' if listed.lower_is_better else 'highest'} {metric}"
         if not (scored := [variant for variant in study.variants if variant.values(metric)]):
             continue
         scored = [variant for variant in scored if variant.part == "test"] or scored

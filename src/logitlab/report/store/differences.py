@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from logitlab.catalogue.metrics import METRICS, Target, headline_metric
+from logitlab.catalogue.metrics import METRICS, Target
 from logitlab.grouping import grouped
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
@@ -43,17 +43,14 @@ def _rows_of(variant: Variant) -> tuple[str, ...]:
 
 def differences_of(study: Study, target: Target, metrics: list[str]) -> Iterator[Difference]:
     for variants in repeated(study, target):
-        for variant, rival in _pairs(variants, headline_metric(target)):
+        for variant, rival in _pairs(study, variants):
             yield from filter(None, (_difference(variant, rival, metric) for metric in metrics))
 
 
-def _pairs(variants: list[Variant], metric: str) -> list[tuple[Variant, Variant]]:
+def _pairs(study: Study, variants: list[Variant]) -> list[tuple[Variant, Variant]]:
     if len(variants) <= _MOST_FOR_ALL_PAIRS:
         return list(combinations(variants, 2))
-    sign = METRICS[metric].sign
-    best = min(
-        variants, key=lambda v: sign * statistics.fmean(v.values(metric) or [sign * math.inf])
-    )
+    best = study.best(variants)
     return [(variant, best) for variant in variants if variant is not best]
 
 
@@ -73,8 +70,9 @@ def _difference(variant: Variant, rival: Variant, metric: str) -> Difference | N
     # Splits share rows, so they are not independent: Nadeau and Bengio's corrected variance.
     half = sd * math.sqrt(1 / len(gaps) + rows.rows_test / rows.rows_train)
     half *= float(stdtrit(len(gaps) - 1, 0.975))
-    sign = METRICS[metric].sign
-    wins, losses = sum(sign * gap < 0 for gap in gaps), sum(sign * gap > 0 for gap in gaps)
+    badness = METRICS[metric].badness
+    pairs = [(badness(ours[split]), badness(theirs[split])) for split in ours if split in theirs]
+    wins, losses = sum(a < b for a, b in pairs), sum(a > b for a, b in pairs)
     return Difference(
         variant, rival, metric, len(gaps), mean, sd, mean - half, mean + half, wins, losses
     )

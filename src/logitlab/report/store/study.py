@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from logitlab.catalogue.metrics import METRICS, headline_metric
+from logitlab.catalogue.metrics import METRICS, Target, headline_metric
 from logitlab.config.labels import Labels
 from logitlab.data.about import About
 from logitlab.grouping import grouped
@@ -92,17 +92,23 @@ class Study:
         return f"positive: {target} = {classes[1]}" if len(classes) == 2 else ""
 
     def metric(self, variants: list[Variant]) -> str:
-        """What to compare these variants by."""
-        if (wanted := self.wanted_metric) and any(v.values(wanted) for v in variants):
-            return wanted
-        has_labels = any(variant.target == "labels" for variant in variants)
-        return headline_metric("labels" if has_labels else "amounts")
+        """What to compare these variants by: the wanted metric, unless none of them has it."""
+        target: Target = "labels" if any(v.target == "labels" for v in variants) else "amounts"
+        for name in (self.wanted_metric, headline_metric(target, len(self.about.classes) == 2)):
+            if name and any(variant.values(name) for variant in variants):
+                return name
+        return headline_metric(target)
 
     def ranked(self, variants: list[Variant], metric: str | None = None) -> list[Variant]:
-        """The best first. Equals keep their order."""
+        """The best first, and the sound before all others. Equals keep their order."""
         name = metric or self.metric(variants)
-        sign = METRICS[name].sign
-        return sorted(variants, key=lambda v: sign * v.mean(name) if v.values(name) else math.inf)
+
+        def standing(variant: Variant) -> tuple[bool, bool, float]:
+            if math.isnan(mean := variant.mean(name)):
+                return True, True, math.inf
+            return False, not variant.is_sound, METRICS[name].badness(mean)
+
+        return sorted(variants, key=standing)
 
     def best(self, variants: list[Variant], metric: str | None = None) -> Variant:
         return self.ranked(variants, metric)[0]

@@ -64,17 +64,13 @@ def confusion(studies: list[Study]) -> Table:
 
 
 def curves(studies: list[Study]) -> Table:
+    columns = "false_positive_rate", "recall", "precision", "threshold"
     rows = (
-        lead | {"false_positive_rate": alarms, "recall": recall, "precision": precision}
+        lead | dict(zip(columns, point, strict=True))
         for lead, scores in _parts(studies)
-        for alarms, recall, precision in zip(
-            scores.curve.false_positive_rate,
-            scores.curve.recall,
-            scores.curve.precision,
-            strict=True,
-        )
+        for point in zip(*(getattr(scores.curve, column) for column in columns), strict=True)
     )
-    return Table((*FIT, "part", "false_positive_rate", "recall", "precision"), rows)
+    return Table((*FIT, "part", *columns), rows)
 
 
 def calibration(studies: list[Study]) -> Table:

@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from logitlab.arrays import Array
 from logitlab.scoring.metric import Interval, Linearised, Metric, Z
 from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.survey import Influence, Spread
@@ -43,8 +44,12 @@ def _rmse_interval(sums: _Sums) -> Interval:
     return _rmse_within(sums, Z * np.sqrt(variance))
 
 
+def _mse_influence(rows: Predicted, sums: _Sums) -> Array:
+    return (rows.errors**2 - _mse(sums)) / sums.n
+
+
 def _on_mse(rows: Predicted, sums: _Sums) -> list[Influence]:
-    return [Influence.on_mean(rows.errors**2, np.ones(len(rows.y), bool), sums.squares, sums.n)]
+    return [Influence(_mse_influence(rows, sums), np.ones(len(rows.y), bool))]
 
 
 def _rmse_from_spreads(sums: _Sums, spreads: list[Spread]) -> Interval:
@@ -52,18 +57,33 @@ def _rmse_from_spreads(sums: _Sums, spreads: list[Spread]) -> Interval:
     return _rmse_within(sums, spread.quantile * np.sqrt(spread.variance) / _mse(sums))
 
 
-def _r2(sums: _Sums) -> float:
-    about_baseline = sums.squared_deviations / sums.n
-    variance = about_baseline - (sums.deviations / sums.n) ** 2
-    return 1 - _mse(sums) / variance if variance > 1e-13 * about_baseline else math.nan
+def _baseline_mse(sums: _Sums) -> float:
+    return sums.squared_deviations / sums.n
 
 
-mse = Metric(_tally, _mse)
+def _variance(sums: _Sums) -> float:
+    """Of y; NaN if it is constant."""
+    variance = _baseline_mse(sums) - (sums.deviations / sums.n) ** 2
+    return variance if variance > 1e-13 * _baseline_mse(sums) else math.nan
+
+
+def _r2_influence(rows: Predicted, sums: _Sums) -> Array:
+    squares, variance = (rows.y - rows.baseline - sums.deviations / sums.n) ** 2, _variance(sums)
+    return (squares * _mse(sums) / variance - rows.errors**2) / (variance * sums.n)
+
+
+mse = Metric(_tally, _mse, baseline=lambda sums, _: _baseline_mse(sums), influence=_mse_influence)
 rmse = Metric(
     _tally,
     lambda sums: np.sqrt(_mse(sums)),
     _rmse_interval,
-    baseline=lambda sums, _: np.sqrt(sums.squared_deviations / sums.n),
+    baseline=lambda sums, _: np.sqrt(_baseline_mse(sums)),
     linearised=Linearised(_on_mse, _rmse_from_spreads),
+    influence=lambda rows, sums: _mse_influence(rows, sums) / (2 * np.sqrt(_mse(sums))),
 )
-r2 = Metric(_tally, _r2)
+r2 = Metric(
+    _tally,
+    lambda sums: 1 - _mse(sums) / _variance(sums),
+    baseline=lambda sums, _: 1 - _baseline_mse(sums) / _variance(sums),
+    influence=_r2_influence,
+)
