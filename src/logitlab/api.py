@@ -9,7 +9,7 @@ from logitlab.config.idle import idle_keys
 from logitlab.config.schema import validated
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import ModelEntry, Rival, Scope, model_entry, rival_of
-from logitlab.core.trace import FINISHED
+from logitlab.core.trace import CAPPED, FINISHED
 from logitlab.errors import (
     ConvergenceWarning,
     InputError,
@@ -136,7 +136,7 @@ def _warnings(fit: Fit) -> Iterator[tuple[str, type[Warning]]]:
         elif finding.kind == "selection":
             yield finding.message, SelectionWarning
     is_short = fit.stop_reason not in FINISHED and fit.has_estimate
-    if is_short and not (fit.stop_reason == "max_iter" and fit.settings.tol == 0):
+    if is_short and not (fit.stop_reason in CAPPED and fit.settings.tol == 0):
         mistakes = "The perceptron still makes mistakes on the training rows."
         seeks_optimum = fit.model.kind.member.seeks_optimum
         yield STOP_ADVICE[fit.stop_reason] if seeks_optimum else mistakes, ConvergenceWarning

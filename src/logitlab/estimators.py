@@ -41,9 +41,12 @@ class _Estimator(BaseEstimator):
     link: str | None = None
     family: str | None = None
     max_iter: int | None = None
+    max_updates: int | None = None
+    trace: str | None = None
     tol: float | None = None
     learning_rate: float | None = None
     step: str | None = None
+    line_search: bool | None = None
     batch_size: int | None = None
     schedule: str | None = None
     shuffle: bool | None = None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from logitlab.catalogue.listing import Listing
+from logitlab.catalogue.solvers import BY_ROW
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ KINDS = {
     "logistic": KindListing("kinds.base:Kind", REGULAR, "binomial"),
     "perceptron": KindListing(
         "kinds.perceptron:Perceptron",
-        ("max_iter", "tol", "learning_rate", "shuffle", "pocket"),
+        (*BY_ROW, "pocket"),
         task="binary",
         has_probabilities=False,
         runs_on_spark=False,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from logitlab.catalogue.listing import Listing
 
 LIMITS = ("max_iter", "tol")
+BY_ROW = (*LIMITS, "max_updates", "trace", "learning_rate", "shuffle")
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,12 @@ SOLVERS = {
     "gd": SolverListing("core.solvers.gd:GD", (*LIMITS, "learning_rate", "step"), takes_l1=True),
     "sgd": SolverListing(
         "core.solvers.sgd:SGD",
-        (*LIMITS, "learning_rate", "batch_size", "schedule", "average", "shuffle"),
+        (*BY_ROW, "batch_size", "schedule", "average"),
         is_by_row=True,
     ),
-    "newton": SolverListing("core.solvers.newton:NEWTON", takes_l1=True, follows_tangents=True),
+    "newton": SolverListing(
+        "core.solvers.newton:NEWTON", (*LIMITS, "line_search"), takes_l1=True, follows_tangents=True
+    ),
     "lbfgs": SolverListing("core.solvers.lbfgs:LBFGS"),
     "normal": SolverListing("core.solvers.least_squares:NORMAL", (), needs_least_squares=True),
     "qr": SolverListing("core.solvers.least_squares:QR", (), needs_least_squares=True),

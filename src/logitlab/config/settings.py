@@ -88,6 +88,12 @@ class Settings(Section):
     intercept: bool = Field(True, validate_default=True, description="Whether to fit an intercept.")
     reference_class: Text | None = Field(None, description="The class that softmax holds at zero.")
     max_iter: int | None = Field(None, ge=-1, description="Iterations or epochs; -1 has no cap.")
+    max_updates: int | None = Field(
+        None, ge=0, lt=2**62, description="Stop sgd or the perceptron after so many updates."
+    )
+    trace: Literal["epochs", "updates"] | None = Field(
+        None, description="What sgd and the perceptron record; updates if max_updates is given."
+    )
     tol: float | None = Field(
         None, ge=0, description="Stop this many standard errors from the optimum; 0 never stops."
     )
@@ -95,6 +101,7 @@ class Settings(Section):
     step: Literal["fixed", "normalized", "line_search"] = Field(
         "fixed", description="How gd chooses its step."
     )
+    line_search: bool = Field(True, description="Without it, newton takes every step in full.")
     batch_size: int = Field(1, ge=1, description="Rows per sgd update.")
     schedule: Literal["constant", "decay"] = Field("decay", description="The sgd learning rate.")
     shuffle: bool = Field(True, description="Visit rows in a new order each epoch.")
@@ -136,6 +143,11 @@ class Settings(Section):
     def takes_proportions(self) -> bool:
         """A family of two labels also takes their shares, where it is asked for by name."""
         return self.task == "binary" and "family" in self.kind_listing.keys
+
+    @property
+    def is_by_row(self) -> bool:
+        """Whether its iterations are epochs, each of many updates."""
+        return "max_updates" in (self.solver_listing or self.member_listing).keys
 
     @property
     def runs_on_spark(self) -> bool:
@@ -190,8 +202,10 @@ class Settings(Section):
         ridges = {"l2": self.l2 or None, "weka_ridge": self.weka_ridge, "l1_ratio": self.l1_ratio}
         if len(keys := [key for key, value in ridges.items() if value is not None]) > 1:
             raise ValueError(f"give '{keys[0]}' or '{keys[1]}', not both.")
-        if self.max_iter == -1 and self.tol == 0:
+        if self.max_iter == -1 and self.tol == 0 and self.max_updates is None:
             raise ValueError("'max_iter: -1' with 'tol: 0' would never stop.")
+        if self.max_iter == -1 and not self.line_search:
+            raise ValueError("'max_iter: -1' with 'line_search: false' might never stop.")
         has_offset = self.formula and formula_from(self.formula).outline.offsets
         if has_offset and not self.kind_listing.takes_offset:
             raise ValueError(f"'kind: {self.kind}' has no single score to add an offset to.")

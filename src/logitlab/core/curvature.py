@@ -37,13 +37,14 @@ class Curvature:
 
     def times(self, vector: Array) -> Array:
         problem = self.problem
-        problem.passes += 1
+        problem.count(1)
         product = problem.blocks.total(lambda b: problem.of_block(b, vector, self.of(b))[1])
         return (product / problem.design.n + problem.penalty.ridge * vector) * problem.free
 
     def of_loss(self, dtype: type = float) -> Array:
         """The mean loss's Hessian over the moving vectors, in the whitening's coordinates."""
         whitening, moving = self.problem.whitening, self.problem.moving
+        self.problem.count(self.problem.hessian_passes)
 
         def of_block(block: Block) -> Array:
             curvatures = self.of(block)
@@ -80,6 +81,7 @@ class Curvature:
     def diagonal(self) -> Scaling:
         """Coordinates in which the Hessian has ones on its diagonal and the intercept is apart."""
         problem, design = self.problem, self.problem.design
+        problem.count(1)
 
         def of_block(block: Block) -> tuple[Array, Array]:
             sums = [weighted_moments(block, row, design.anchor) for row in self.own(block)]

@@ -59,6 +59,7 @@ class Problem:
     # A mask over the score vectors. A reference class stays at zero.
     moving: Array = field(default_factory=lambda: np.ones(1, bool))
     passes: float = 0  # over the rows, so far
+    whole: "Problem | None" = None  # the one whose rows these are a sample of
     shared_pass: Pass | None = field(default=None, init=False)  # while it is solved in lockstep
 
     most_overshoot = math.inf  # the share of its first slope with which a step may end uphill
@@ -76,11 +77,16 @@ class Problem:
 
     def mean_loss(self, theta: Array) -> tuple[float, Array]:
         """With its gradient."""
-        self.passes += 1
+        self.count(1)
         if self.shared_pass:
             return self.shared_pass(theta)
         loss, gradient = self.blocks.total(lambda block: self.of_block(block, theta), add_each)
         return loss.item() / self.design.n, gradient / self.design.n
+
+    def count(self, passes: float) -> None:
+        self.passes += passes
+        if self.whole:
+            self.whole.count(passes * self.blocks.count / self.whole.blocks.count)
 
     def mean_losses(self, thetas: Array) -> tuple[Array, Array]:
         """The same at several points, each of a single vector."""
@@ -127,6 +133,10 @@ class Problem:
         """The same function over other rows."""
         return replace(self, response=Response(blocks, blocks), passes=0)
 
+    def sampled(self, blocks: Blocks) -> Self:
+        """The same, for a sample whose passes count here by its share of the rows."""
+        return replace(self, response=Response(blocks, blocks), passes=0, whole=self)
+
     def under(self, strength: Strength) -> Self:
         return replace(self, penalty=Penalty(strength, self.penalty.scale), passes=0)
 
@@ -146,6 +156,7 @@ class Problem:
             penalty=self.penalty.only(places),
             whitening=Whitening(design.anchor, design.unit, self.whitening.columns[places]),
             passes=0,
+            whole=None,
         )
 
     def unpenalised_part(self) -> Self:
@@ -199,6 +210,14 @@ class Problem:
         forming = max(math.comb(vectors, 2), 1) * (stored**2 / 2 + 5)
         factoring = self.size**2 * (20 + self.size / 60) / self.blocks.count
         return 1 + (forming + factoring) / (vectors * (2 * stored + 8))
+
+    @cached_property
+    def hessian_passes(self) -> float:
+        """What a Hessian counts as: one pass for the rows' curvatures, and its multiplications.
+
+        For a row that meets p coefficients those are p²/2, where a gradient takes 2p.
+        """
+        return 1 + min(self.size, int(self.moving.sum()) * (self.design.stored + 1)) / 4
 
     @cached_property
     def may_be_infinite(self) -> bool:

@@ -36,7 +36,7 @@ def subsample_of(problem: Problem, drawn: Subsample | None = None) -> Subsample 
     if blocks.count < 12_000:
         return None
     if drawn:
-        return Subsample(problem.on(drawn.problem.blocks), drawn.slack)
+        return Subsample(problem.sampled(drawn.problem.blocks), drawn.slack)
     wanted = max(blocks.count / 24, _ROWS_PER_COEFFICIENT * problem.size)
     share = min(wanted / blocks.count, 1 / 6)
     (mean, _, total), whitening = problem.response.moments, problem.whitening
@@ -57,7 +57,7 @@ def subsample_of(problem: Problem, drawn: Subsample | None = None) -> Subsample 
 
     picked, inverse = map(np.concatenate, blocks.total(draw, add_each))
     rows = blocks.rows.take(picked).weighted_by(inverse)
-    return Subsample(problem.on(LocalBlocks(rows)), float(inverse.max()))
+    return Subsample(problem.sampled(LocalBlocks(rows)), float(inverse.max()))
 
 
 def _has_rare_values(problem: Problem, blocks: LocalBlocks) -> bool:

@@ -48,7 +48,7 @@ class Overdispersed(Kind):
         spent = (clock() - began) / len(problems)
         estimates = super().solve(problems, names, seed)
         for trace in (estimate.solution.trace for estimate in estimates):
-            trace.seconds = [spent + seconds for seconds in trace.seconds]
+            trace.seconds[1:] = [spent + seconds for seconds in trace.seconds[1:]]
         return list(map(_of_zeros, estimates))
 
     def path_origin(self, training: Training, response: Response) -> Problem:

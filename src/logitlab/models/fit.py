@@ -70,13 +70,18 @@ class Fit:
 
     @property
     def stop_reason(self) -> str:
-        """converged, solved, max_iter, stalled, diverged or ill_conditioned."""
+        """converged, solved, max_iter, max_updates, stalled, diverged or ill_conditioned."""
         reasons = [estimate.solution.stop_reason for estimate in self.estimates] or ["solved"]
         return next((reason for reason in reasons if reason not in FINISHED), reasons[0])
 
     @property
     def iterations(self) -> int:
         return max((estimate.solution.iterations for estimate in self.estimates), default=0)
+
+    @property
+    def updates(self) -> int:
+        """Over all problems. SGD and the perceptron make many in an epoch, other solvers one."""
+        return sum(estimate.solution.updates for estimate in self.estimates)
 
     @property
     def has_estimate(self) -> bool:
@@ -147,7 +152,10 @@ class Fit:
         """The coefficient table, with standard errors where they are valid."""
         rows = self._shown
         outcome = self.stop_reason if self.has_estimate else "no finite estimate; stopped"
-        progress = f"{outcome} after {self.iterations} iterations" if self.estimates else ""
+        steps = f"{self.iterations} iterations"
+        if self.settings.is_by_row:
+            steps = f"{self.updates} updates in {self.iterations} epochs"
+        progress = f"{outcome} after {steps}" if self.estimates else ""
         n = self.training.design(self.settings.intercept).n
         return summary(
             self.model, progress, n, self.log_likelihood, rows, self.remarks, self.selection

@@ -9,8 +9,9 @@ WORST_FIRST = ("mismatch", "no_estimate", "not_converged", "unchecked", "close",
 STOP_ADVICE = {
     "converged": "The solver stopped at the given 'tol': lower it.",
     "max_iter": "The solver reached 'max_iter' first: raise it, or use 'solver: auto'.",
+    "max_updates": "The solver reached 'max_updates' first: raise it, or use 'solver: auto'.",
     "stalled": "The solver stalled: lower any 'learning_rate', or use 'solver: auto'.",
-    "diverged": "The solver diverged: lower 'learning_rate'.",
+    "diverged": "The solver diverged: it needs a lower 'learning_rate', or a line search.",
     "ill_conditioned": "Ill-conditioned columns ruin the normal equations: use 'solver: qr'.",
 }
 
@@ -59,7 +60,7 @@ def of_perceptron(mistakes: float, is_separable: bool) -> Verdict:
     if not mistakes:
         return Verdict("verified", "", "training mistakes")
     outlook = (
-        "The training rows can be separated, so more epochs ('max_iter') would end them."
+        "The training rows can be separated, so more 'max_iter' or 'max_updates' would end them."
         if is_separable
         else "No line separates the training rows, so no perceptron can end them."
     )

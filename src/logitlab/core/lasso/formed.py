@@ -21,7 +21,8 @@ class FormedModel:
         self._units = self._picked(problem.design.unit)
         if 2 * columns.sum() < len(columns):  # then copying those columns is the cheaper way
             kept = np.append(True, columns[1:])
-            self._hessian = Curvature(problem.only(kept), theta[:, kept]).of_loss()
+            self._hessian = Curvature(part := problem.only(kept), theta[:, kept]).of_loss()
+            problem.count(part.passes * part.size / problem.size)
         else:
             used = np.tile(columns[problem.whitening.columns], problem.moving.sum())
             self._hessian = Curvature(problem, theta).of_loss()[np.ix_(used, used)]

@@ -11,6 +11,7 @@ from logitlab.core.blocks import LocalBlocks
 from logitlab.core.kernels.coordinates import TIE
 from logitlab.core.lasso.by_column import ColumnModel
 from logitlab.core.lasso.formed import FormedModel
+from logitlab.core.meter import Meter
 from logitlab.core.problem import Point, Problem
 from logitlab.core.subsample import Subsample, subsample_of
 from logitlab.errors import InputError
@@ -36,7 +37,7 @@ class LassoRule:
     proved_finite = False
 
     def __init__(self, problem: Problem, neighbour: "LassoRule | None" = None) -> None:
-        self.problem = problem
+        self.problem, self.meter = problem, Meter(problem)
         self.may_reuse = False  # whether a sampled or an older Hessian will do
         self.model: FormedModel | ColumnModel | None = neighbour.model if neighbour else None
         self._drawn = neighbour.subsample if neighbour else None
@@ -64,8 +65,12 @@ class LassoRule:
 
     def step_from(self, point: Point) -> Step:
         """The proximal Newton step."""
-        if self._step and np.array_equal(self._step.origin, point.theta):
-            return self._step
+        if not (self._step and np.array_equal(self._step.origin, point.theta)):
+            self._step = self.meter.on_account("step", self._new_step, point)
+        self.meter.charge("step")
+        return self._step
+
+    def _new_step(self, point: Point) -> Step:
         problem, penalty, before = self.problem, self.problem.penalty, self._step
         pressure = np.abs(point.gradient) / np.where(penalty.lasso > 0, penalty.lasso, np.inf)
         held = (point.theta != 0) | (problem.free & problem.unpenalised)
@@ -75,7 +80,6 @@ class LassoRule:
         if step is None or (before and not step.distance < 0.3 * before.distance):
             self._measure(point.theta, self._working_set(held, pressure))
             step = self._solved(point, needed)
-        self._step = step
         return step
 
     def learn(self, point: Point, ahead: Point) -> None:

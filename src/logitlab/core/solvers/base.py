@@ -7,7 +7,9 @@ from functools import cached_property
 from logitlab.arrays import Array
 from logitlab.core.design import Scaling
 from logitlab.core.lasso.rule import LassoRule
+from logitlab.core.meter import Meter
 from logitlab.core.problem import Point, Problem
+from logitlab.core.solvers.recorder import Recorder
 from logitlab.core.solvers.stopping import StoppingRule
 
 Rule = StoppingRule | LassoRule
@@ -26,9 +28,12 @@ class Options:
 
     tol: float | None = None
     max_iter: int | None = None
+    max_updates: int | None = None
+    trace: str | None = None
     standardize: bool = True
     learning_rate: float | None = None
     step: str = "fixed"
+    line_search: bool = True
     batch_size: int = 1
     schedule: str = "decay"
     shuffle: bool = True
@@ -38,7 +43,12 @@ class Options:
 
     @property
     def has_limits(self) -> bool:
-        return self.tol is not None or self.max_iter is not None
+        """Whether a solver may be left short of the optimum."""
+        return self.tol is not None or self.max_iter is not None or not self.line_search
+
+    @property
+    def is_traced_by_update(self) -> bool:
+        return self.trace == "updates" if self.trace else self.max_updates is not None
 
 
 @dataclass
@@ -51,8 +61,28 @@ class Run:
     best: Point | None = None  # the answer, if it is not the last point
     stop_reason: str = "solved"  # why the points ran out, if they do
 
+    @property
+    def origin(self) -> Array:
+        return self.problem.start() if self.warm_start is None else self.warm_start
+
     def start(self) -> Point:
-        return self.problem.at(self.problem.start() if self.warm_start is None else self.warm_start)
+        return self.problem.at(self.origin)
+
+    def look(self, theta: Array) -> Point:
+        """Evaluate a point for free, to have it judged. To learn from it, call `use_look`."""
+        with self.meter.paused():
+            return self.meter.on_account("point", self.problem.at, theta)
+
+    def use_look(self) -> None:
+        self.meter.charge("point")
+
+    @property
+    def meter(self) -> Meter:
+        return self.stopping.meter
+
+    @cached_property
+    def recorder(self) -> Recorder:
+        return Recorder(self.scaling, self.problem.penalty, self.options.is_traced_by_update)
 
     @property
     def smooth(self) -> StoppingRule:

@@ -20,24 +20,27 @@ def gradient_descent(run: Run) -> Iterator[Point]:
     problem, rule, given = run.problem, run.options.step, run.options.learning_rate
     point = run.start()
     yield point
-    rate = given or 1 / largest_curvature(run, point)
+    with run.meter.paused():  # the constants that set a step's size are free to every solver
+        rate = given or 1 / largest_curvature(run, point)
     if rule == "normalized" and not given:
         # Such steps end up circling the optimum: keep that circle within 0.1 standard errors.
         rate = 0.05 * math.sqrt(rate / problem.precision(point))
     while True:
+        run.use_look()  # a point's gradient is paid for by the step that takes it
         if rule == "normalized":
             seen = problem.penalty.subgradient(point.theta, _at_means(run, point.gradient))
             steepness = math.sqrt(np.square(seen * _gains(run)).sum())
-            point = problem.at(_stepped(run, point, rate / (steepness or 1)))
+            point = run.look(_stepped(run, point, rate / (steepness or 1)))
         elif rule == "line_search" and not problem.penalty.is_sparse:
             point, taken = line_search(problem, point, -run.scaling.ascent(point.gradient), rate)
             rate = 1.5 * taken or rate
         else:
-            ahead, is_free = problem.at(_stepped(run, point, rate)), rule != "fixed" or not given
+            ahead, is_free = run.look(_stepped(run, point, rate)), rule != "fixed" or not given
             # Some losses curve more on the way than at the start. A given rate is never changed.
             while is_free and not _is_stable(problem.penalty, point, ahead) and rate > 1e-300:
                 rate /= 2
-                ahead = problem.at(_stepped(run, point, rate))
+                run.use_look()
+                ahead = run.look(_stepped(run, point, rate))
             point, rate = ahead, rate * (1 if rule == "fixed" else 1.5)
         yield point
 
@@ -69,7 +72,7 @@ def _is_stable(penalty: Penalty, point: Point, ahead: Point) -> bool:
 
 def largest_curvature(run: Run, point: Point) -> float:
     """The Hessian's largest eigenvalue in the solver's coordinates, by power iteration."""
-    problem, passes = run.problem, run.problem.passes
+    problem = run.problem
     curvature, size = Curvature(problem, point.theta), 0.0
     vector = np.random.default_rng(0).standard_normal(point.theta.shape) * problem.free
     for _ in range(50):
@@ -78,7 +81,6 @@ def largest_curvature(run: Run, point: Point) -> float:
         vector /= size
         if abs(size - before) < 0.003 * size:
             break
-    problem.passes = passes
     return size
 
 

@@ -27,9 +27,11 @@ def normal_equations(run: Run) -> Iterator[Point]:
     start = run.start()
     yield start
     gram = Factored(plain, Curvature(plain, start.theta).matrix())
-    point = run.problem.at(start.theta - gram.precondition(start.gradient))
-    if gram.factor.least < 1e-3 and not run.smooth.has_arrived(point, tol=1e-4):
-        run.stop_reason = "ill_conditioned"
+    run.problem.count(run.problem.hessian_passes)
+    point = run.look(start.theta - gram.precondition(start.gradient))
+    with run.meter.paused():
+        if gram.factor.least < 1e-3 and not run.smooth.has_arrived(point, tol=1e-4):
+            run.stop_reason = "ill_conditioned"
     yield point
 
 
@@ -37,7 +39,7 @@ def qr(run: Run) -> Iterator[Point]:
     """Factorise [X y] by Householder reflections, and solve R·θ = Qᵀy."""
     plain = _unwhitened(run)
     whitening, size = plain.whitening, plain.size
-    yield run.start()
+    yield run.look(run.origin)
 
     def strips(block: Block) -> Iterator[Array]:
         roots, first = np.sqrt(block.weights), 0
@@ -52,7 +54,8 @@ def qr(run: Run) -> Iterator[Point]:
         solution = np.linalg.lstsq(upper[:, :size], upper[:, size])[0]
     else:
         solution = solve_triangular(upper[:size, :size], upper[:size, size])
-    yield run.problem.at(whitening.step(solution[None]))
+    run.problem.count(2 * run.problem.hessian_passes)  # twice the products of XᵀX
+    yield run.look(whitening.step(solution[None]))
 
 
 def refined(run: Run) -> Iterator[Point]:

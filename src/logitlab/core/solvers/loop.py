@@ -8,7 +8,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.problem import Point, Problem
 from logitlab.core.solvers.base import Options, Rule, Run, Solver, stopping_rule
-from logitlab.core.solvers.recorder import Recorder
+from logitlab.core.solvers.recorder import Mark
 from logitlab.core.trace import Trace
 
 _DEFAULTS = Options()
@@ -38,25 +38,31 @@ def minimise(
         solver, start = solver.closed_form, None
     run = Run(problem, options, stopping or stopping_rule(problem), start)
     tol = solver.tol if options.tol is None else options.tol
-    cap = _default_cap(solver, problem) if options.max_iter is None else options.max_iter
-    recorder, progress = Recorder(run.scaling, problem.penalty), _Progress(problem)
+    cap = _cap(solver, problem, options)
+    patience = solver.patience if options.line_search else math.inf  # full steps may lose at first
+    recorder, progress, meter = run.recorder, _Progress(problem), run.meter
+    meter.restart_clock()
     for iteration, point in enumerate(solver.points(run)):
-        if iteration and not progress.is_bounded(point):
-            reason = "diverged"
+        with meter.paused():
+            if iteration and not progress.is_bounded(point):
+                reason = "diverged"
+                break
+            updates = iteration if run.updates is None else run.updates
+            recorder.note(Mark(point, iteration, updates, meter.reading))
+            idle = progress.note(point)
+            if not math.isfinite(point.value):  # the start is outside the loss's range
+                reason = "diverged"
+            elif tol and solver.has_arrived(run, point, tol):
+                reason = "converged"
+            elif updates == options.max_updates:
+                reason = "max_updates"
+            elif iteration == cap:
+                reason = "max_iter"
+            elif tol and idle > patience:
+                reason = "stalled"
+            else:
+                continue
             break
-        recorder.note(iteration, problem.passes, point)
-        idle = progress.note(point)
-        if not math.isfinite(point.value):  # the start is outside the loss's range
-            reason = "diverged"
-        elif tol and solver.has_arrived(run, point, tol):
-            reason = "converged"
-        elif iteration == cap:
-            reason = "max_iter"
-        elif tol and idle > solver.patience:
-            reason = "stalled"
-        else:
-            continue
-        break
     else:
         reason = run.stop_reason
     trace, theta = recorder.finish()
@@ -65,9 +71,14 @@ def minimise(
         theta = run.stopping.polished(point)
     if problem.penalty.is_sparse and problem.is_symmetric:
         theta = _centred(problem, theta)
-    updates = trace.iteration[-1] if run.updates is None else run.updates
     is_finite = run.stopping.proved_finite
-    return Solution(theta, reason, trace.iteration[-1], updates, trace, is_finite, point)
+    return Solution(theta, reason, trace.iteration[-1], trace.updates[-1], trace, is_finite, point)
+
+
+def _cap(solver: Solver, problem: Problem, options: Options) -> int:
+    if options.max_iter not in (None, -1) or options.max_updates is None:
+        return _default_cap(solver, problem) if options.max_iter is None else options.max_iter
+    return options.max_updates  # an epoch without an update would be repeated for ever
 
 
 def _default_cap(solver: Solver, problem: Problem) -> int:

@@ -1,4 +1,4 @@
-"""Newton's method with a line search. A Hessian too large to form is solved with by CG."""
+"""Newton's method, by default with a line search. Too large a Hessian is solved with by CG."""
 
 from collections.abc import Iterator
 
@@ -11,11 +11,26 @@ from logitlab.core.solvers.proximal import proximal_newton
 
 def newton(run: Run) -> Iterator[Point]:
     point = run.start()
+    if not run.options.line_search:
+        yield from _full_steps(run, point)
     if isinstance(run.stopping, LassoRule):
         yield from proximal_newton(run.stopping, point)
     run.smooth.may_sample = False
     yield point
     yield from newton_steps(run, point)
+
+
+def _full_steps(run: Run, point: Point) -> Iterator[Point]:
+    """As in the textbook: from far off, they may overshoot and never return."""
+    if not isinstance(rule := run.stopping, LassoRule):
+        rule.may_sample = False
+    while True:
+        yield point
+        run.use_look()
+        if isinstance(rule, LassoRule):
+            point = run.look(rule.step_from(point).target)
+        else:
+            point = run.look(point.theta - rule.at(point.theta).solve(point.gradient, accuracy=0.1))
 
 
 def newton_steps(run: Run, point: Point) -> Iterator[Point]:

@@ -7,25 +7,25 @@ from logitlab.core.problem import Point
 from logitlab.core.solvers.base import Run, Solver
 from logitlab.core.solvers.row_updates import RowUpdates
 
-# Judging weights takes a pass over the rows, so on more rows than this the pocket looks only at
-# the end of each epoch, and not after each update.
-_MOST_ROWS_TO_WATCH = 1_000
+# Judging weights takes a pass over the rows. So with more rows than this, and more updates, the
+# pocket looks only at the end of each epoch, and not after each update.
+_MOST_ROWS_TO_WATCH, _MOST_UPDATES_TO_WATCH = 1_000, 10_000
 
 
 def perceptron(run: Run) -> Iterator[Point]:
-    problem, options, updates = run.problem, run.options, RowUpdates(run)
-    rate = options.learning_rate or 1.0
-    watched = options.pocket and updates.count <= _MOST_ROWS_TO_WATCH
-    point = problem.at(updates.theta)
+    options, updates = run.options, RowUpdates(run)
+    is_short = options.max_updates is not None and options.max_updates <= _MOST_UPDATES_TO_WATCH
+
+    def pocket(point: Point) -> None:
+        if options.pocket and (run.best is None or point.value < run.best.value):
+            run.best = point
+
+    if options.pocket and (is_short or updates.count <= _MOST_ROWS_TO_WATCH):
+        updates.watcher = pocket
     while True:
+        pocket(point := run.look(updates.theta))
         yield point
-        order, passes = updates.next_order(), problem.passes
-        while len(order):
-            order = order[updates.walk(order, rate, most_updates=1 if watched else len(order)) :]
-            point = problem.at(updates.theta)
-            if options.pocket and (run.best is None or point.value < run.best.value):
-                run.best = point
-        problem.passes = passes + 1
+        updates.walk(updates.next_order(), options.learning_rate or 1.0)
 
 
 def _makes_no_mistakes(run: Run, point: Point, tol: float) -> bool:

@@ -16,12 +16,13 @@ _SNAPSHOTS = 16  # per epoch, for the average
 
 
 def sgd(run: Run) -> Iterator[Point]:
-    problem, options, updates = run.problem, run.options, RowUpdates(run)
-    point = run.start()
+    options, updates = run.options, RowUpdates(run)
+    point = run.look(run.origin)
     yield point
     batch = min(options.batch_size, updates.count)
     steps = math.ceil(updates.count / batch)
-    rate = options.learning_rate or _safe_rate(run, point, batch)
+    with run.meter.paused():  # the constants that set a step's size are free to every solver
+        rate = options.learning_rate or _safe_rate(run, point, batch)
     stride = batch * math.ceil(steps / (_SNAPSHOTS if options.average else 1))
     ceiling, flattest = point.value + 0.1 * abs(point.value), 0.0
     for epoch in count(1):
@@ -29,10 +30,12 @@ def sgd(run: Run) -> Iterator[Point]:
         for first in range(0, updates.count, stride):
             updates.walk(order[first : first + stride], rate, batch)
             snapshots.append(updates.theta)
+            if updates.is_spent:
+                break
         # Epoch t weighs about t³ in the average, so the early ones fade.
         share = 4 / (epoch + 3) if options.average else 1.0
         theta = (1 - share) * point.theta + share * np.mean(snapshots, axis=0)
-        ahead = problem.at(theta)  # the one pass that is counted for this epoch
+        ahead = run.look(theta)
         if options.learning_rate or ahead.value <= ceiling:
             point = ahead
         else:  # some losses curve more on the way than at the start; a given rate is never changed
@@ -41,7 +44,8 @@ def sgd(run: Run) -> Iterator[Point]:
         yield point
         if options.schedule == "decay":
             if epoch & (epoch - 1) == 0:
-                flattest = _least_curvature(run, point)
+                with run.meter.paused():
+                    flattest = _least_curvature(run, point)
             # Rate ∝ 1/t, slowly enough that the flattest direction is still travelled.
             rate /= 1 + min(rate * flattest * steps / 8, 1.0)
 

@@ -13,6 +13,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.curvature import Curvature
 from logitlab.core.hessian import Factored, Hessian, Implicit, factored
+from logitlab.core.meter import Meter
 from logitlab.core.problem import Point, Problem
 from logitlab.core.subsample import Subsample, subsample_of
 
@@ -35,6 +36,7 @@ class StoppingRule:
     def __init__(self, problem: Problem, neighbour: "StoppingRule | None" = None) -> None:
         """`neighbour` is the rule of the same problem under another penalty."""
         self.problem, self.may_sample = problem, problem.is_sum_over_rows
+        self.meter = Meter(problem)
         self.hessian: Hessian | None = None
         self.proved_finite = False
         self._theta = b""  # at which that Hessian was measured
@@ -54,7 +56,9 @@ class StoppingRule:
         is_known = self.problem.family.is_quadratic or theta.tobytes() == self._theta
         if self.hessian is None or not is_known:
             self._is_recent = self.hessian is not None and bool(self.problem.penalty)
-            self.hessian, self._theta = self._measure(theta), theta.tobytes()
+            self.hessian = self.meter.on_account("hessian", self._measure, theta)
+            self._theta = theta.tobytes()
+        self.meter.charge("hessian")
         return self.hessian
 
     def rough_distance(self, point: Point) -> float:
@@ -64,10 +68,9 @@ class StoppingRule:
     def has_arrived(self, point: Point, tol: float) -> bool:
         if not self.rough_distance(point) * self._correction <= tol:
             return False
-        problem, passes = self.problem, self.problem.passes
+        problem = self.problem
         hessian, precision = self._fresh(point.theta), problem.precision(point)
         length = hessian.squared_length(point.gradient, tol**2 / precision)
-        problem.passes = passes  # checking is not solving
         distance = math.sqrt(abs(length) * precision)
         if isinstance(hessian, Implicit):
             self._correction = max(distance / max(self.rough_distance(point), 1e-300), 1.0)

@@ -69,7 +69,8 @@ def on_highest_peak(solver: Solver, problem: FirthProblem) -> Solver:
         is_stuck, latest = point is latest, point
         is_on_a_peak = solver.has_arrived(run, point, tol)
         if summit is None and (is_on_a_peak or is_stuck):
-            summit = _summit(problem, point.theta, tol, solver.is_second_order or is_stuck)
+            polishes = solver.is_second_order or is_stuck
+            summit = run.meter.on_account("summit", _summit, problem, point.theta, tol, polishes)
             return is_on_a_peak and summit is None
         return is_on_a_peak
 
@@ -77,6 +78,7 @@ def on_highest_peak(solver: Solver, problem: FirthProblem) -> Solver:
         for point in solver.points(run):
             yield point
             if summit is not None:
+                run.meter.charge("summit")
                 yield (point := problem.at(summit))
                 yield from newton_steps(run, point)
 

@@ -12,7 +12,7 @@ def convergence(studies: list[Study]) -> Table:
     """The rounded forms show each fit's last iteration."""
     fits = all_fits(studies)
     return Table(
-        (*FIT, "iteration", "passes", "objective", "gap", "gradient_norm", "mistakes"),
+        (*FIT, "iteration", "updates", "passes", "objective", "gap", "gradient_norm", "mistakes"),
         (row for fit in fits for row in _steps(fit, slice(None))),
         rounded_rows=(row for fit in fits for row in _steps(fit, slice(-1, None))),
     )
@@ -23,6 +23,7 @@ def _steps(fit: Result, which: slice) -> Iterator[Row]:
     for i in range(len(gaps))[which]:
         yield lead | {
             "iteration": trace.iteration[i],
+            "updates": trace.updates[i],
             "passes": trace.passes[i],
             "objective": trace.objective[i],
             "gap": gaps[i],
@@ -33,10 +34,10 @@ def _steps(fit: Result, which: slice) -> Iterator[Row]:
 
 def timing(studies: list[Study]) -> Table:
     rows = (
-        identity(fit) | {"iteration": iteration, "seconds": seconds}
-        for fit in all_fits(studies)
-        for iteration, seconds in zip(
-            fit.brief.trace.iteration, fit.brief.trace.seconds, strict=True
+        lead | {"iteration": iteration, "updates": updates, "seconds": seconds}
+        for lead, trace in ((identity(fit), fit.brief.trace) for fit in all_fits(studies))
+        for iteration, updates, seconds in zip(
+            trace.iteration, trace.updates, trace.seconds, strict=True
         )
     )
-    return Table((*FIT, "iteration", "seconds"), rows)
+    return Table((*FIT, "iteration", "updates", "seconds"), rows)
