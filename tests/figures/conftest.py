@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 from support import Steps, run_steps, write_table
 
+from logitlab.config.labels import Labels
 from logitlab.config.style import FigureStyle
-from logitlab.report.figures.look import use_style
 from logitlab.report.figures.render import sketch
 from logitlab.report.figures.sheet import Sheet
+from logitlab.report.figures.theme import use_style
 from logitlab.report.store.study import open_studies
 
 WHOLE = {"split": {"test": 0}}
@@ -50,12 +51,13 @@ class Experiment:
     def __init__(self, folder):
         self.folder, self.results = folder, folder / "results/default"
 
-    def draw(self, dataset, name):
+    def draw(self, dataset, name, labels=(), **figures):
         """The matplotlib figure and its caption."""
-        use_style(style := FigureStyle())
-        sheet = Sheet(style, dataset)
+        use_style(style := FigureStyle(**figures))
+        given = {"models": [*CONFIG["models"]], "labels": Labels.model_validate(dict(labels))}
         with contextlib.chdir(self.folder), np.errstate(all="ignore"):
-            (study,) = open_studies(**Steps(CONFIG).records(dataset), models=[*CONFIG["models"]])
+            (study,) = open_studies(**Steps(CONFIG).records(dataset), **given)
+            sheet = Sheet(style, study.name, style.look_of(name, dataset))
             if caption := sketch(study, sheet, name):
                 sheet.finish()
         return sheet.figure, caption

@@ -100,8 +100,8 @@ def test_zeros_fill_neither_the_forest_nor_the_page(experiment, results, page):
 
 
 def test_the_forest_keeps_the_order_of_the_columns(experiment, monkeypatch):
-    slopes = Result.slopes  # `path` is drawn first, and now lacks a term that `picked` has
-    monkeypatch.setattr(Result, "slopes", lambda fit: slopes(fit)[fit.model == "path" :])
+    rows = Result.coefficients  # `path` is drawn first, and now lacks a term that `picked` has
+    monkeypatch.setattr(Result, "coefficients", lambda fit: rows(fit)[2 * (fit.model == "path") :])
     labels = experiment.draw("lasso", "forest")[0].axes[0].get_yticklabels()
     numbers = [int(label.get_text()[1:]) for label in labels]
     assert numbers == sorted(numbers)
@@ -109,8 +109,11 @@ def test_the_forest_keeps_the_order_of_the_columns(experiment, monkeypatch):
 
 def test_the_forest_tells_the_settings_of_one_model_apart(experiment, monkeypatch):
     monkeypatch.setattr(Study, "distinct_estimates", lambda study: (study.variants[50:53], ""))
-    *fits, _ = experiment.draw("lasso", "forest")[0].axes[0].lines
-    assert len({line.get_fillstyle() for line in fits}) == 3
+    (legend,) = experiment.draw("lasso", "forest")[0].legends
+    fits = legend.legend_handles
+    assert (
+        len({x.get_color() for x in fits}) == len({x.get_marker() for x in fits}) == len(fits) > 2
+    )
 
 
 def test_convergence_says_when_a_fit_had_a_warm_start(experiment):

@@ -41,7 +41,7 @@ def intervals(*rows, **keys):
     """By name: the value, and the two ends."""
     of_labels, rmse = scores(*rows, **keys), scores(*rows, LINEAR, **keys).of("rmse")
     found = {name: astuple(of_labels.of(name))[:3] for name in (*SHARES, "auc")}
-    bands = {int(10 * band.predicted): astuple(band)[2:] for band in of_labels.calibration}
+    bands = {k: astuple(band)[2:] for k, band in enumerate(of_labels.calibration)}
     return found | {"rmse": astuple(rmse)[:3]} | {k: bands.get(k, [np.nan] * 3) for k in (2, 5)}
 
 

@@ -152,6 +152,12 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
             )
     datasets = {name: _read_for(models, name, spec) for name, spec in datasets.items()}
     seeds = list(dict.fromkeys(as_list(config.seed)))
+    for figure, look in config.figures.each.items():
+        for unknown in [name for name in look.datasets if name not in datasets]:
+            raise InputError(
+                f"figures.each.{figure}.datasets: there is no dataset '{unknown}'. "
+                + suggestion(unknown, datasets)
+            )
     config.labels.check(datasets, models)
     experiment = Experiment(config.name, seeds, datasets, models, config.figures, config.labels)
     for name in models:

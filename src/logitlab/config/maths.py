@@ -39,6 +39,11 @@ def pieces(text: str) -> list[tuple[str, bool]]:
     return [(piece, k % 2 == 1) for k, piece in enumerate(_MARKED.split(text)) if piece]
 
 
+def words_of(text: str) -> list[str]:
+    """Each with the spaces after it. Maths stays whole."""
+    return re.findall(f" *(?:{_OPEN}[^{_CLOSE}]*{_CLOSE}|[^ ])+ *", text)
+
+
 def rendered(text: str, words: Callable[[str], str], maths: Callable[[str], str]) -> str:
     """For one format: `words` escapes what is text, and `maths` sets what stood between dollars."""
     return "".join((maths if is_maths else words)(piece) for piece, is_maths in pieces(text))

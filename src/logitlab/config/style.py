@@ -1,9 +1,10 @@
 """The keys under `figures`, and the list of figures."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
+from logitlab.config.look import FigureLook, Heading, Look, Width
 from logitlab.config.schema import Section, Text, as_list
 from logitlab.config.sweep import MetricName
 
@@ -13,13 +14,13 @@ FIGURES = {
     "errors": ("quality", "Prediction error"),
     "boundaries": ("geometry", "Decision boundaries"),
     "fitted_curves": ("geometry", "Fitted curves"),
-    "confusion": ("quality", "Confusion matrices"),
-    "roc": ("quality", "ROC curves"),
-    "precision_recall": ("quality", "Precision-recall curves"),
-    "calibration": ("quality", "Calibration"),
-    "forest": ("coefficients", "Forest plot"),
+    "confusion": ("confusion", "Confusion matrices"),
+    "roc": ("curves", "ROC curves"),
+    "precision_recall": ("curves", "Precision-recall curves"),
+    "calibration": ("curves", "Calibration"),
+    "forest": ("forest", "Forest plot"),
     "response": ("response", "Predicted response"),
-    "agreement": ("coefficients", "Agreement with statsmodels"),
+    "agreement": ("agreement", "Agreement with statsmodels"),
     "sweep": ("sweeps", "Sweep"),
     "heat_map": ("sweeps", "Sweep over two keys"),
     "selection": ("selection", "Cross-validation"),
@@ -43,7 +44,8 @@ class FigureStyle(Section):
     formats: Annotated[list[Literal["png", "pdf", "svg"]], BeforeValidator(as_list)] = Field(
         ["png", "pdf"], min_length=1, description="File formats."
     )
-    width: float = Field(6.5, ge=3, le=20, description="In inches; heights follow from it.")
+    width: Width = Field(6.5, description="In inches, or such as 229pt; heights follow from it.")
+    heading: Heading = Field(True, description="none leaves out the grey line on top.")
     dpi: int = Field(200, ge=50, le=600, description="Pixels per inch of a PNG.")
     font: Text = Field("DejaVu Sans", description="An installed font, or serif or sans-serif.")
     font_size: float = Field(9.0, ge=4, le=30, description="In points.")
@@ -53,3 +55,14 @@ class FigureStyle(Section):
     metric: MetricName | None = Field(
         None, description="What ranks models; by default auc (two labels), accuracy or rmse."
     )
+    each: dict[FigureName, FigureLook] = Field({}, description="By figure: heading, size and axes.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _under_each(cls, given: Any) -> Any:
+        for name in FIGURES.keys() & given if isinstance(given, dict) else ():
+            raise ValueError(f"a figure's own keys go under 'each', as in each: {{{name}: ...}}.")
+        return given
+
+    def look_of(self, name: str, dataset: str) -> Look:
+        return self.each[name].on(dataset) if name in self.each else Look()

@@ -9,8 +9,12 @@ from logitlab.inference.coefficient import Coefficient
 
 
 def strongest(rows: list[Coefficient], most: int) -> list[Coefficient]:
-    """The coefficients with the smallest p-values, or else the largest, in their own order."""
-    p_values, sizes = [row.p_value for row in rows], [-abs(row.estimate) for row in rows]
+    """The coefficients with the smallest p-values, in their own order.
+
+    Without p-values, those that are largest per standard deviation, so that no unit decides.
+    """
+    p_values = [row.p_value for row in rows]
+    sizes = [-abs(row.estimate * row.scale) for row in rows]
     return [rows[i] for i in sorted(np.lexsort((sizes, p_values))[:most])]
 
 

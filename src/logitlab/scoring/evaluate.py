@@ -12,7 +12,7 @@ from logitlab.catalogue.metrics import METRICS, metrics_for
 from logitlab.core.blocks import Block, Blocks, LocalBlocks, add_each, label_counts
 from logitlab.core.threads import numerics
 from logitlab.models.model import Model
-from logitlab.scoring.calibration import bands, by_chance, on_bands
+from logitlab.scoring.calibration import Bands, on_bands
 from logitlab.scoring.confusion import cells, confusion, per_class
 from logitlab.scoring.metric import Interval, Metric
 from logitlab.scoring.predicted import Predicted
@@ -64,13 +64,16 @@ def evaluate(
     has_curve = is_main and len(classes) == 2
     has_bands = has_curve and model.has_probabilities
     tallies: list[Tally] = [metric.tally for metric in metrics.values()]
-    tallies += [confusion if classes else _weight, *[ranked] * has_curve, *[by_chance] * has_bands]
+    tallies += [confusion if classes else _weight, *[ranked] * has_curve]
     predict = _predictor(model, classes, blocks, baseline)
     with numerics():
         totals = _totals(tallies, predict, blocks)
+        weight = totals[confusion].sum(axis=1).sum() if classes else totals[_weight]
+        n = float(blocks.count if is_survey else weight)
+        bands = Bands.of(totals[ranked].of_positives, model, n) if has_bands else None
         bounded = {name: m for name, m in metrics.items() if is_main or not m.has_slow_interval}
         if is_survey or has_clusters:
-            ends, of_bands = _linearised(bounded, totals, predict, blocks, not is_survey)
+            ends, of_bands = _linearised(bounded, totals, bands, predict, blocks, not is_survey)
         else:
             ends = {name: m.interval(totals[m.tally]) for name, m in bounded.items() if m.interval}
             of_bands = None
@@ -78,8 +81,6 @@ def evaluate(
             name: _score(m, totals[m.tally], baseline, ends.get(name))
             for name, m in metrics.items()
         }
-        weight = totals[confusion].sum(axis=1).sum() if classes else totals[_weight]
-        n = float(blocks.count if is_survey else weight)
         if not classes:
             return Scores(n, scored)
         return Scores(
@@ -88,7 +89,7 @@ def evaluate(
             per_class(totals[confusion], classes),
             cells(totals[confusion], classes),
             totals[ranked].of_positives.curve(model) if has_curve else Curve(),
-            bands(totals[by_chance], of_bands) if has_bands else [],
+            bands.with_intervals(of_bands) if bands else [],
         )
 
 
@@ -117,6 +118,7 @@ def _totals(tallies: Iterable[Tally], predict: Predictor, blocks: Blocks) -> dic
 def _linearised(
     metrics: dict[str, Metric],
     totals: dict[Tally, Any],
+    bands: Bands | None,
     predict: Predictor,
     blocks: Blocks,
     are_counts: bool,
@@ -124,7 +126,7 @@ def _linearised(
     """The metrics' intervals and the calibration bands' spreads, from a second pass."""
     ways = {name: (m.linearised, totals[m.tally]) for name, m in metrics.items() if m.linearised}
     asked = [(way.influences, total) for way, total in ways.values()]
-    asked += [(on_bands, totals[by_chance])] if by_chance in totals else []
+    asked += [(on_bands, bands)] if bands else []
 
     def of_block(block: Block) -> tuple[UnitSums, ...]:
         rows, cluster = predict(block), block.rows.cluster
@@ -135,7 +137,7 @@ def _linearised(
     spreads = [sums.spreads() for sums in blocks.total(of_block, add_each)]
     found = zip(ways.items(), spreads, strict=False)
     ends = {name: way.interval(total, own) for (name, (way, total)), own in found if own}
-    return ends, spreads[-1] if by_chance in totals else []
+    return ends, spreads[-1] if bands else []
 
 
 def _weight(rows: Predicted) -> float:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _CURVE_POINTS = 100
 _COARSE_BITS = 12
+_MOST_EXACT = 30_000  # distinct scores that travel as they are; rounded, there are about as many
 
 Scored = tuple[Array, Array, Array]  # scores, and the weight of positives and of negatives at each
 
@@ -83,7 +84,9 @@ class Ranking:
         """The area's derivative in each row's weight, if `label` is the positive one."""
         area, p, n = self.area(), self.found[-1], self.false[-1]
         # The ranking's scores may be rounded, so each row takes the nearest.
-        at = np.searchsorted(-self.scores[1:] / 2 - self.scores[:-1] / 2, -_evidence(rows, label))
+        at = np.searchsorted(
+            -self.scores[1:] / 2 - self.scores[:-1] / 2, -evidence_for(rows, label)
+        )
         above = (self.found[at] - self.positives[at] / 2) / p
         below = 1 - (self.false[at] - self.negatives[at] / 2) / n
         return np.where(rows.y == label, (below - area) / p, (above - area) / n)
@@ -102,10 +105,14 @@ class Ranking:
 
 def _thresholds(model: "Model", evidence: Array) -> Array:
     """As probabilities, if it has any. Each is a hair low, so that rounding loses no row."""
-    if model.has_probabilities:
-        has_one_score = len(model.parameters.theta) == 1
-        evidence = model.mean(evidence[:, None]) if has_one_score else np.exp(evidence)
+    evidence = chances(model, evidence) if model.has_probabilities else evidence
     return evidence - 1e-13 * np.abs(evidence)
+
+
+def chances(model: "Model", evidence: Array) -> Array:
+    """The probabilities of the positive label that a ranking's scores stand for."""
+    has_one_score = len(model.parameters.theta) == 1
+    return model.mean(evidence[:, None]) if has_one_score else np.exp(evidence)
 
 
 @dataclass
@@ -113,15 +120,20 @@ class Ranked:
     """For each class, what ranks its rows above the others. Of two, only for the positive."""
 
     by_class: list[list[Scored]]
-    is_coarse: bool
+    is_remote: bool
+    is_coarse: bool = False
 
     def __post_init__(self) -> None:
+        if self.is_remote and not self.is_coarse:
+            self.by_class = [[by_score(pieces)] for pieces in self.by_class]
+            self.is_coarse = any(len(whole[0]) > _MOST_EXACT for (whole,) in self.by_class)
         if self.is_coarse:
             self.by_class = list(map(coarsened, self.by_class))
 
     def __add__(self, other: "Ranked") -> "Ranked":
         pairs = zip(self.by_class, other.by_class, strict=True)
-        return Ranked([ours + theirs for ours, theirs in pairs], self.is_coarse)
+        is_coarse = self.is_coarse or other.is_coarse
+        return Ranked([ours + theirs for ours, theirs in pairs], self.is_remote, is_coarse)
 
     @property
     def is_binary(self) -> bool:
@@ -132,14 +144,14 @@ class Ranked:
         return Ranking(self.by_class[0])
 
 
-def _evidence(rows: Predicted, label: int) -> Array:
+def evidence_for(rows: Predicted, label: int) -> Array:
     return rows.scores[:, 0] if rows.has_one_score else rows.evidence[label]
 
 
 def ranked(rows: Predicted) -> Ranked:
     def of_class(k: int) -> list[Scored]:
         positives = rows.weights * (rows.y == k)
-        return [(_evidence(rows, k), positives, rows.weights - positives)]
+        return [(evidence_for(rows, k), positives, rows.weights - positives)]
 
     count = len(rows.classes)
     return Ranked([of_class(k) for k in (range(count) if count > 2 else [1])], rows.is_remote)

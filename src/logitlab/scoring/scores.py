@@ -44,7 +44,7 @@ class Curve:
 
 @dataclass(frozen=True, slots=True)
 class Band:
-    """The rows whose predicted probabilities lie in one tenth of the range."""
+    """About a tenth of the rows, with neighbouring predicted probabilities."""
 
     n: float
     predicted: float

@@ -24,7 +24,7 @@ def run(
     style: dict[str, Any],
     labels: dict[str, Any],
 ) -> None:
-    look = FigureStyle.model_construct(**style)
+    look = FigureStyle.model_validate(style)
     (study,) = open_studies(
         fits, [scores], [checks], models, look.metric, Labels.model_validate(labels)
     )

@@ -7,8 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from logitlab.arrays import Array
+from logitlab.report.figures import naming
 from logitlab.report.figures.look import log_scale
 from logitlab.report.figures.sheet import Sheet
+from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, in_order, value_text
 from logitlab.report.thinning import spaced
 
@@ -21,12 +23,12 @@ def is_wide(values: Array) -> bool:
     return values.size > 0 and 0 < 20 * values.min() < values.max()
 
 
-def positions(sheet: Sheet, axes: Axes, key: str, swept: Sequence[object]) -> Array:
+def positions(study: Study, sheet: Sheet, axes: Axes, key: str, swept: Sequence[object]) -> Array:
     """Numbers stand at their values. Words, and powers of ten beside a zero, are evenly spaced."""
-    axes.set_xlabel(key)
+    axes.set_xlabel(naming.title(study, key))
     values = np.array(list(map(in_order, swept)), float)
     if not np.isfinite(values).all() or (values[0] == 0 and is_wide(values[1:])):
-        sheet.name_ticks(axes.xaxis, list(map(value_text, swept)))
+        sheet.name_ticks(axes.xaxis, [study.labels.value(key, value_text(x)) for x in swept])
         return np.arange(len(values))
     if is_wide(values) or (key == "l1" and values[0] > 0):
         log_scale(axes, "x")

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from logitlab.report.figures.look import GUIDE, MARKERS, OTHER_COLOURS, cycled, mark, short
+from logitlab.report.figures import naming
+from logitlab.report.figures.lettering import short
+from logitlab.report.figures.look import GUIDE, MARKERS, OTHER_COLOURS, cycled, mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
@@ -27,7 +29,7 @@ def boundaries(study: Study, sheet: Sheet) -> str | None:
         return None
     for axes, variant in zip(sheet.panels(len(shown), names, **_SHARED), shown, strict=True):
         _regions(axes, plane := _plane(variant), mark(variant)["color"])
-        sheet.title(axes, variant.label, _outcome(variant, plane))
+        sheet.title(axes, variant.name, _outcome(variant, plane))
     return f"Each region is shaded as the label predicted there.{_rows(study, sheet, plane)}{note}"
 
 
@@ -45,7 +47,7 @@ def perceptron_steps(study: Study, sheet: Sheet) -> str | None:
         plane = final.with_coefficients(trace.path[step])
         _regions(axes, plane, mark(shown[0])["color"])
         sheet.title(axes, f"epoch {trace.iteration[step]}: {_wrong(plane)}")
-    sheet.state(shown[0].label)
+    sheet.state(shown[0].name)
     return f"The boundary at the end of {len(steps)} epochs.{_rows(study, sheet, plane)}{note}"
 
 
@@ -59,7 +61,7 @@ def fitted_curves(study: Study, sheet: Sheet) -> str | None:
     names.append("Probability" if len(classes) > 2 else study.about.target)
     for axes, variant in zip(sheet.panels(len(shown), names, **_SHARED), shown, strict=True):
         _curves(axes, plane := _plane(variant), mark(variant)["color"])
-        sheet.title(axes, variant.label, _outcome(variant, plane))
+        sheet.title(axes, variant.name, _outcome(variant, plane))
     what = "The fitted value"
     if classes:
         what = "The probability of each label" if len(classes) > 2 else "The fitted probability"
@@ -154,5 +156,5 @@ def _rows(study: Study, sheet: Sheet, plane: "Plane") -> str:
     """Say which rows the points are, in the heading and as a sentence."""
     drawn, count = len(plane.y), plane.split.account.rows_train
     rows = f"{drawn:,} of the {count:,} training rows" if drawn < count else "the training rows"
-    sheet.state(rows.removeprefix("the "), study.positive)
+    sheet.state(rows.removeprefix("the "), naming.positive(study))
     return f" Points are {rows}."

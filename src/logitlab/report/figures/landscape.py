@@ -5,7 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.report.figures.look import GUIDE, mark, short
+from logitlab.report.figures import naming
+from logitlab.report.figures.lettering import short
+from logitlab.report.figures.look import GUIDE, mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
@@ -33,8 +35,8 @@ def descent_paths(study: Study, sheet: Sheet) -> str | None:
         axes.plot(*end, "k+", markersize=8, label="lowest point reached")
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         fit = variant.first
-        sheet.title(axes, variant.label, f"{fit.brief.iterations:,} steps, {fit.verdict}")
-    sheet.state("contours of the training loss", study.positive)
+        sheet.title(axes, variant.name, f"{fit.brief.iterations:,} steps, {fit.verdict}")
+    sheet.state("contours of the training loss", naming.positive(study))
     return f"Each solver's coefficients, step by step; a step of SGD is an epoch.{note}"
 
 
@@ -71,7 +73,7 @@ def newton_steps(study: Study, sheet: Sheet) -> str | None:
     for here, ahead, height in zip(steps[:_MOST_TANGENTS], steps[1:], heights, strict=False):
         right.plot([here, ahead], [height, 0], color=colour, label="tangent")
         right.plot([ahead, ahead], [0, np.interp(ahead, x, slope)], ":", color=colour)
-    sheet.state(shown[0].label, study.positive)
+    sheet.state(shown[0].name, naming.positive(study))
     return (
         "Newton's method follows the tangent of the derivative to zero, and starts again from "
         f"there; a line search shortens a step that would overshoot. Numbers count steps.{note}"

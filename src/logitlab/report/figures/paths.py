@@ -1,15 +1,17 @@
 """The slopes along a penalty."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
+from logitlab.report.figures import naming
 from logitlab.report.figures.along import positions, title_over_counts
-from logitlab.report.figures.look import CHOSEN, DASHES, GUIDE, OTHER_COLOURS, cycled, short
+from logitlab.report.figures.lettering import short
+from logitlab.report.figures.look import CHOSEN, DASHES, GUIDE, OTHER_COLOURS, cycled
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, in_order, split_note
@@ -58,16 +60,16 @@ def _draw(study: Study, sheet: Sheet, keys: list[str], most_points: int, has_cou
     if not (paths := paths[:_MOST_PANELS]):
         return ""
     aspect = 0.44 if has_counts else 0.38
-    panels = sheet.panels(len(paths), ("", "Slope × standard deviation"), aspect, columns=1)
+    panels = sheet.panels(len(paths), ("", "Standardised slope"), aspect, columns=1)
     looks: dict[str, int] = {}  # a term looks the same in every panel
     for axes, path in zip(panels, paths, strict=True):
-        x = positions(sheet, axes, path.key, path.values)
-        _lines(axes, x, path, looks)
+        x = positions(study, sheet, axes, path.key, path.values)
+        _lines(axes, x, path, looks, lambda name: _shown(study, name))
         if has_counts:
-            title_over_counts(sheet, axes, path.variant.label_without(path.key), x, path.nonzero)
+            title_over_counts(sheet, axes, path.variant.name_without(path.key), x, path.nonzero)
         else:
-            sheet.title(axes, path.variant.label_without(path.key))
-    sheet.state(study.positive)
+            sheet.title(axes, path.variant.name_without(path.key))
+    sheet.state(naming.positive(study))
     note = f"The {_NAMED} largest are named, and up to {_MOST_DRAWN} drawn."
     note += " Fits that did not converge are left out."
     if len(paths) > len(selected):
@@ -82,25 +84,31 @@ def _draw(study: Study, sheet: Sheet, keys: list[str], most_points: int, has_cou
     return note + split_note([path.variant for path in paths])
 
 
-def _lines(axes: Axes, x: Array, path: _Path, looks: dict[str, int]) -> None:
+def _lines(
+    axes: Axes, x: Array, path: _Path, looks: dict[str, int], shown: Callable[[str], str]
+) -> None:
     sizes = np.abs(np.nan_to_num(path.slopes))
     order = np.argsort(-sizes.max(axis=0), kind="stable")
     if path.chosen is not None:
         order = order[np.argsort(-sizes[path.chosen, order], kind="stable")]
     axes.plot(x, path.slopes[:, order[_NAMED:_MOST_DRAWN]], color="#CCCCCC", linewidth=0.7)
-    named, labels = [], [short(path.names[j]) for j in order[:_NAMED]]
     for j in order[:_NAMED]:
         k = looks.setdefault(path.names[j], len(looks))
-        named += axes.plot(
-            x, path.slopes[:, j], c=cycled(OTHER_COLOURS, k), ls=cycled(DASHES, k // 4)
-        )
+        look = {"color": cycled(OTHER_COLOURS, k), "linestyle": cycled(DASHES, k // 4)}
+        axes.plot(x, path.slopes[:, j], label=short(shown(path.names[j])), **look)
     axes.update_datalim([(x[0], 0), (x[-1], 0)])  # every slope may be zero
     axes.autoscale_view()
     axes.axhline(0, **GUIDE)
     if path.chosen is not None:
-        named.append(axes.axvline(x[path.chosen], **CHOSEN))
-        labels.append("chosen")
-    axes.legend(named, labels, loc=(1.02, 0))
+        axes.axvline(x[path.chosen], label="chosen", **CHOSEN)
+
+
+def _shown(study: Study, name: str) -> str:
+    """A path's name for a slope starts with its class, where each class has a vector."""
+    for label in study.about.classes if len(study.about.classes) > 2 else ():
+        if name.startswith(f"{label}: "):
+            return f"{study.class_name(label)}: {study.labels.term(name[len(label) + 2 :])}"
+    return study.labels.term(name)
 
 
 def _swept(key: str, variants: list[Variant]) -> _Path:

@@ -13,7 +13,7 @@ from logitlab.data.store import Split
 from logitlab.models.model import Model
 from logitlab.records.fit import FitRecord
 from logitlab.records.model import model_of
-from logitlab.report.figures.look import short
+from logitlab.report.figures.lettering import short
 from logitlab.report.store.result import Result
 
 MOST_POINTS = 1_000

@@ -11,9 +11,11 @@ from multiprocessing import get_context
 
 import numpy as np
 
+from logitlab.config.maths import in_unicode
 from logitlab.config.style import FIGURES, FigureStyle
-from logitlab.report.figures.look import use_style
+from logitlab.errors import InputError
 from logitlab.report.figures.sheet import Sheet
+from logitlab.report.figures.theme import use_style
 from logitlab.report.store.study import Study
 
 
@@ -41,13 +43,18 @@ def sketch(study: Study, sheet: Sheet, name: str) -> str | None:
 
 
 def _draw(study: Study, style: FigureStyle, name: str) -> Drawing | None:
-    sheet = Sheet(style, study.dataset)
+    sheet = Sheet(style, study.name, style.look_of(name, study.dataset))
     # A diverged fit overflows, and a font may lack a letter: neither should stop the run.
     with np.errstate(all="ignore"), warnings.catch_warnings(record=True) as caught:
-        if not (caption := sketch(study, sheet, name)):
-            return None
-        files = sheet.files(sorted({"png", *style.formats}))
-    return Drawing(name, caption, files, sorted({str(warning.message) for warning in caught}))
+        try:
+            if not (caption := sketch(study, sheet, name)):
+                return None
+            files = sheet.files(sorted({"png", *style.formats}))
+        except InputError as error:
+            raise InputError(f"figure {name}: {error}") from None
+    return Drawing(
+        name, in_unicode(caption), files, sorted({str(warning.message) for warning in caught})
+    )
 
 
 _adopted: tuple[Study, FigureStyle]

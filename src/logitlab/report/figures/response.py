@@ -6,7 +6,9 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from logitlab.grouping import grouped
 from logitlab.inference.effect import ResponseCurve
-from logitlab.report.figures.look import OTHER_COLOURS, cycled, dots, line, mark, short
+from logitlab.report.figures import naming
+from logitlab.report.figures.lettering import short
+from logitlab.report.figures.look import OTHER_COLOURS, cycled, dots, line, mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
@@ -26,27 +28,33 @@ def response(study: Study, sheet: Sheet) -> str | None:
     if len(alike) < len(curves):
         note += f" The first {len(alike)} of {len(curves)} fits are shown."
     by_column = grouped(((x, c) for x in alike for c in curves[x]), lambda pair: pair[1].column)
-    about, columns = study.about, list(by_column)[:_MOST_PANELS]
-    what = "Probability" if first.target == "labels" else f"Mean {about.target}"
+    columns = list(by_column)[:_MOST_PANELS]
+    what = "Probability" if first.target == "labels" else f"Mean {naming.target(study)}"
     for axes, column in zip(
         sheet.panels(len(columns), ("", what), sharey=True), columns, strict=True
     ):
         for place, (variant, curve) in enumerate(by_column[column]):
             _draw(
-                axes, variant, alike, curve, by_column[column][0][1], place / len(by_column[column])
+                axes,
+                variant,
+                alike,
+                curve,
+                by_column[column][0][1],
+                (place + 0.5) / len(by_column[column]) - 0.5,
             )
         if curve.levels:
-            sheet.name_ticks(axes.xaxis, by_column[column][0][1].levels)
-            axes.margins(x=0.25)
+            levels = by_column[column][0][1].levels
+            sheet.name_ticks(axes.xaxis, [study.labels.level(column, x) for x in levels])
+            axes.set_xlim(-0.5, len(levels) - 0.5)
         elif curve.is_date:  # matplotlib also counts days from 1970
             axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
             axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
         else:
             axes.locator_params(axis="x", nbins=4 if max(map(abs, curve.values)) < 1e4 else 3)
             axes.ticklabel_format(axis="x", scilimits=(-3, 5))
-        axes.set_xlabel(short(column, sheet.letters))
+        axes.set_xlabel(short(study.labels.column(column)))
         axes.grid(axis="y")
-    sheet.state(study.positive, first.label * bool(labels[1:]))
+    sheet.state(naming.positive(study), first.name * bool(labels[1:]))
     return (
         "The mean prediction if every training row had this value and kept its others, with a "
         f"pointwise 95% interval where that is valid. Numbers span their middle 98%.{note}"
@@ -66,10 +74,15 @@ def _draw(
     if bool(curve.levels) != bool(first.levels) or not {*curve.levels} <= {*first.levels}:
         return
     for k, label in enumerate(curve.labels):
-        colour = cycled(OTHER_COLOURS, k) if label else mark(variant)["color"]
-        look = {"color": colour, "label": short(label or variant.label, 48)}
+        colour = cycled(OTHER_COLOURS, k) if label else mark(variant, among)["color"]
+        name = (
+            variant.first.labels.level(variant.first.about.target, label) if label else variant.name
+        )
+        look = {"color": colour, "label": short(name)}
         if curve.levels:
-            x = np.array([*map(first.levels.index, curve.levels)]) + 0.3 * (shift + k / len(mean))
+            x = np.array([*map(first.levels.index, curve.levels)]) + 0.3 * (
+                shift + (k + 0.5) / len(mean) - 0.5
+            )
             axes.vlines(x, low[k], high[k], color=colour)
             axes.plot(x, mean[k], **dots(variant, among, **look))
         else:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from logitlab.arrays import Array
 from logitlab.catalogue.metrics import METRICS
 from logitlab.models.selection import Selection, Trial
+from logitlab.report.figures import naming
 from logitlab.report.figures.along import MOST_MARKERS, is_wide, positions, title_over_counts
 from logitlab.report.figures.look import CHOSEN, GUIDE, log_scale, mark
 from logitlab.report.figures.sheet import Sheet
@@ -28,19 +29,24 @@ def selection(study: Study, sheet: Sheet) -> str | None:
         return None
     has_counts = any(key == "l1" for *_, key in shown)
     aspect = 0.42 if len(shown) == 1 else 0.75
-    panels = sheet.panels(len(shown), aspect=aspect, columns=min(len(shown), 2))
+    panels = sheet.panels(
+        len(shown), aspect=aspect, columns=1 if sheet.is_narrow else min(len(shown), 2)
+    )
     for axes, (variant, found, key) in zip(panels, shown, strict=True):
         trials = _line(found, key)
-        x = positions(sheet, axes, key, [trial.swept[key] for trial in trials])
+        x = positions(study, sheet, axes, key, [trial.swept[key] for trial in trials])
         _curve(axes, x, trials, variant)
         _marks(axes, x, trials, found)
+        axes.set_ylabel(naming.title(study, found.metric))
         held = without(found.trials[found.chosen].swept, key).items()
-        title = " ".join([variant.label, *(f"{k}={value_text(v)}" for k, v in held)])
+        title = ", ".join(
+            [variant.name, *(study.labels.setting(k, value_text(v)) for k, v in held)]
+        )
         if key == "l1":
             title_over_counts(sheet, axes, title, x, [trial.nonzero for trial in trials])
         else:
             sheet.title(axes, title)
-    sheet.state("cross-validation in the training rows", study.positive)
+    sheet.state("cross-validation in the training rows", naming.positive(study))
     note = " The top axis counts the non-zero slopes, on average over the folds." * has_counts
     if any(len(_line(found, key)) < len(found.trials) for _, found, key in shown):
         note += " Other swept keys are held at the chosen point."
@@ -82,7 +88,6 @@ def _curve(axes: Axes, x: Array, trials: list[Trial], variant: Variant) -> None:
 
 def _marks(axes: Axes, x: Array, trials: list[Trial], found: Selection) -> None:
     best, chosen = found.trials[found.best], found.trials[found.chosen]
-    axes.set_ylabel(found.metric)
     if best in trials:
         axes.plot(x[trials.index(best)], best.mean, "ko", ms=7, mfc="none", mew=0.9, label="best")
     axes.axvline(x[trials.index(chosen)], label="chosen", **CHOSEN)

@@ -1,18 +1,26 @@
 """One figure's page: its panels, heading and legend, and its bytes in each format."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.ticker import FixedFormatter
 
+from logitlab.arrays import Array
+from logitlab.config.look import Look
+from logitlab.config.maths import marked, words_of
 from logitlab.config.style import FigureStyle
-from logitlab.report.figures.look import short
+from logitlab.report.figures.adjust import adjust
+from logitlab.report.figures.layout import Layout
+from logitlab.report.figures.legend import Entries
+from logitlab.report.figures.lettering import Size, set_maths, short, width_of, wrapped
 
 _NO_DATE: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _SLANT: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
@@ -20,57 +28,104 @@ _LETTER = 0.58  # a letter's usual width, in lines
 
 
 class Sheet:
-    def __init__(self, style: FigureStyle, dataset: str) -> None:
+    def __init__(self, style: FigureStyle, dataset: str, look: Look) -> None:
         self.figure = Figure(dpi=style.dpi, layout="constrained")
         FigureCanvasAgg(self.figure)
-        self._facts, self._rows, self._columns, self._legend_aside = [dataset], 1, 1, False
-        self._width, self._line = style.width, style.font_size / 72  # in inches
+        self.look, self._heading = look, style.heading if look.heading is None else look.heading
+        self.width, self.line = look.width or style.width, style.font_size / 72  # in inches
+        self._facts, self._panels, self._named = [dataset], list[Axes](), set[Axis]()
+        self._rows, self._columns, self._legend_aside = 1, 1, False
+        self._height, self._least = 0.0, 6 * self.line  # of a panel
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.width < 40 * self.line
+
+    @property
+    def letters(self) -> int:
+        """How many fit across a panel."""
+        return max(12, int(self.width / self._columns / self.line / _LETTER))
+
+    @property
+    def panel_size(self) -> tuple[float, float]:
+        """The width and height of a panel with its labels, in inches."""
+        return self.width / self._columns, self._height + 4 * self.line
 
     def panels(
         self, count: int, labels: Sequence[str] = (), aspect: float = 0.75, **grid: Any
     ) -> list[Axes]:
-        """Up to three abreast, each `aspect` times as high as wide. `labels` name x and y."""
+        """Each about `aspect` times as high as wide. `labels` name x and y."""
         x, y, *_ = *labels, "", ""
-        most = min(grid.pop("columns", 3), max(1, int(self._width / self._line / 16)))
-        self._rows = rows = math.ceil(count / most)
+        roomy = max(1, min(int(self.width / self.line / 16), 3))
+        most = grid.pop("columns", None) or self._abreast(count, roomy)
+        self._rows = rows = math.ceil(count / min(most, max(1, int(self.width / self.line / 11))))
         self._columns = columns = math.ceil(count / rows)
-        height = aspect * self._width / max(columns, min(most, 1.6))
-        height = max(height, (16 if columns == 1 else 8) * self._line) + 4 * self._line
-        self.figure.set_size_inches(self._width, rows * height)
-        panels = list(self.figure.subplots(rows, columns, squeeze=False, **grid).flat)
-        for spare in panels[count:]:
+        height = aspect * self.width / max(columns, min(most, roomy, 1.6))
+        self._height = max(height, (14 if count == 1 else 8) * self.line)
+        self.figure.set_size_inches(self.width, rows * (self._height + 4 * self.line))
+        cells = list(self.figure.subplots(rows, columns, squeeze=False, **grid).flat)
+        self._panels = cells[:count]
+        for spare in cells[count:]:
             spare.remove()
-        for place, axes in enumerate(panels[:count]):
+        for place, axes in enumerate(self._panels):
             if place + columns >= count:
-                axes.set_xlabel(short(x, self.letters))
+                axes.set_xlabel(short(x))
                 axes.tick_params(labelbottom=True)
-            axes.set_ylabel(short(y, 44) if place % columns == 0 else "")
-        return panels[:count]
+            axes.set_ylabel(short(y) if place % columns == 0 else "")
+        return self._panels
+
+    @staticmethod
+    def _abreast(count: int, roomy: int) -> int:
+        """One more than is roomy, where a panel would be alone in its row or the page too long."""
+        return roomy + ((roomy == 1 and count > 3) or (count, roomy) in ((3, 2), (7, 3)))
 
     def panel(self, x: str, y: str, square: bool = False) -> Axes:
-        is_narrow = self._width < 40 * self._line
-        (axes,) = self.panels(1, (x, y), aspect=0.7 if is_narrow else 0.46, columns=1)
+        aspect = 1.0 if square and self.is_narrow else 0.62 if self.is_narrow else 0.46
+        (axes,) = self.panels(1, (x, y), aspect, columns=1)
         axes.set_box_aspect(1 if square else None)
-        self._legend_aside = square and not is_narrow
+        self._legend_aside = square and not self.is_narrow
         axes.grid()
         return axes
 
-    def fit_rows(self, count: float) -> None:
-        """Make each panel as high as so many labelled rows need."""
-        self.figure.set_figheight(self._rows * (2 * count + 5) * self._line)
-
     def title(self, axes: Axes, *lines: str, raised: float = 0) -> None:
         """`raised` leaves so many lines free below it."""
-        wrapped = [textwrap.fill(short(line, 90), self.letters - 4) for line in lines if line]
-        axes.set_title("\n".join(wrapped), pad=6 + 72 * raised * self._line)
+        size = "small" if self.letters < 36 else "medium"
+        text = "\n".join(short(line, 120) for line in lines if line)
+        axes.set_title(text, pad=5 + 72 * raised * self.line, size=size)
+
+    def name(self, axis: Axis, places: Any, texts: Sequence[str], **look: Any) -> None:
+        """Make it an axis of names."""
+        axis.set_ticks(places)
+        axis.set_major_formatter(FixedFormatter(list(texts)))
+        for label in axis.get_ticklabels():
+            label.set(**look)
+        self._named.add(axis)
 
     def name_ticks(self, axis: Axis, texts: list[str], most: int = 0, share: float = 0.8) -> None:
         """Label places 0, 1, ... Labels slant if they need over `share` of a panel's width."""
-        places = range(0, len(texts), math.ceil(len(texts) / (most or min(self.letters // 5, 12))))
-        labels = [short(texts[place], 16) for place in places]
-        longest = max(map(len, labels))
-        is_crowded = longest > 2 and len(labels) * (longest + 1) > share * self.letters
-        axis.set_ticks(places, labels, **_SLANT if is_crowded and isinstance(axis, XAxis) else {})
+        places = range(0, len(texts), math.ceil(len(texts) / (most or min(self.letters // 3, 12))))
+        labels, panel = [short(texts[place], 36) for place in places], self.width / self._columns
+        room = share * panel / len(labels) if isinstance(axis, XAxis) else 0.3 * panel
+        words = [word for label in labels for word in words_of(label)]
+        if max(width_of(word, "small") for word in words or [""]) > room or len(labels) > 6:
+            is_crowded = max(width_of(label, "small") for label in labels) > room
+            slant = _SLANT if is_crowded and isinstance(axis, XAxis) else {}
+            return self.name(axis, places, [short(x, self.letters // 2) for x in labels], **slant)
+        return self.name(axis, places, [wrapped(label, room, "small") for label in labels])
+
+    def name_rows(self, labels: list[str], least: Any = 1.8, size: Size = "small") -> Array:
+        """Label rows from the top, each at `least` so many lines high. Returns their middles."""
+        leading = 1.2 * FontProperties(size=size).get_size_in_points() / 72 / self.line
+        heights = np.maximum(least, [leading * (x.count("\n") + 1) + 0.4 for x in labels])
+        middles = np.cumsum(heights) - heights / 2
+        for axes in self._panels:
+            self.name(axes.yaxis, middles, labels, size=size)
+            axes.set_ylim(heights.sum() + 0.2, -0.2)
+            axes.tick_params(axis="y", length=0)
+            axes.grid(True, axis="x")
+        self._height = self._least = (heights.sum() + 0.4) * self.line
+        self.figure.set_figheight(self._rows * (self._height + 4 * self.line))
+        return middles
 
     def state(self, *facts: str) -> None:
         """Add to the heading, which lets the figure stand without its caption."""
@@ -85,33 +140,44 @@ class Sheet:
             files[format] = buffer.getvalue()
         return files
 
-    @property
-    def letters(self) -> int:
-        """How many fit across a panel."""
-        return max(12, int(self._width / self._columns / self._line / _LETTER))
-
     def finish(self) -> None:
-        """Add heading and legend, and lay the figure out once for all formats."""
-        figure, letters = self.figure, self.letters * self._columns
-        heading = textwrap.wrap("  ·  ".join(short(fact, 70) for fact in self._facts), letters)
-        figure.suptitle("\n".join(heading), x=0.008, ha="left", color="#555555")
-        lines = len(heading)
-        entries = {
-            artist.get_label(): artist
-            for axes in figure.axes
-            for artist in axes.lines
-            if not str(artist.get_label()).startswith("_child") and not axes.get_legend()
-        }
-        labels = list(map(str, entries))
-        if self._legend_aside and max(map(len, labels)) < 0.42 * letters:
-            figure.axes[0].set_anchor("W")
-            figure.axes[0].legend(entries.values(), labels, loc=(1.04, 0))
-        elif entries:
-            rows = math.ceil(len(labels) / max(1, letters // (max(map(len, labels)) + 6)))
-            columns = math.ceil(len(labels) / rows)
-            figure.legend(entries.values(), labels, loc="outside lower center", ncols=columns)
-            lines += rows + 1
-        figure.set_figheight(figure.get_figheight() + 1.4 * lines * self._line)
-        if engine := figure.get_layout_engine():
-            engine.execute(figure)
+        """Apply the config, add heading and legend, and lay the figure out once for all formats."""
+        figure, panels, entries = self.figure, self._panels, Entries(self._panels)
+        adjust(panels, "x", self.look.x, self._named)
+        adjust(panels, "y", self.look.y, self._named)
+        more = self._add_heading()
+        aside, cell = self.width - self._height - 0.9, self.width / self._columns - 0.25
+        has_spare = len(panels) < self._rows * self._columns and not self.look.height
+        in_spare = bool(entries) and has_spare and entries.fit_in(cell, 0.8 * self._least + 0.2)
+        if entries and self._legend_aside and entries.fit_in(aside, self._height):
+            panels[0].set_anchor("W")
+            entries.beside(panels[0], aside).set_in_layout(False)
+        elif entries and not in_spare:
+            more += entries.below(figure).get_window_extent().height / figure.dpi + 0.1
+        figure.set_figheight(figure.get_figheight() + more)
+        layout = Layout(figure, panels, self._rows)
+        if self.look.height:
+            layout.within(self.look.height)
+        else:
+            layout.around_panels(self._height, self._least)
         figure.set_layout_engine(None)
+        if in_spare:
+            above, last = panels[-self._columns].get_position(), panels[-1].get_position()
+            entries.within(figure, cell, (above.x0 + above.width / 2, last.y0 + 0.3 * last.height))
+
+    def _add_heading(self) -> float:
+        """Returns its height."""
+        room = self.width - 0.12
+        if isinstance(self._heading, str):
+            text = self.figure.suptitle(wrapped(marked(self._heading), room), size="medium")
+        elif self._heading:
+            lines = [short(self._facts[0])]
+            for fact in map(short, self._facts[1:]):
+                fits = width_of(longer := f"{lines[-1]}  ·  {fact}", "small") <= room
+                lines[-1:] = [longer] if fits else [lines[-1], fact]
+            facts = wrapped("\n".join(lines), room, "small")
+            text = self.figure.suptitle(facts, x=0.05 / self.width, ha="left", color="#555555")
+        else:
+            return 0
+        set_maths(text)
+        return 1.3 * self.line * (text.get_text().count("\n") + 1)

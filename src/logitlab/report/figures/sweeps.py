@@ -1,5 +1,7 @@
 """What changes along a sweep."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
@@ -9,7 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from logitlab.arrays import Array
 from logitlab.catalogue.metrics import METRICS
 from logitlab.grouping import grouped
+from logitlab.report.figures import naming
 from logitlab.report.figures.along import MOST_MARKERS, is_wide, positions, values_of
+from logitlab.report.figures.lettering import set_maths
 from logitlab.report.figures.look import GUIDE, log_scale, mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
@@ -18,7 +22,7 @@ from logitlab.report.wording import parts_of
 
 _MOST_PANELS, _MOST_STACKED = 9, 3
 _HELD = " Other swept keys are held at the best-scoring setting."
-_UNSOUND = "a fit is neither verified nor close"
+_UNSOUND = "neither verified nor close"
 
 
 def sweep(study: Study, sheet: Sheet) -> str | None:
@@ -27,19 +31,26 @@ def sweep(study: Study, sheet: Sheet) -> str | None:
     if not (shown := lines[:_MOST_PANELS]):
         return None
     for axes, (key, variants) in zip(sheet.panels(len(shown)), shown, strict=True):
-        x = positions(sheet, axes, key, values_of(key, variants))
-        _score_line(axes, x, variants, study.metric(variants))
-        sheet.title(axes, variants[0].label_without(key))
-    is_tested = variants[0].part == "test"
-    sheet.state("test rows in colour, training rows dashed" if is_tested else "training rows")
-    sheet.state(study.positive)
+        x = positions(study, sheet, axes, key, values_of(key, variants))
+        are_words = in_order(variants[-1].swept[key]) == np.inf
+        _score_line(axes, x, variants, metric := study.metric(variants), are_words)
+        axes.set_ylabel(naming.title(study, metric))
+        sheet.title(axes, variants[0].name_without(key))
+    if variants[0].part == "test":  # each panel has its model's colour
+        colours = {mark(line[0])["color"] for _, line in shown}
+        axes.plot([], [], color=colours.pop() if len(colours) == 1 else "k", label="test rows")
+        axes.plot([], [], label="training rows", **GUIDE)
+    sheet.state("training rows" * (variants[0].part != "test"), naming.positive(study))
     note = f" Of {len(lines)} sweeps, the first {len(shown)} are shown." * (shown != lines)
     if (splits := len(variants[0].fits)) > 1:
         note += f" Lines are means over {splits} splits, and bands ± one standard deviation."
     return f"The score against each swept value.{_HELD}{note}"
 
 
-def _score_line(axes: Axes, x: Array, variants: list[Variant], metric: str) -> None:
+def _score_line(
+    axes: Axes, x: Array, variants: list[Variant], metric: str, are_words: bool
+) -> None:
+    """Nothing lies between two words, so their points are not joined."""
     points = {"markersize": 3.5} if len(variants) <= MOST_MARKERS else {"marker": ""}
     looks = {"train": GUIDE} | {variants[0].part: mark(variants[0]) | points}
     # A fit that diverged leaves by the top, or it would flatten the rest.
@@ -47,15 +58,20 @@ def _score_line(axes: Axes, x: Array, variants: list[Variant], metric: str) -> N
     for part, look in looks.items():
         mean, sd = np.array([variant.mean_and_sd(metric, part) for variant in variants]).T
         sd[mean > ceiling] = np.nan
-        axes.fill_between(x, mean - sd, mean + sd, color=look["color"], alpha=0.18, linewidth=0)
-        axes.plot(x, mean, **look)
+        if are_words:
+            axes.vlines(x, mean - sd, mean + sd, color=look["color"], linewidth=0.8)
+            dash: dict[str, Any] = {"marker": "_", "markersize": 9}
+            axes.plot(x, mean, **dash | look | {"linestyle": ""})
+            axes.set_xlim(-0.5, len(x) - 0.5)
+        else:
+            axes.fill_between(x, mean - sd, mean + sd, color=look["color"], alpha=0.18, lw=0)
+            axes.plot(x, mean, **look)
     if unsound := [k for k, variant in enumerate(variants) if not variant.is_sound]:
         axes.plot(x[unsound], mean[unsound], "kx", label=_UNSOUND)
     if (mean < ceiling).any() and axes.dataLim.y1 > ceiling:
         axes.set_ylim(0, ceiling)
     elif is_wide(mean):
         log_scale(axes, "y")
-    axes.set_ylabel(metric)
     axes.grid()
 
 
@@ -72,12 +88,12 @@ def heat_map(study: Study, sheet: Sheet) -> str | None:
             (columns[variant.position[across]], rows[variant.position[up]]): variant
             for variant in best.neighbours(variants, across, up)
         }
-        _cells(axes, places, best, metric)
+        _cells(axes, places, best, metric, naming.title(study, metric), sheet.letters)
         sheet.name_ticks(axes.xaxis, list(xs.values()))
         sheet.name_ticks(axes.yaxis, list(ys.values()))
-        axes.set(xlabel=across, ylabel=up)
-        sheet.title(axes, best.label_without(across, up))
-    sheet.state(parts_of(variants), study.positive)
+        axes.set(xlabel=naming.title(study, across), ylabel=naming.title(study, up))
+        sheet.title(axes, best.name_without(across, up))
+    sheet.state(parts_of(variants), naming.positive(study))
     note = f" Of {len(grids)} grids, the first {len(shown)} are shown." * (shown != grids)
     return (
         "The mean score over the two keys with the most values. Brighter is better, and the best "
@@ -85,7 +101,14 @@ def heat_map(study: Study, sheet: Sheet) -> str | None:
     )
 
 
-def _cells(axes: Axes, places: dict[tuple[int, int], Variant], best: Variant, metric: str) -> None:
+def _cells(
+    axes: Axes,
+    places: dict[tuple[int, int], Variant],
+    best: Variant,
+    metric: str,
+    title: str,
+    letters: int,
+) -> None:
     width, height = np.max(list(places), axis=0) + 1
     cells = np.full((height, width), np.nan)
     for (x, y), variant in places.items():
@@ -97,9 +120,10 @@ def _cells(axes: Axes, places: dict[tuple[int, int], Variant], best: Variant, me
     scale = Normalize(*sorted(np.nan_to_num([top, worst])))
     shades = "viridis" if sign > 0 else "viridis_r"
     mesh = axes.pcolormesh(range(width), range(height), cells, cmap=shades, norm=scale)
-    axes.figure.colorbar(mesh, label=metric, pad=0.02, ticks=MaxNLocator(4))
+    bar = axes.figure.colorbar(mesh, label=title, pad=0.02, ticks=MaxNLocator(4))
+    set_maths(bar.ax.yaxis.label)
     for (x, y), variant in places.items():
-        if width <= 10 and height <= 10 and np.isfinite(value := cells[y, x]):
+        if 6 * width <= letters - 18 and height <= 10 and np.isfinite(value := cells[y, x]):
             ink = "black" if abs(value - top) <= 0.5 * abs(worst - top) else "white"
             axes.text(
                 x, y, f"{value:#.3g}".rstrip("."), color=ink, size="small", ha="center", va="center"
@@ -121,4 +145,4 @@ def _labels(key: str, variants: list[Variant]) -> dict[object, str]:
     """By position along the key, in order."""
     firsts = [same[0] for same in grouped(variants, lambda v: v.position[key]).values()]
     firsts.sort(key=lambda variant: in_order(variant.swept[key]))
-    return {variant.position[key]: variant.text(key) for variant in firsts}
+    return {v.position[key]: v.first.labels.value(key, v.text(key)) for v in firsts}

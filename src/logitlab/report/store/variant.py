@@ -5,7 +5,7 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,7 @@ TRUSTED = (*SOUND, "unchecked", "no_estimate")  # verdicts whose finite estimate
 @dataclass(eq=False)
 class Variant:
     fits: list[Result]
+    peers: list["Variant"] = field(default_factory=list, repr=False)  # all that it is compared with
 
     @property
     def first(self) -> Result:
@@ -168,7 +169,10 @@ def in_order(value: object) -> float:
 
 
 def variants_of(fits: Iterable[Result]) -> list[Variant]:
-    return [*map(Variant, grouped(fits, lambda fit: (fit.model, fit.listed.setting)).values())]
+    variants: list[Variant] = []
+    for same in grouped(fits, lambda fit: (fit.model, fit.listed.setting)).values():
+        variants.append(Variant(same, variants))
+    return variants
 
 
 def by_model(variants: Iterable[Variant]) -> dict[str, list[Variant]]:

@@ -1,0 +1,36 @@
+"""What a study's things are called in a figure."""
+
+from logitlab.report.figures.lettering import capital
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
+
+
+def positive(study: Study) -> str:
+    """The positive label in words, or nothing if there is none."""
+    classes = study.about.classes
+    if len(classes) != 2:
+        return ""
+    return f"positive: {target(study)} = {study.class_name(classes[1])}"
+
+
+def target(study: Study) -> str:
+    return study.labels.column(study.about.target)
+
+
+def title(study: Study, identifier: str) -> str:
+    """Of a metric or a swept key, to stand on an axis."""
+    word = study.labels.word(identifier)
+    return word if identifier in study.labels.names else capital(word)
+
+
+def verdict(variant: Variant) -> str:
+    """Over several splits, a line for each."""
+    word, counts = variant.first.labels.word, variant.verdicts.most_common()
+    return "\n".join(f"{n} " * (len(counts) > 1) + word(name) for name, n in counts)
+
+
+def together(variants: list[Variant], most: int = 4) -> str:
+    """Those that share a panel."""
+    names = [variant.name for variant in variants]
+    sign = "; " if any("," in name for name in names) else ", "
+    return sign.join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
