@@ -16,6 +16,7 @@ include: "workflow/rules/report.smk"
 NUMBERS = [
     *rules.provenance.output,
     *rules.write_tables.output,
+    *NAMED_TABLES,
     *rules.verdict.output,
     *expand(rules.place_split.output, name=experiment.datasets),
     *per_dataset(rules.split.output.splits),

@@ -126,6 +126,9 @@ class Steps:
         )
         made = {"tables": self.tables, "summary": root / "summary.txt"}
         self.call("tables", [], self.plan.report(), **self.records(), **made)
+        if named := [root / "tables" / name for name in self.plan.named_table_files]:
+            given = self.records() | {"results": root, "files": named}
+            self.call("named_tables", [], self.plan.named_tables(), **given)
         (root / "splits").mkdir(exist_ok=True)
         for dataset, rows, predicted in zip(self.datasets, parts, predictions, strict=True):
             shutil.copyfile(rows, root / f"splits/{dataset}.csv")

@@ -30,7 +30,7 @@ WORK = RESULTS / "work"
 DATASET = WORK / "datasets/{dataset}"
 LOGS = RESULTS / "logs"
 DATASETS = [slug(name) for name in experiment.datasets]
-TABLE_FILES = table_files()
+NAMED_TABLES = [RESULTS / "tables" / file for file in plan.named_table_files]
 
 # A module puts its prefix before inputs and outputs. Any other path must have it already.
 PREFIX = internals.prefix
@@ -65,8 +65,8 @@ def is_given(source):
 
 def is_a_result(path):
     result = path.relative_to(RESULTS) if RESULTS in path.parents else Path("none")
-    is_of_a_dataset = result.parts[0] in ("splits", "predictions") and plan.may_make(result)
-    return is_of_a_dataset or (result.parent.name == "tables" and result.name in TABLE_FILES)
+    is_table = result.parent == Path("tables")
+    return (is_table or result.parts[0] in ("splits", "predictions")) and plan.may_make(result)
 
 
 def as_input(source):

@@ -53,7 +53,7 @@ rule write_tables:
         scores=per_dataset(rules.score.output.scores),
         checks=per_dataset(rules.check.output),
     output:
-        tables=[RESULTS / "tables" / file for file in TABLE_FILES],
+        tables=[RESULTS / "tables" / file for file in table_files()],
         summary=RESULTS / "summary.txt",
     log:
         LOGS / "tables.log",
@@ -68,6 +68,33 @@ rule write_tables:
             "tables --fits {input.fits:q} --scores {input.scores:q} --checks {input.checks:q}"
             " --tables {output.tables:q} --summary {output.summary:q}"
         )
+
+
+if NAMED_TABLES:
+
+    rule write_named_tables:
+        """Apart from the others, so that a mistake in one of these costs none of those."""
+        input:
+            rules.write_tables.output.summary,
+            fits=all_fits,
+            scores=per_dataset(rules.score.output.scores),
+            checks=per_dataset(rules.check.output),
+        output:
+            NAMED_TABLES,
+        log:
+            LOGS / "named_tables.log",
+        priority: 2
+        resources:
+            mem_mb=needs.memory(copies=20),
+            runtime=needs.minutes(per_fit=0.01),
+        params:
+            json=told(plan.named_tables),
+            root=ROOT,
+        shell:
+            step(
+                "named_tables --results {params.root:q} --fits {input.fits:q}"
+                " --scores {input.scores:q} --checks {input.checks:q} --files {output:q}"
+            )
 
 
 rule verdict:

@@ -8,6 +8,15 @@ from logitlab.catalogue.listing import Listing
 FIT = ("dataset", "model", "params", "seed", "fold")
 SPLIT = ("dataset", "params", "seed", "fold")
 
+TEXT_WIDTH = 470  # points, between one-inch margins
+# By suffix: a function from a `report.tables.typeset.block.Document` to the file's bytes.
+FORMATS = {
+    "tex": Listing("report.tables.typeset.latex:latex"),
+    "md": Listing("report.tables.typeset.markdown:markdown"),
+    "html": Listing("report.tables.typeset.html:html"),
+    "docx": Listing("report.tables.typeset.word:word"),
+}
+
 
 @dataclass(frozen=True)
 class TableListing(Listing):
@@ -17,6 +26,12 @@ class TableListing(Listing):
     # `logitlab compare` and published.
     key: tuple[str, ...] = ()
     is_rounded: bool = True  # it also comes as .md and .tex
+    is_finished: bool = False  # its cells are a paper's text, and it comes in every format
+
+    @property
+    def formats(self) -> tuple[str, ...]:
+        """Besides CSV."""
+        return tuple(FORMATS) if self.is_finished else ("md", "tex") * self.is_rounded
 
 
 TABLES: dict[str, TableListing] = {
@@ -36,8 +51,8 @@ TABLES: dict[str, TableListing] = {
     "tests": TableListing("report.tables.inference:tests", (*FIT, "class", "term")),
     "effects": TableListing("report.tables.inference:effects", (*FIT, "class", "term")),
     "comparisons": TableListing("report.tables.inference:comparisons", FIT),
-    "models": TableListing("report.tables.side_by_side:models"),
-    "descriptive": TableListing("report.tables.descriptive:descriptive"),
+    "models": TableListing("report.tables.side_by_side:models", is_finished=True),
+    "descriptive": TableListing("report.tables.descriptive:descriptive", is_finished=True),
     "kept": TableListing("report.tables.kept:kept"),
     "selection": TableListing("report.tables.selection:selection", FIT),
     "summary": TableListing("report.tables.spread:summary"),
@@ -49,9 +64,7 @@ TABLES: dict[str, TableListing] = {
 
 def table_files() -> list[str]:
     return [
-        f"{name}.{form}"
-        for name, listing in TABLES.items()
-        for form in (("csv", "md", "tex") if listing.is_rounded else ("csv",))
+        f"{name}.{form}" for name, listing in TABLES.items() for form in ("csv", *listing.formats)
     ]
 
 

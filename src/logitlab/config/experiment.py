@@ -14,6 +14,7 @@ from logitlab.config.schema import Section, Sweep, Text, as_list, validated
 from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
 from logitlab.config.sweep import ModelEntry, Rival, is_for_counts, model_entry, rival_of
+from logitlab.config.tables import NamedTable, check_tables
 from logitlab.errors import InputError, suggestion
 from logitlab.limits import MAX_FITS, MOST_NUMBERED_CLASSES
 from logitlab.urls import shown
@@ -66,6 +67,7 @@ class Config(Section):
     )
     figures: FigureStyle = Field(default_factory=FigureStyle.model_construct)
     labels: Labels = Field(default_factory=Labels.model_construct)
+    tables: dict[Name, NamedTable] = Field({}, description="Tables for a paper, by name.")
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ class Experiment:
     models: dict[str, ModelEntry]
     figures: FigureStyle
     labels: Labels
+    tables: dict[str, NamedTable]
+
+    @property
+    def table_keys(self) -> dict[str, dict[str, Any]]:
+        return {name: table.given() for name, table in self.tables.items()}
 
     def models_for(self, dataset: str, task: str | None = None) -> list[str]:
         """Those that suit the dataset's task; until that is known, those that may."""
@@ -113,6 +120,7 @@ class Experiment:
             "models": {name: entry.resolved() for name, entry in self.models.items()},
             "figures": self.figures.model_dump(),
             **({"labels": labels} if (labels := self.labels.given()) else {}),
+            **({"tables": self.table_keys} if self.tables else {}),
         }
 
 
@@ -131,9 +139,10 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
     config = validated(Config, given)
     if config.name.casefold() == "published":
         raise InputError("name: 'published' is kept for the committed results. Choose another.")
-    for section, names in (("datasets", config.datasets), ("models", config.models)):
+    for section in ("datasets", "models", "tables"):
+        names = getattr(config, section)
         if len({name.casefold() for name in names}) < len(names):
-            raise InputError(f"{section}: two names differ only in case, so would share a folder.")
+            raise InputError(f"{section}: two names differ only in case, so would share a path.")
     datasets = {
         name: spec
         if spec.split or spec.test_source
@@ -159,7 +168,10 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
                 + suggestion(unknown, datasets)
             )
     config.labels.check(datasets, models)
-    experiment = Experiment(config.name, seeds, datasets, models, config.figures, config.labels)
+    check_tables(config.tables, datasets, models)
+    experiment = Experiment(
+        config.name, seeds, datasets, models, config.figures, config.labels, config.tables
+    )
     for name in models:
         experiment.rival_for(name)
     for name, spec in datasets.items():

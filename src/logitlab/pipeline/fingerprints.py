@@ -36,7 +36,7 @@ STEPS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "figures": (("report/figures", "report/store", "config/style.py"), _RENDERERS),
     "report": (
         ("report/page", "report/store", "report/tables"),
-        ("jinja2", "markupsafe", "pyyaml"),
+        ("jinja2", "markupsafe", "pyyaml", "python-docx"),
     ),
 }
 LIBRARIES = sorted({name for _, names in STEPS.values() for name in names} | {"snakemake"})

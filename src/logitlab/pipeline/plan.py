@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 
+from logitlab.catalogue.tables import table_files
 from logitlab.config.dataset import COUNTS, Task
 from logitlab.config.experiment import Experiment, dataset_keys
 from logitlab.config.formula.terms import formula_from
@@ -114,6 +115,13 @@ class Plan:
     def report(self) -> Arguments:
         return {"metric": self.experiment.figures.metric} | self.tables()
 
+    def named_tables(self) -> Arguments:
+        return self.report() | {"tables": self.experiment.table_keys}
+
+    @property
+    def named_table_files(self) -> list[str]:
+        return [x for name, table in self.experiment.tables.items() for x in table.file_names(name)]
+
     def model_files(self, dataset: str, model: str, task: str) -> tuple[str, ...]:
         """The names of an entry's saved models, if the dataset turns out to have this task."""
         spec, entry = self.experiment.datasets[dataset], self.experiment.models[model]
@@ -148,6 +156,8 @@ class Plan:
         """Whether an earlier result, as a path from results/<name>/, still has a rule."""
         datasets = self.experiment.datasets
         match result.parts:
+            case "tables", name:
+                return name in (*table_files(), *self.named_table_files)
             case "splits", _:
                 return result.stem in datasets
             case "predictions", dataset, _:

@@ -6,18 +6,6 @@ from functools import cache
 from typing import Any
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "−": "$-$",
-}
 
 
 @cache
@@ -37,11 +25,6 @@ def for_markdown(text: str) -> str:
     # An underscore within a word, as in log_loss, means nothing to Markdown.
     text = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-@cache
-def for_latex(text: str) -> str:
-    return one_line(text).translate(str.maketrans(_LATEX))
 
 
 def exact(value: Any) -> str:

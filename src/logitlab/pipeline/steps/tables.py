@@ -9,7 +9,10 @@ from logitlab.files import write_text
 from logitlab.pipeline.manifest import Manifest
 from logitlab.report.digest import run_digest
 from logitlab.report.store.study import open_studies
-from logitlab.report.tables.formats import write_table
+from logitlab.report.tables.formats import write_csv, write_document
+from logitlab.report.tables.names import Names
+from logitlab.report.tables.rounding import blocks_of
+from logitlab.report.tables.typeset.block import Document
 
 
 def run(
@@ -26,6 +29,9 @@ def run(
     for path in tables:
         if path.suffix == ".csv":
             listing = TABLES[path.stem]
-            write_table(path, listing.load()(studies), listing.is_rounded)
+            head, count = write_csv(path, listing.load()(studies))
+            blocks = blocks_of(head, Names(studies), listing.key, count) if listing.formats else []
+            for form in listing.formats:
+                write_document(path.with_suffix(f".{form}"), Document(path.stem, blocks))
     write_text(summary, run_digest(studies, models))
     Manifest(summary.parent).add({path: path for path in (*tables, summary)})

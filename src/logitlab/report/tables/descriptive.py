@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.config.labels import Labels
 from logitlab.data.columns import Column
 from logitlab.data.contract import NumberRule, Rule
 from logitlab.report.store.study import Study
-from logitlab.report.tables.table import Row, Section, Table
+from logitlab.report.tables.table import DISPLAY, Row, Section, Table
 from logitlab.report.text import in_print
 from logitlab.report.wording import rows_of
 
@@ -41,30 +42,37 @@ def described(study: Study) -> Section | None:
         split.weight_type == "sampling",
     )
     masks = {"Overall": np.ones(len(y), bool)}
-    if len(split.classes) <= _MOST_CLASSES:
-        masks |= {f"{split.target} = {label}": y == k for k, label in enumerate(split.classes)}
+    labels, titles = study.labels, {}
+    target = labels.column(split.target)
+    for k, label in enumerate(split.classes if len(split.classes) <= _MOST_CLASSES else ()):
+        masks[name := f"{split.target} = {label}"] = y == k
+        titles[name] = f"{target} = {study.class_name(label)}"
     groups = [
         _Group(x, weights * mask, mask if is_survey else weights * mask)
         for x, mask in masks.items()
     ]
     rows: list[Row] = [{"Variable": "N"} | {x.title: f"{x.counts.sum():,.0f}" for x in groups}]
     if not split.classes:
-        rows += _rows(Column(split.target, "number", y), NumberRule(split.target), groups)
+        rows += _rows(Column(split.target, "number", y), NumberRule(split.target), groups, labels)
     for rule in rules[:_MOST_COLUMNS]:
         column = split.features.column(rule.name)
-        rows += _rows(column if isinstance(rule, NumberRule) else column.as_levels, rule, groups)
-    note = f"Of {rows_of(fit)}, as in the model {fit.model}. Levels: n (% of the known values)."
+        column = column if isinstance(rule, NumberRule) else column.as_levels
+        rows += _rows(column, rule, groups, labels)
+    note = f"Of {rows_of(fit)}, as in the model {labels.model(fit.model)}."
+    note += " Levels: n (% of the known values)."
     note += " Counts are of rows; all else has the sampling weights." * is_survey
     note += f" The first {_MOST_COLUMNS} of {len(rules):,} columns." * (len(rules) > _MOST_COLUMNS)
-    title = f"The rows of {study.dataset}{f', by {split.target}' * (len(masks) > 1)}"
-    return Section(title, ("Variable", "Level", *masks), rows, note)
+    title = f"The rows of {study.name}{f', by {target}' * (len(masks) > 1)}"
+    return Section(title, ("Variable", "Level", *masks), rows, note, titles)
 
 
-def _rows(column: Column, rule: Rule, groups: list[_Group]) -> list[Row]:
-    rows = [
-        {"Level": level} | {group.title: cell(group) for group in groups}
+def _rows(column: Column, rule: Rule, groups: list[_Group], labels: Labels) -> list[Row]:
+    rows: list[Row] = [
+        {"Level": level, DISPLAY: {"Level": labels.level(column.name, level)}}
+        | {group.title: cell(group) for group in groups}
         for level, cell in _lines(column, rule)
     ]
+    rows[0][DISPLAY]["Variable"] = labels.column(column.name)
     return [{"Variable": column.name} | rows[0], *rows[1:]]
 
 

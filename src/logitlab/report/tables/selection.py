@@ -9,7 +9,7 @@ from logitlab.report.tables.table import Row, Table, identity
 
 def selection(studies: list[Study]) -> Table:
     columns = "metric", "inner_folds", "mean", "sd", "unconverged", "chosen", "best"
-    return Table((*FIT, *columns, "std_error", "nonzero"), _rows(studies))
+    return Table((*FIT, *columns, "std_error", "nonzero"), _rows(studies), is_about_fits=False)
 
 
 def _rows(studies: list[Study]) -> Iterator[Row]:

@@ -4,14 +4,16 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from logitlab.config.labels import Labels
 from logitlab.errors import listing
 from logitlab.grouping import grouped
 from logitlab.inference.coefficient import REFERENCE, Coefficient
 from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
-from logitlab.report.tables.table import Row, Section, Table
+from logitlab.report.tables.table import DISPLAY, Row, Section, Table
 from logitlab.report.text import in_print, p_in_print, with_interval
 from logitlab.report.wording import counted, rows_of
 from logitlab.verify.verdict import WORST_FIRST
@@ -26,8 +28,9 @@ Line = tuple[str, str]  # a term and its level
 
 @dataclass(frozen=True)
 class _Column:
-    name: str  # of its model
+    name: str  # its model's display name
     title: str
+    shown: str  # the title in display names
     fit: Result
     cells: dict[Line, Coefficient]
     verdict: str
@@ -51,9 +54,11 @@ def side_by_side(study: Study) -> Section | None:
     rows = list(_term_rows(columns, own[0] if len(own) == 1 else None))
     titles = "Term", "Level", *(column.title for column in columns), "p"
     footnote = " ".join(_footnotes(columns, any(row.get("p") for row in rows)))
-    title = f"Models of {study.about.target} in {study.dataset}"
-    title += f" ({study.positive})" * bool(study.positive)
-    return Section(title, titles, [*rows, *_summary_rows(columns)], footnote + note)
+    target, classes = study.labels.column(study.about.target), study.about.classes
+    title = f"Models of {target} in {study.name}"
+    title += f" (positive: {target} = {study.class_name(classes[1])})" if len(classes) == 2 else ""
+    rows += _summary_rows(columns)
+    return Section(title, titles, rows, footnote + note, {x.title: x.shown for x in columns})
 
 
 def _footnotes(columns: list[_Column], has_p_values: bool) -> Iterator[str]:
@@ -84,7 +89,7 @@ def _facts(column: _Column) -> Iterator[str]:
     if fit.brief.settings.class_weight:
         yield "with class weights"
     if fit.errors == "clustered":
-        yield f"clusters are by {fit.split.cluster}"
+        yield f"clusters are by {fit.labels.column(str(fit.split.cluster))}"
     if fit.is_lasso:
         yield "terms that the lasso sets to zero are left out"
     yield from (row.note for row in column.cells.values() if row.place and row.note)
@@ -93,19 +98,21 @@ def _facts(column: _Column) -> Iterator[str]:
 def _columns(variant: Variant, among: list[Variant]) -> Iterator[_Column]:
     """One for each class that has a vector, after its crude one."""
     fit = variant.first
-    measure, name = _MEASURES[fit.brief.traits.ratio], variant.label
-    crude_name = (
-        "Crude" if sum(x.first.brief.settings.crude for x in among) == 1 else f"{name} crude"
-    )
-    for title, checked in ((crude_name, fit.crude()), (name, fit.coefficients())):
+    measure, rival = _MEASURES[fit.brief.traits.ratio], fit.brief.traits.rival
+    is_only_crude = sum(x.first.brief.settings.crude for x in among) == 1
+    names = (variant.label, str), (variant.name, partial(fit.labels.level, fit.about.target))
+    for is_crude, checked in ((True, fit.crude()), (False, fit.coefficients())):
         for label, some in grouped(checked, lambda x: x.coefficient.label).items():
             if cells := dict(_lines(fit, [x.coefficient for x in some])):
-                rival = fit.brief.traits.rival
-                rival = f"{f' {label}' * bool(label)} vs {rival}" * bool(rival)
                 has_interval = any(math.isfinite(row.ci_low) for row in cells.values())
-                whole = f"{title}{rival}: {measure}{' (95% CI)' * has_interval}"
+                title, shown = (
+                    ("Crude" if is_crude and is_only_crude else name + " crude" * is_crude)
+                    + (f"{f' {level(label)}' * bool(label)} vs {level(rival)}" if rival else "")
+                    + f": {measure}{' (95% CI)' * has_interval}"
+                    for name, level in names
+                )
                 verdict = min((x.verdict for x in some), key=WORST_FIRST.index)
-                yield _Column(name, whole, fit, cells, verdict, title != name)
+                yield _Column(variant.name, title, shown, fit, cells, verdict, is_crude)
 
 
 def _lines(fit: Result, rows: list[Coefficient]) -> Iterator[tuple[Line, Coefficient]]:
@@ -141,6 +148,7 @@ def _levels_in(term: str) -> str:
 def _term_rows(columns: list[_Column], tested: _Column | None) -> Iterator[Row]:
     """With one model, a term's joint p-value is on its first row; else each row has its own."""
     lines = dict.fromkeys(line for column in columns for line in column.cells)
+    labels = columns[0].fit.labels
     joint = {x.term: x.p_value for x in tested.fit.tests() if not x.note} if tested else {}
     for term, same in grouped(lines, lambda line: line[0]).items():
         for line in same:
@@ -150,7 +158,18 @@ def _term_rows(columns: list[_Column], tested: _Column | None) -> Iterator[Row]:
                 p_value = tested.cells[line].p_value
             p_value = math.nan if line[1] == _BASELINES else p_value
             lead = {"Term": term} if line == same[0] else {}
-            yield lead | {"Level": line[1], "p": p_in_print(p_value)} | cells
+            shown = {"Term": labels.term(term) * bool(lead), "Level": _level_name(labels, *line)}
+            yield lead | {"Level": line[1], "p": p_in_print(p_value), DISPLAY: shown} | cells
+
+
+def _level_name(labels: Labels, term: str, level: str) -> str:
+    """An interaction has a level of each of its factors."""
+    levels, factors = level.split(", "), term.split(":")
+    if len(factors) == 1 or term in labels.levels:
+        return labels.level(term, level)
+    if len(factors) > len(levels):
+        factors = [x for x in factors if any(labels.level(x, one) != one for one in levels)]
+    return ", ".join(map(labels.level, factors, levels)) if len(factors) == len(levels) else level
 
 
 def _cell(column: _Column, line: Line) -> str:

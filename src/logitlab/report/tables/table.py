@@ -1,13 +1,16 @@
 """A table on its way to a file."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # the Snakefile reads tables, and imports no NumPy
     from logitlab.report.store.result import Result
 
 Row = dict[str, Any]  # by column; a cell that is absent, None or NaN is empty
+
+DISPLAY = "display"  # in a section's row: the cells that differ in display names
+MOST_ROWS = 2_000  # in a rounded table; the CSV has them all
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Section:
     columns: Sequence[str]
     rows: list[Row]
     note: str
+    titles: dict[str, str] = field(default_factory=dict)  # of its columns, in display names
+    keys: int = 2  # how many columns say what a row is
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,8 @@ class Table:
     rows: Iterable[Row]  # taken once, and written as they come
     rounded_columns: Sequence[str] | None = None  # of the .md and .tex files, if not all
     rounded_rows: Iterable[Row] | None = None
-    sections: Sequence[Section] = ()  # what the .md and .tex files hold in place of the rows
+    sections: Sequence[Section] | None = None  # what people are shown in place of the rows
+    is_about_fits: bool = True  # a row's `params` are those of a fit
 
     @staticmethod
     def of(sections: dict[str, Section | None]) -> "Table":

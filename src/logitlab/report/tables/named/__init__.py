@@ -1,0 +1,1 @@
+"""The tables that the config's key `tables` asks for."""

@@ -1,0 +1,1 @@
+"""Finished tables in each file format."""

@@ -1,0 +1,289 @@
+"""Named and rounded tables: their numbers, their formats, and their widths under pdflatex."""
+
+import contextlib
+import re
+import shutil
+import subprocess
+from io import BytesIO
+from zipfile import ZipFile
+
+import docx
+import numpy as np
+import pandas as pd
+import pytest
+from support import Steps, problem, run_steps, write_table
+
+from logitlab.config.experiment import experiment_from
+from logitlab.config.labels import Labels
+from logitlab.config.tables import NamedTable
+from logitlab.errors import InputError
+from logitlab.report.store.study import open_studies
+from logitlab.report.tables.digits import digits_of
+from logitlab.report.tables.named.document import document_of
+from logitlab.report.tables.typeset.block import Block, Cell, Column, Document
+from logitlab.report.tables.typeset.latex import latex
+from logitlab.report.tables.typeset.tex_text import _SIGNS
+
+NAMES = ["age≥65", "--", "50%_a&b", "α β Ω µg/m² ά", "Größe çà ñ Łódź ą"]
+CONFIG = {
+    "seed": [1, 2, 3],
+    "datasets": {
+        "odd_names": {"source": "odd.csv", "target": "y"},
+        "plain": {"source": "plain.csv", "target": "y"},
+    },
+    "models": {
+        "race": {"solver": ["newton", "lbfgs", "gd"]},
+        "early": {"solver": "gd", "max_iter": 2},
+        "ridge": {"l2": [0.01, 1], "select": "log_loss", "refit": True},
+        "adjusted": {"crude": True, "effects": True, "errors": "robust"},
+    },
+    "labels": {
+        "datasets": {"plain": "Plain <data>"},
+        "models": {"ridge": r"Ridge, $\lambda_{\max}$"},
+        "columns": {"x1": "Dose ($)"},
+        "levels": {"zone": {"[b]": "Bay"}},
+    },
+    "tables": {
+        "race": {
+            "rows": "solver",
+            "columns": "dataset",
+            "cells": ["iterations", "passes"],
+            "where": {"model": "race"},
+            "bold": "best",
+            "width": 229,
+        },
+        "scores": {"cells": ["auc", "log_loss", "verdict"], "bold": "best", "caption": "Scores"},
+        "ratios": {
+            "cells": "odds_ratio",
+            "rows": "term",
+            "columns": "model",
+            "summary": "mean (low, high)",
+            "where": {"seed": 1, "dataset": "odd_names", "model": ["adjusted", "ridge"]},
+        },
+        "narrow": {"source": "models", "where": {"dataset": "plain"}, "width": 229},
+    },
+}
+needs_latex = pytest.mark.skipif(
+    not shutil.which("pdflatex")
+    or subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).returncode,
+    reason="needs pdflatex and booktabs",
+)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    X, y, _ = problem(d=5)
+    zones = np.resize(["*a", "[b]", '$5 "c" ~^\\{#}'], len(y))
+    write_table(
+        folder / "odd.csv", pd.DataFrame(X * [1, 1e3, 1, 1, 1], columns=NAMES).assign(zone=zones), y
+    )
+    write_table(folder / "plain.csv", *problem(seed=1)[:2])
+    return run_steps(folder, CONFIG)
+
+
+@pytest.fixture(scope="module")
+def named(results):
+    """The titles and rows of any named table, on the same fits."""
+
+    def table(**keys):
+        with contextlib.chdir(results.folder.parent.parent):
+            studies = open_studies(
+                **Steps(CONFIG).records(), models=[*CONFIG["models"]], labels=Labels()
+            )
+            (block,) = document_of("t", NamedTable(**keys), studies).blocks
+        return block
+
+    return table
+
+
+def text_of(results, file):
+    return (results.folder / "tables" / file).read_text(encoding="utf-8")
+
+
+def texts(block):
+    return [[cell.text for cell in row] for row in block.rows]
+
+
+def widths(folder, files):
+    """In points, from one run of pdflatex that also sets each table on a page."""
+    boxes = "".join(
+        rf"\sbox0{{\input{{{file}}}}}\typeout{{WIDTH \the\wd0}}\noindent\usebox0\newpage" + "\n"
+        for file in files
+    )
+    (folder / "all.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs}\textwidth=470pt\oddsidemargin=0pt"
+        rf"\begin{{document}}{boxes}\end{{document}}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert "Missing character" not in (folder / "all.log").read_text(errors="replace")
+    found = map(float, re.findall(r"WIDTH ([\d.]+)pt", done.stdout))
+    return dict(zip(files, found, strict=True))
+
+
+def test_a_cell_is_the_mean_and_sd_over_the_seeds_and_the_best_is_bold(results, named):
+    block = named(cells=["log_loss", "auc"], where={"dataset": "plain"}, bold="best")
+    assert [column.title for column in block.columns] == ["Model", "Setting", "Log loss", "AUC"]
+    scores = pd.DataFrame(results.rows("precision", dataset="plain", part="test"))
+    for j, metric, best in ((2, "log_loss", min), (3, "auc", max)):
+        values = scores[scores.model == "ridge"][metric].astype(float)  # whatever l2 was chosen
+        assert block.rows[4][j].text == f"{values.mean():.3f} ± {values.std():.3f}"
+        means = [float(row[j].text.split()[0]) for row in block.rows]
+        assert [row[j].is_bold for row in block.rows] == [x == best(means) for x in means]
+    assert block.footnotes[block.rows[3][2].mark] == "Verdict: not converged."
+    assert "over 3 splits" in block.note and "Part: test" in block.note
+
+
+def test_only_seeds_and_folds_are_ever_averaged(named):
+    block = named(rows="solver", cells="iterations", where={"solver": ["gd", "newton"]})
+    assert [column.title for column in block.columns] == [
+        "Dataset",
+        "Solver",
+        "Model",
+        "Iterations",
+    ]
+    assert [row[:3] for row in texts(block)[:3]] == [
+        ["odd_names", "GD", "race"],
+        ["", "", "early"],
+        ["", "Newton", "race"],
+    ]
+
+
+def test_models_in_the_columns_compete_along_each_row(results, named):
+    keys = {"columns": "solver", "where": {"model": "race"}, "summary": "median [min, max]"}
+    block = named(cells="iterations", bold="best", digits=0, **keys)
+    assert [[cell.is_bold for cell in row[1:]] for row in block.rows] == [[True, False, False]] * 2
+    counts = results.numbers("verification", "iterations", dataset="plain", params="solver=gd")
+    assert texts(block)[1][3] == "{:.0f} [{:.0f}, {:.0f}]".format(
+        *np.percentile(counts, [50, 0, 100])
+    )
+
+
+def test_a_single_fit_shows_its_own_interval(results):
+    row = results.one("coefficients", model="adjusted", seed=1, term="age≥65")
+    ends = (float(row[f"odds_ratio{end}"]) for end in ("", "_low", "_high"))
+    assert "{:.3f} ({:.3f}, {:.3f})".format(*ends) in text_of(results, "ratios.md")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"cells": "acuracy"}, "no column 'acuracy'. Did you mean 'accuracy'"),
+        ({"cells": "auc", "rows": "solvr"}, "no key 'solvr'. Did you mean 'solver'"),
+        (
+            {"cells": "auc", "where": {"part": "tset"}},
+            "no row has part 'tset'. Did you mean 'test'",
+        ),
+        ({"cells": "seconds", "source": "timing"}, "differ in 'iteration'"),
+        ({"cells": "auc", "summary": "mean (low, high)"}, "a cell holds 3 splits"),
+        ({"cells": "estimate", "bold": "best"}, "Say lowest or highest"),
+        ({"cells": "rmse"}, "no row to show in regression.csv"),
+    ],
+)
+def test_a_table_that_the_fits_cannot_give_is_refused(named, keys, message):
+    with pytest.raises(InputError, match=f"tables.t: .*{message}"):
+        named(**keys)
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"Summary": {"cells": "auc"}}, "every run writes a table of that name"),
+        ({"t": {"rows": "model"}}, "give 'cells'"),
+        ({"t": {"cells": "mean ± sd"}}, "goes under 'summary'"),
+        ({"t": {"cells": "auc", "summary": "maen"}}, "Did you mean 'mean'"),
+        ({"t": {"cells": "auc", "where": {"model": "rigde"}}}, "Did you mean 'ridge'"),
+        ({"t": {"source": "models", "cells": "auc"}}, "a finished table"),
+    ],
+)
+def test_a_wrong_table_is_refused_with_the_config(tables, message):
+    with pytest.raises(InputError, match=message):
+        experiment_from(CONFIG | {"tables": tables})
+
+
+def test_rounded_tables_have_no_constant_column_and_one_number_of_digits(results):
+    for name in ("precision", "summary", "differences", "coefficients", "verification", "data"):
+        lines = [x for x in text_of(results, f"{name}.md").splitlines() if x.startswith("|")]
+        rows = [[cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in lines]
+        for title, rule, *cells in zip(*rows, strict=True):
+            assert len(set(cells)) > 1 or name == "data", title
+            if rule.endswith(":"):
+                assert len({len(x.split("e")[0].partition(".")[2]) for x in cells if x}) == 1, title
+    assert "Part: test. Splits: 3." in text_of(results, "summary.md")
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "shown"),
+    [
+        ("estimate", [12.3456, -0.004, 1e-17], ["12.3456", "-0.0040", "0.0000"]),
+        ("estimate", [2.5, 3e-9], ["2.50e+00", "3.00e-09"]),
+        ("iterations", [6, 194.0], ["6", "194"]),
+        ("p_value", [0.5, 1e-30, 0], ["0.500", "<0.001", "<0.001"]),
+        ("log_loss", [0.3, 1e200], ["3.00e-01", "1.00e+200"]),
+    ],
+)
+def test_a_column_has_the_digits_that_its_smallest_number_needs(column, values, shown):
+    assert list(map(digits_of(column, [{column: x} for x in values]).text, values)) == shown
+
+
+def test_labels_reach_every_format_and_no_csv(results):
+    assert r"Ridge, $\lambda_{\max}$" in text_of(results, "scores.tex")
+    assert r"Ridge, $\lambda_{\max}$" in text_of(results, "precision.md")
+    assert r"Dose (\$)" in text_of(results, "coefficients.tex")
+    assert "-{}-" in text_of(results, "models.tex") and "Bay" in text_of(
+        results, "descriptive.html"
+    )
+    assert "Plain &lt;data&gt;" in text_of(results, "scores.html")
+    for path in results.folder.glob("tables/*.csv"):
+        assert not re.search("Ridge|Dose|Bay|Plain <", path.read_text(encoding="utf-8"))
+
+
+def test_word_has_the_same_cells_and_no_time_stamp(results):
+    path = results.folder / "tables/scores.docx"
+    (table,) = docx.Document(BytesIO(path.read_bytes())).tables
+    runs = [run for row in table.rows for cell in row.cells for run in cell.paragraphs[0].runs]
+    bold = re.findall(r"\*\*(\d.*?)\*\*", text_of(results, "scores.md"))
+    assert bold and [run.text for run in runs if run.bold] == bold
+    assert any(run.text.startswith("Ridge, λ") for run in runs)
+    assert {entry.date_time[0] for entry in ZipFile(path).infolist()} == {1980}
+
+
+@needs_latex
+def test_every_table_compiles_and_fits(results, tmp_path):
+    for path in results.folder.glob("tables/*.tex"):
+        shutil.copy(path, tmp_path)
+    for file, width in widths(tmp_path, sorted(x.name for x in tmp_path.iterdir())).items():
+        keys = CONFIG["tables"].get(file.removesuffix(".tex"))
+        assert width <= (keys or {}).get("width", 470), file
+        code = re.sub(r"(?m)^%.*\n", "", (tmp_path / file).read_text())
+        assert keys or (code.startswith(r"\begin{tabular}") and code.endswith("\\end{tabular}%\n"))
+
+
+@needs_latex
+def test_any_names_in_any_number_of_columns_fit(tmp_path):
+    rng = np.random.default_rng(0)
+    accented = [chr(x) for x in range(0xC0, 0x17F) if chr(x) not in "ĦħĸĿŀŉŦŧ"]
+    alphabets = [*map(chr, range(32, 127))], [*_SIGNS, *accented, *"²₁½ếΐ   "], list("mWo f_")
+
+    def column(role):
+        letters = alphabets[rng.integers(3)]
+        words = ["".join(rng.choice(letters, rng.integers(1, 60))) for _ in range(5)]
+        numbers = [
+            Cell(f"{x:.2f} ± {abs(x) / 9:.2f}", x > 0, "a") for x in rng.normal(size=4) * 1e3
+        ]
+        cells = numbers if role == "measure" else list(map(Cell, words[1:]))
+        return Column(words[0], cells, role, role == "measure", str(rng.choice(["", "(Both)"])))
+
+    limits = {}
+    for k in range(24):
+        roles = ["key"] * (k % 4 + 1) + [*rng.choice(["measure", "fact", "prose"], k // 2 + 1)]
+        block = Block(list(map(column, roles)), note="A note. " * 30, may_regroup=True)
+        limits[f"t{k}.tex"] = width = [470, 229, 150][k % 3]
+        (tmp_path / f"t{k}.tex").write_bytes(latex(Document("t", [block], width, k % 2 == 0)))
+    (tmp_path / "signs.tex").write_bytes(
+        latex(Document("t", [Block([Column("".join(alphabets[1]), [], "key")])]))
+    )
+    limits["signs.tex"] = 470
+    assert not {x: w for x, w in widths(tmp_path, [*limits]).items() if w > limits[x]}
