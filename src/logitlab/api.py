@@ -6,7 +6,8 @@ from typing import Any
 from logitlab.config.dataset import Dataset
 from logitlab.config.grid import PENALTIES, GridPoint, grid_of, is_swept
 from logitlab.config.idle import idle_keys
-from logitlab.config.schema import validated
+from logitlab.config.own import named
+from logitlab.config.schema import as_list, validated
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import ModelEntry, Rival, Scope, model_entry, rival_of
 from logitlab.core.trace import CAPPED, FINISHED
@@ -40,6 +41,8 @@ def fit(X: Any, y: Any = None, *, seed: int = 0, **keys: Any) -> Fit:
     - `positive`: the label whose probability is modelled. `classes`: all labels, in their order.
     - `terms`: names for the columns of an array.
     - Dataset keys such as `weight_type`, `missing` and `categorical`.
+
+    `solver` may be a generator function of your own, with its keyword arguments in `options`.
 
     Warns if no finite estimate exists, or if the solver stops short of it.
     """
@@ -81,6 +84,10 @@ def _rows(X: Any, y: Any, keys: dict[str, Any]) -> tuple[Given, Dataset]:
             del keys[key]
         elif hasattr(value, "tolist") or isinstance(value, tuple | range):
             keys[key] = value.tolist() if hasattr(value, "tolist") else list(value)
+    if "solver" in keys:
+        keys["solver"] = named(keys["solver"])
+    if isinstance(rows := keys.get("start"), list) and "select" not in keys:  # one for each class
+        keys["start"] = [value for row in rows for value in as_list(row)]
     return given, validated(Dataset, meaning | {"source": "X"}) if meaning else _PLAIN
 
 
@@ -117,7 +124,8 @@ def _rival(entry: ModelEntry) -> Rival | None:
     """Here `against` is the formula of the nested model, which is otherwise like this one."""
     if (formula := entry.scope.against) is None:
         return None
-    alike = {key: x for key, x in entry.points[0].settings.changed().items() if key != "crude"}
+    keys = entry.points[0].settings.changed()
+    alike = {key: x for key, x in keys.items() if key not in ("crude", "start")}
     return rival_of(entry, formula, model_entry(alike | {"formula": formula, "effects": False}))
 
 

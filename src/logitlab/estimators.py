@@ -24,7 +24,9 @@ class _Estimator(BaseEstimator):
 
     kind: str | None = None
     formula: Any = None
-    solver: str = "auto"
+    solver: Any = "auto"
+    options: dict[str, Any] | None = None
+    start: Any = None
     l1: Any = 0.0
     l1_ratio: Any = None
     l2: Any = 0.0

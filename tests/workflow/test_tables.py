@@ -42,7 +42,8 @@ def test_the_gap_closes_and_passes_to_close_are_counted(tmp_path):
     gaps = results.numbers("convergence", "gap", params="solver=gd")
     assert gaps[0] > 0.01 and gaps[-1] < 1e-11 and (np.diff(gaps) <= 0).all()
     newton, gd = results.numbers("verification", "passes_to_close")
-    assert 1 < newton < gd < results.numbers("verification", "passes")[1]
+    assert newton == 1 + 2 * 3  # the start, then twice a Hessian and a step
+    assert 1 < gd < results.numbers("verification", "passes")[1]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from logitlab.pipeline.internals import Internals
 from logitlab.pipeline.launch import plain_exit, plan_for, step
 from logitlab.pipeline.markers import BEGUN, COMPUTED
 from logitlab.pipeline.needs import Needs
+from logitlab.pipeline.solver_files import solver_hashes
 from logitlab.pipeline.sources import File
 from logitlab.config.style import FIGURES
 from logitlab.pipeline.terminal import LinePerJob, print_summary
@@ -102,6 +103,22 @@ def made_sources(wildcards):
     """Those that other rules make. The given ones count by their `contents`."""
     every = (source for sources in plan.sources.values() for source in sources.values())
     return [source.path for source in every if isinstance(source, File) and not is_given(source)]
+
+
+# The users' own solvers
+
+
+def solvers_of(*names):
+    """The files of a dataset's model, or else of all models."""
+    return [file for model in names[1:] or experiment.models for file in plan.solvers[model]]
+
+
+def solver_files(wildcards):
+    return [path for path in map(as_input, solvers_of(*names_in(wildcards))) if path]
+
+
+def solver_contents(*names):
+    return solver_hashes([file.path for file in solvers_of(*names) if is_given(file)], PREFIX)
 
 
 # Input functions that name no file, but make jobs due

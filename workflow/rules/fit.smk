@@ -16,6 +16,7 @@ rule fit:
     input:
         splits=rules.split.output.splits,
         cache=WORK / "cache/fit",
+        solvers=solver_files,
     output:
         directory(DATASET / "fits/{model}"),
     log:
@@ -27,5 +28,10 @@ rule fit:
     params:
         json=told(plan.fit),
         code=[code_of("fit"), code_of("select")],
+        solvers=told(solver_contents),
+        root=PREFIX,
     shell:
-        step("fit --splits {input.splits:q} --cache {input.cache:q} --fits {output:q}")
+        step(
+            "fit --splits {input.splits:q} --cache {input.cache:q} --fits {output:q}"
+            " --root {params.root:q}"
+        )

@@ -6,6 +6,7 @@ rule begin:
     """Runs whenever anything has changed. Every result comes after it, so none is ever stale."""
     input:
         made_sources,
+        solver_files,
         redo_doubtful_outputs,
     output:
         RESULTS / BEGUN,
@@ -17,6 +18,7 @@ rule begin:
         json=told(dict),
         experiment=plan.fingerprint(),
         content=told(contents),
+        solvers=told(solver_contents),
         root=ROOT,
     shell:
         step("begin --results {params.root:q} --begun {output:q}")

@@ -10,7 +10,9 @@ from pydantic import AfterValidator, Field
 from logitlab.config.dataset import Dataset, SplitRule
 from logitlab.config.engines import check_engine
 from logitlab.config.labels import Labels
-from logitlab.config.schema import Section, Sweep, Text, as_list, validated
+from logitlab.config.own import typed
+from logitlab.config.schema import Section, Text, as_list, validated
+from logitlab.config.seeds import Seeds, as_written
 from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
 from logitlab.config.sweep import ModelEntry, Rival, is_for_counts, model_entry, rival_of
@@ -55,8 +57,8 @@ class Config(Section):
     """A logitlab experiment."""
 
     name: Name = Field("default", description="Results go to results/<name>/.")
-    seed: Sweep[Annotated[int, Field(ge=0, lt=2**63)]] = Field(
-        11, description="Seeds the splits and the shuffling."
+    seed: Seeds = Field(
+        11, description="Seeds the splits and the shuffling. A list or a range, 1..20, repeats."
     )
     split: SplitRule = Field(
         default_factory=SplitRule.model_construct, description="For datasets that give none."
@@ -115,7 +117,7 @@ class Experiment:
     def resolved(self) -> dict[str, Any]:
         """A config that gives this experiment wherever it is run, once any secrets are put back."""
         return {
-            "seed": self.seeds if len(self.seeds) > 1 else self.seeds[0],
+            "seed": as_written(self.seeds),
             "datasets": {name: dataset_keys(spec) for name, spec in self.datasets.items()},
             "models": {name: entry.resolved() for name, entry in self.models.items()},
             "figures": self.figures.model_dump(),
@@ -152,7 +154,7 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
     entries = config.models
     if "models" not in config.model_fields_set:
         entries = _default_models(datasets)
-    models = {name: model_entry(keys or {}, ("models", name)) for name, keys in entries.items()}
+    models = {name: _entry(name, keys or {}) for name, keys in entries.items()}
     for name, entry in models.items():
         for unknown in [d for d in entry.scope.datasets or [] if d not in datasets]:
             raise InputError(
@@ -179,6 +181,11 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
     if (fits := sum(experiment.fit_count(d, m) for d in datasets for m in models)) > MAX_FITS:
         raise InputError(f"The grids make {fits:,} fits in all; the limit is {MAX_FITS:,}.")
     return experiment
+
+
+def _entry(name: str, keys: dict[str, Any]) -> ModelEntry:
+    keys = {key: typed(value) if key == "options" else value for key, value in keys.items()}
+    return model_entry(keys, ("models", name))
 
 
 def _read_for(models: dict[str, ModelEntry], name: str, spec: Dataset) -> Dataset:

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from logitlab.config.idle import idle_keys
+from logitlab.config.own import combinations, shown_options, swept_options
 from logitlab.config.schema import as_list, validated
 from logitlab.config.settings import Settings
+from logitlab.config.start import is_coefficients
 from logitlab.errors import InputError
 from logitlab.grouping import grouped
 from logitlab.limits import MAX_FITS
@@ -21,6 +23,8 @@ PENALTIES = ("l1", "l2", "weka_ridge")
 AUTOMATIC = ("l1", "l2")  # the keys that take `auto`
 AUTO_POINTS = 100
 LISTS = ("unpenalised", "effects")  # keys whose one value is a list
+# What tables and figures take to be ours, so that no option may be shown under its name.
+_RESERVED = (*PENALTIES, "formula", "seed", "fold", "test", "train", "polynomial", "rows")
 
 Swept = dict[str, bool | int | float | str | None]  # the values of the keys that a grid varies
 
@@ -60,7 +64,7 @@ class GridPoint:
 
     @cached_property
     def identity(self) -> str:
-        return json.dumps([self.settings.changed(), self.rungs], sort_keys=True)
+        return json.dumps([self.settings.changed(), self.rungs], sort_keys=True, default=repr)
 
     def at(self, values: Mapping[str, Any]) -> "GridPoint":
         """With its automatic keys at these values."""
@@ -83,6 +87,8 @@ def grid_of(keys: Mapping[str, Any], where: Sequence[str] = ()) -> list[GridPoin
     for key in (key for key, value in keys.items() if value == [] and key not in LISTS):
         raise InputError(f"{'.'.join([*where, key])}: the list is empty.")
     choices = {key: _choices(key, value) for key, value in keys.items()}
+    if choices.get("options") == []:
+        raise InputError(f"{'.'.join([*where, 'options'])}: a list in it is empty.")
     if (size := math.prod(map(len, choices.values()))) > MAX_FITS:
         fault = f"the grid has {size:,} points; the limit is {MAX_FITS:,}."
         raise InputError(f"{'.'.join(where)}: {fault}".removeprefix(": "))
@@ -99,7 +105,12 @@ def grid_of(keys: Mapping[str, Any], where: Sequence[str] = ()) -> list[GridPoin
     for chosen, settings, unused in zip(grid, checked, idle, strict=True):
         used = {key: value for key, value in chosen.items() if key not in unused}
         rungs = {key: value.position for key, value in used.items() if isinstance(value, _Rung)}
-        swept = {key: _shown(key, used[key]) for key in varied if key in used}
+        swept: Swept = {}
+        for key in filter(used.__contains__, varied):
+            if key == "options":
+                swept |= shown_options(keys[key], used[key] or {}, (*keys, *_RESERVED))
+            else:
+                swept[key] = _shown(key, used[key])
         number = choices["formula"].index(used["formula"]) + 1 if "formula" in swept else 0
         settings = _settings(used, where) if unused else settings
         points.append(GridPoint(settings, swept, rungs, number))
@@ -112,7 +123,13 @@ def formulas_of(points: Iterable[GridPoint]) -> list[str | None]:
 
 
 def is_swept(key: str, value: Any) -> bool:
-    return key not in LISTS and (isinstance(value, list) or _is_auto(key, value))
+    if key == "options":
+        return bool(swept_options(value))
+    return _is_auto(key, value) or (isinstance(value, list) and not _is_one_list(key, value))
+
+
+def _is_one_list(key: str, value: Any) -> bool:
+    return key in LISTS or (key == "start" and is_coefficients(value))
 
 
 def path_key(points: Sequence[GridPoint]) -> str | None:
@@ -143,7 +160,7 @@ def understood(key: str, value: Any) -> Any:
     """A valid value or list of values, in its key's type."""
     if value is None or _is_auto(key, value):
         return value
-    if key in LISTS or isinstance(value, dict):
+    if _is_one_list(key, value) or isinstance(value, dict):
         return _parser(key).validate_python(value)
     if isinstance(value, list):
         return [understood(key, one) for one in value]
@@ -156,7 +173,9 @@ def _is_auto(key: str, value: Any) -> bool:
 
 
 def _choices(key: str, value: Any) -> list[Any]:
-    values = [value] if key in LISTS else as_list(value)
+    if key == "options":
+        return combinations(value)
+    values = [value] if _is_one_list(key, value) else as_list(value)
     rungs = list(map(_Rung, range(AUTO_POINTS)))
     return [choice for one in values for choice in (rungs if _is_auto(key, one) else [one])]
 
@@ -169,7 +188,8 @@ def _settings(chosen: dict[str, Any], where: Sequence[str]) -> Settings:
 def _shown(key: str, value: Any) -> Any:
     if isinstance(value, _Rung) or value == "none":
         return "none"
-    value = understood(key, value)
+    if isinstance(value := understood(key, value), list):
+        return ",".join(f"{one:g}" for one in value)
     return ",".join(f"{k}:{v:g}" for k, v in value.items()) if isinstance(value, dict) else value
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from logitlab.catalogue.kinds import KINDS
-from logitlab.catalogue.solvers import SOLVERS
+from logitlab.catalogue.solvers import OWN, SOLVERS
 from logitlab.config.settings import Settings
 from logitlab.errors import listing
 
@@ -44,7 +44,8 @@ def _takers(key: str) -> str:
         is_unmet = key == "class_weight" and plain.task == "regression" and "family" not in keys
         return key in keys and not is_unmet
 
+    solvers = SOLVERS | {"FILE.py:NAME": OWN}
     kinds = [f"kind: {name}" for name in KINDS if takes(Settings(kind=name))]
     return listing(
-        [*(f"solver: {x}" for x, solver in SOLVERS.items() if key in solver.keys), *kinds]
+        [*(f"solver: {x}" for x, solver in solvers.items() if key in solver.keys), *kinds]
     )

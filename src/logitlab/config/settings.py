@@ -13,9 +13,11 @@ from pydantic import (
 
 from logitlab.catalogue.families import FAMILIES, FamilyListing
 from logitlab.catalogue.kinds import KINDS, KindListing
-from logitlab.catalogue.solvers import SOLVERS, SolverListing
+from logitlab.catalogue.solvers import OWN, SOLVERS, SolverListing
 from logitlab.config.formula.terms import formula_from
+from logitlab.config.own import Arguments, SolverName
 from logitlab.config.schema import Section, Text, Texts, as_flag, as_number, listed_in
+from logitlab.config.start import Start
 from logitlab.errors import InputError, listing
 
 
@@ -64,9 +66,11 @@ class Settings(Section):
         examples=sorted({link for family in FAMILIES.values() for link in family.links}),
     )
     tau: float = Field(1.0, gt=0, description="The bandwidth of local regression.")
-    solver: Annotated[str, *listed_in(SOLVERS)] = Field(
-        "auto", description="A textbook method, or auto: the fastest route to the same answer."
+    solver: SolverName = Field(
+        "auto", description="auto is the fastest; or a textbook method, or your own FILE.py:NAME."
     )
+    options: Arguments = Field({}, description="The keyword arguments of your own solver.")
+    start: Start = Field(None, description="zero, random, or the intercept and then the slopes.")
     l1: float = Field(0.0, ge=0, description="Adds l1 times the absolute slopes to the mean loss.")
     l1_ratio: float | None = Field(
         None, gt=0, le=1, description="In place of l2: l2 = l1·(1 − l1_ratio)/l1_ratio."
@@ -128,7 +132,7 @@ class Settings(Section):
     @property
     def solver_listing(self) -> SolverListing | None:
         """None for a kind that has a method of its own."""
-        return SOLVERS[self.solver] if "solver" in self.member_listing.keys else None
+        return SOLVERS.get(self.solver, OWN) if "solver" in self.member_listing.keys else None
 
     @property
     def task(self) -> str:
@@ -152,13 +156,14 @@ class Settings(Section):
     @property
     def runs_on_spark(self) -> bool:
         solver = self.solver_listing
-        return self.member_listing.runs_on_spark and not (solver and solver.is_by_row)
+        needs_rows = solver and (solver.is_by_row or solver.runs_users_code)
+        return self.member_listing.runs_on_spark and not needs_rows
 
     @property
     def shares_starts(self) -> bool:
         """Whether a neighbour's optimum may be its start: only if it runs on to its own."""
-        solver = self.solver_listing
-        return bool(solver and solver.shares_starts) and self.tol is None and self.max_iter is None
+        solver, steering = self.solver_listing, (self.tol, self.max_iter, self.start)
+        return bool(solver and solver.shares_starts) and steering == (None, None, None)
 
     @property
     def likelihood(self) -> tuple[Any, ...]:
@@ -223,8 +228,10 @@ class Settings(Section):
         family, member = self.family_listing, self.member_listing
         if solver.needs_least_squares and not (family and family.is_least_squares):
             return "is for 'kind: linear' only."
-        if solver.is_by_row and not member.is_sum_over_rows:
+        if (solver.is_by_row or solver.runs_users_code) and not member.is_sum_over_rows:
             return f"cannot fit '{self.kind}', whose objective is no sum over rows."
+        if solver.runs_users_code and member.is_ordinal:
+            return f"cannot fit '{self.kind}', whose cuts must stay in order. Use one of ours."
         if solver.is_by_row and not all(x.takes_row_updates for x in (member, family) if x):
             what = self.family if member.takes_row_updates else self.kind
             return f"cannot fit '{what}' one row at a time. Use another solver."

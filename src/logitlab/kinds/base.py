@@ -1,7 +1,7 @@
 """A generalised linear model. Every other kind overrides what it does differently."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -29,7 +29,9 @@ from logitlab.inference.observations import Observations
 from logitlab.inference.table import coefficients_of
 from logitlab.inference.wald import Inference, wald
 from logitlab.kinds.class_weights import class_weighted
+from logitlab.kinds.own_code import generator_of
 from logitlab.kinds.parameters import Parameters
+from logitlab.kinds.starts import Given, start_rows
 from logitlab.kinds.training import Training
 from logitlab.limits import MAX_COEFFICIENTS
 from logitlab.verify.claim import Claim
@@ -37,6 +39,7 @@ from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import Verdict
 
 _MOST_IMPUTED = 0.05
+_AS_GIVEN = {field.name for field in fields(Options)} - {"seed", "start", "generator"}
 
 
 @dataclass(frozen=True)
@@ -74,11 +77,13 @@ class Kind:
         return training
 
     def fit_path(self, training: Training, strengths: list[Strength], seed: int) -> list[Fitted]:
-        member = self.member
-        paths = [
-            member.solve([member.problem(training, response, x) for x in strengths], names, seed)
-            for response, names in self.responses(training)
-        ]
+        member, responses, options = self.member, self.responses(training), self.options(seed)
+        paths = []
+        for k, (response, names) in enumerate(responses):
+            problems = [member.problem(training, response, x) for x in strengths]
+            if self.settings.start is not None:
+                options = replace(options, start=self._start(training, k, len(responses)))
+            paths.append(member.solve(problems, names, options))
         return [self._fitted(training, list(estimates)) for estimates in zip(*paths, strict=True)]
 
     def responses(self, training: Training) -> list[tuple[Response, Names]]:
@@ -121,8 +126,8 @@ class Kind:
         """A mask over the score vectors of one problem."""
         return np.ones(1, bool)
 
-    def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
-        return solve_path(problems, self.solver, self.options(seed), names)
+    def solve(self, problems: list[Problem], names: Names, options: Options) -> list[Estimate]:
+        return solve_path(problems, self.solver, options, names)
 
     @property
     def solver(self) -> Solver:
@@ -130,8 +135,23 @@ class Kind:
         return self.settings.solver_listing.load()
 
     def options(self, seed: int) -> Options:
-        keys = (field.name for field in fields(Options) if field.name != "seed")
-        return Options(**{key: getattr(self.settings, key) for key in keys}, seed=seed)
+        settings, generator = self.settings, None
+        if (solver := settings.solver_listing) and solver.runs_users_code:
+            generator = generator_of(settings.solver, settings.options)
+        keys = {key: getattr(settings, key) for key in _AS_GIVEN}
+        return Options(**keys, seed=seed, generator=generator)
+
+    def start_rows(self, training: Training, given: Given) -> Array:
+        """The coefficients that `start` gives, as its solver has them."""
+        vectors = self.vector_count(training.classes) or 1
+        return start_rows(given, training, vectors, self.settings.intercept)
+
+    def _start(self, training: Training, response: int, responses: int) -> Array | str:
+        given = self.settings.start
+        assert given is not None
+        if given == "random":
+            return given
+        return np.split(self.start_rows(training, given), responses)[response]
 
     def _fitted(self, training: Training, estimates: list[Estimate]) -> Fitted:
         problem = estimates[0].problem

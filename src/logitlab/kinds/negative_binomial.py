@@ -18,6 +18,7 @@ from logitlab.core.path import strongest_lasso
 from logitlab.core.penalty import Strength
 from logitlab.core.problem import Problem, Response
 from logitlab.core.result import Estimate
+from logitlab.core.solvers.base import Options
 from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.errors import Errors
@@ -43,10 +44,10 @@ _AT_BOUNDARY = (
 class Overdispersed(Kind):
     ancillaries = 1
 
-    def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
+    def solve(self, problems: list[Problem], names: Names, options: Options) -> list[Estimate]:
         began, problems = clock(), with_best_alphas(problems)
         spent = (clock() - began) / len(problems)
-        estimates = super().solve(problems, names, seed)
+        estimates = super().solve(problems, names, options)
         for trace in (estimate.solution.trace for estimate in estimates):
             trace.seconds[1:] = [spent + seconds for seconds in trace.seconds[1:]]
         return list(map(_of_zeros, estimates))

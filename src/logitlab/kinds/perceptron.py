@@ -15,6 +15,7 @@ from logitlab.core.kernels.losses import Derivatives, pointwise
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Problem, Response
 from logitlab.core.result import Estimate
+from logitlab.core.solvers.base import Options
 from logitlab.core.solvers.loop import minimise
 from logitlab.core.solvers.perceptron import PERCEPTRON
 from logitlab.core.whitening import Whitening
@@ -51,9 +52,9 @@ class Perceptron(Kind):
         penalty = Penalty(strength, np.append(0, design.scale))
         return Problem(design, response, self.family, penalty, every)
 
-    def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
+    def solve(self, problems: list[Problem], names: Names, options: Options) -> list[Estimate]:
         """Its `existence` is the logistic fit's, which tells whether the rows can be separated."""
-        (problem,), solver, options = problems, PERCEPTRON, self.options(seed)
+        (problem,), solver = problems, PERCEPTRON
         whitening = whitening_for(problem.design, problem.penalty)
         existence = probed_existence(replace(problem, family=Logit(), whitening=whitening), names)
         if existence.separation and existence.separation.is_complete:  # it will finish, in time

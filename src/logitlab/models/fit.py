@@ -70,7 +70,7 @@ class Fit:
 
     @property
     def stop_reason(self) -> str:
-        """converged, solved, max_iter, max_updates, stalled, diverged or ill_conditioned."""
+        """converged, solved, max_iter, max_updates, stalled, diverged, ended, ill_conditioned."""
         reasons = [estimate.solution.stop_reason for estimate in self.estimates] or ["solved"]
         return next((reason for reason in reasons if reason not in FINISHED), reasons[0])
 

@@ -75,7 +75,7 @@ def _automatic(training: Training, settings: Settings, key: str) -> list[float]:
             )
         return np.geomspace(first, last, AUTO_POINTS).tolist()
 
-    rest = settings.model_dump_json(exclude={"l1", "l1_ratio", "l2", "weka_ridge"})
+    rest = settings.model_dump_json(exclude={"l1", "l1_ratio", "l2", "weka_ridge", "options"})
     with numerics():
         return design.shared(("auto", key, rest), values)
 

@@ -49,7 +49,7 @@ def _crude(fit: Fit, seed: int) -> Iterator[Companion]:
     parts = {name: set(name.split(":")) for name in groups}
     for name, places in groups.items():
         positions = [j for other in groups if parts[other] <= parts[name] for j in groups[other]]
-        settings = fit.settings
+        settings = fit.settings.model_copy(update={"start": None})  # that has all the terms
         if baselines and baselines.isdisjoint(training.terms[j] for j in positions):
             settings = settings.model_copy(update={"intercept": True, "formula": None})
         (alone,) = fit_path(rows_for(training, settings, positions), [settings], seed)

@@ -1,5 +1,6 @@
 """Models as JSON. Floats are written to the last bit, so a loaded model predicts identically."""
 
+import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ def model_to_json(model: Model) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
-        "settings": model.settings.model_dump(),
+        "settings": model.settings.model_dump() | {"options": _as_plain(model.settings.options)},
         "terms": model.terms,
         "classes": model.classes,
         "anchor": model.parameters.anchor,
@@ -35,6 +36,11 @@ def model_to_json(model: Model) -> dict[str, Any]:
         "encoder": model.encoder and model.encoder.to_json(),
         "local": model.parameters.neighbourhood and vars(model.parameters.neighbourhood),
     }
+
+
+def _as_plain(options: dict[str, Any]) -> dict[str, Any]:
+    """In Python, those of a user's solver may be any objects. They are kept only as a record."""
+    return json.loads(json.dumps(options, skipkeys=True, default=repr))
 
 
 def model_from_json(saved: dict[str, Any]) -> Model:

@@ -15,14 +15,20 @@ from logitlab.selection.choice import choose, scores_by_point
 
 
 def select(
-    rounds: list[Round], points: list[GridPoint], scope: Scope, cache: Cache
+    rounds: list[Round],
+    points: list[GridPoint],
+    scope: Scope,
+    cache: Cache,
+    solvers: dict[str, str],
 ) -> dict[Round, Selection]:
+    """`solvers` are the hashes of the files of the user's own."""
+
     def key(one: Round, fold: int, path: list[GridPoint]) -> str:
         # A rival formula matters only where it has other rows.
         own = one.abouts[path[0].settings.design_formula]
         rows = list(dict.fromkeys(about.rows[0] for about in one.abouts.values()))
         given = own.train, own.seed, fold, [point.identity for point in path], scope.select
-        return digest([code_of("fit"), code_of("select"), given, rows])
+        return digest([code_of("fit"), code_of("select"), given, rows, solvers])
 
     def selection(one: Round) -> Selection:
         scores = scores_by_point(points, lambda *at: cache.read(key(one, *at), list[FoldScore]))

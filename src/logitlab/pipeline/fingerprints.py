@@ -18,6 +18,7 @@ _FITTING = (
     *("config/settings.py", "config/grid.py", "config/sweep.py", "data/store.py"),
     *("pipeline/prepared.py", "pipeline/recording.py", "pipeline/cache.py"),
     *("pipeline/model_files.py", "config/formula", "data/formula", "data/encoder.py"),
+    *("config/own.py", "config/start.py"),
     *("data/plain.py", "data/pool.py", "data/column_files.py"),
 )
 _SCORING = ("scoring", "catalogue/metrics.py")

@@ -24,7 +24,8 @@ from logitlab.pipeline.fingerprints import (
     version_of,
 )
 from logitlab.pipeline.model_files import model_file
-from logitlab.pipeline.sources import Download, sources_of
+from logitlab.pipeline.solver_files import solver_files
+from logitlab.pipeline.sources import Download, File, sources_of
 
 Arguments = dict[str, Any]  # those of a step's `run` that are not files
 
@@ -36,6 +37,15 @@ class Plan:
         every = [source for sources in self.sources.values() for source in sources.values()]
         fetched = [source for source in every if isinstance(source, Download)]
         self.downloads = {d.url.key: d for d in sorted(fetched, key=lambda d: bool(d.sha256))}
+        self.solvers = {
+            name: [File(path, f"models.{name}.solver") for path in self._solver_files(name)]
+            for name in experiment.models
+        }
+
+    def _solver_files(self, model: str) -> list[Path]:
+        """With that of the model which it refits to test against."""
+        entry = (models := self.experiment.models)[model]
+        return solver_files([*entry.points, *models[entry.scope.against or model].points])
 
     def fingerprint(self) -> str:
         """Of all that any result depends on, but for the content of the sources."""

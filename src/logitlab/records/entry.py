@@ -39,6 +39,7 @@ class Entry:
     dataset: str
     model: str
     fits: list[ListedFit]
+    solvers: dict[str, str] = field(default_factory=dict)  # the hash of each file of the user's
 
     def save(self, folder: Path) -> None:
         write_record(folder / "entry", self)

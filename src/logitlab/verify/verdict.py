@@ -11,7 +11,8 @@ STOP_ADVICE = {
     "max_iter": "The solver reached 'max_iter' first: raise it, or use 'solver: auto'.",
     "max_updates": "The solver reached 'max_updates' first: raise it, or use 'solver: auto'.",
     "stalled": "The solver stalled: lower any 'learning_rate', or use 'solver: auto'.",
-    "diverged": "The solver diverged: it needs a lower 'learning_rate', or a line search.",
+    "diverged": "The solver diverged: it needs a lower 'learning_rate', or shorter steps.",
+    "ended": "The solver ran out of points first: let it go on yielding.",
     "ill_conditioned": "Ill-conditioned columns ruin the normal equations: use 'solver: qr'.",
 }
 

@@ -52,6 +52,7 @@ class Family:
     # A Newton step that moves no score this far proves that the estimate is finite.
     # None: the estimate is always finite.
     safe_step: ClassVar[float | None] = None
+    most_curvature: ClassVar[float | None] = None  # of a row's loss in its scores, if it is bounded
     ratio: ClassVar[str | None] = None  # what exp(coefficient) is called in the tables
 
     @property

@@ -47,6 +47,7 @@ class Logit(Binomial):
     loss = pointwise(_logit)
     counterpart = Counterpart("Binomial", "Logit", "Logit")
     safe_step = 0.5
+    most_curvature = 0.25
     ratio = "odds_ratio"
 
     def mean(self, scores: Array) -> Array:
@@ -84,6 +85,7 @@ class Probit(Binomial):
     loss = pointwise(_probit)
     counterpart = Counterpart("Binomial", "Probit")
     safe_step = 0.02
+    most_curvature = 1.0
 
     def mean(self, scores: Array) -> Array:
         from scipy.special import ndtr

@@ -17,6 +17,7 @@ class Gaussian(Family):
     counterpart = Counterpart("Gaussian", "Identity", "OLS")
     has_dispersion = True
     is_quadratic = True
+    most_curvature = 1.0
 
     def mean(self, scores: Array) -> Array:
         return scores

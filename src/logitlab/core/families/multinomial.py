@@ -57,6 +57,7 @@ class Multinomial(Family):
     counterpart = Counterpart("Binomial", "Logit", "MNLogit")
     takes_labels = True
     safe_step = 0.25
+    most_curvature = 0.5
     ratio = "odds_ratio"
 
     def is_pinned(self, y: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from logitlab.arrays import Array
 from logitlab.core.design import Scaling
@@ -40,11 +41,14 @@ class Options:
     average: bool = True
     pocket: bool = True
     seed: int = 0
+    start: Array | str | None = None  # as `chosen_start` takes it
+    generator: Callable[[Any], Iterator[Any]] | None = None  # the user's own, with its `options`
 
     @property
     def has_limits(self) -> bool:
-        """Whether a solver may be left short of the optimum."""
-        return self.tol is not None or self.max_iter is not None or not self.line_search
+        """Whether the user has a say in the route, so that it may end short of the optimum."""
+        is_steered = self.start is not None or not self.line_search
+        return is_steered or self.tol is not None or self.max_iter is not None
 
     @property
     def is_traced_by_update(self) -> bool:
@@ -56,7 +60,7 @@ class Run:
     problem: Problem
     options: Options
     stopping: Rule
-    warm_start: Array | None = None  # from the neighbours on a path
+    warm_start: Array | None = None  # from the neighbours on a path, or from the user
     updates: int | None = None  # counted by solvers that update more than once an iteration
     best: Point | None = None  # the answer, if it is not the last point
     stop_reason: str = "solved"  # why the points ran out, if they do

@@ -9,6 +9,7 @@ from logitlab.arrays import Array
 from logitlab.core.problem import Point, Problem
 from logitlab.core.solvers.base import Options, Rule, Run, Solver, stopping_rule
 from logitlab.core.solvers.recorder import Mark
+from logitlab.core.solvers.start import chosen_start
 from logitlab.core.trace import Trace
 
 _DEFAULTS = Options()
@@ -36,12 +37,15 @@ def minimise(
     is_least_squares = problem.family.is_quadratic and not problem.penalty.is_sparse
     if solver.closed_form and is_least_squares and problem.can_be_factored and options.tol is None:
         solver, start = solver.closed_form, None
+    if options.start is not None:
+        start = chosen_start(problem, options.start, options.seed)
     run = Run(problem, options, stopping or stopping_rule(problem), start)
     tol = solver.tol if options.tol is None else options.tol
     cap = _cap(solver, problem, options)
     patience = solver.patience if options.line_search else math.inf  # full steps may lose at first
     recorder, progress, meter = run.recorder, _Progress(problem), run.meter
     meter.restart_clock()
+    passes_before = problem.passes
     for iteration, point in enumerate(solver.points(run)):
         with meter.paused():
             if iteration and not progress.is_bounded(point):
@@ -66,6 +70,8 @@ def minimise(
     else:
         reason = run.stop_reason
     trace, theta = recorder.finish()
+    if options.generator and problem.passes == passes_before:  # it read the rows unseen
+        trace.passes[1:] = [math.nan] * len(trace.passes[1:])
     theta = theta if run.best is None else run.best.theta
     if solver.is_second_order and reason == "converged":
         theta = run.stopping.polished(point)

@@ -9,6 +9,7 @@ from logitlab.core.path import solve_path
 from logitlab.core.penalty import Strength
 from logitlab.core.problem import Problem, Response
 from logitlab.core.result import Estimate
+from logitlab.core.solvers.base import Options
 from logitlab.errors import InputError
 from logitlab.inference.errors import Errors
 from logitlab.inference.observations import Observations
@@ -37,12 +38,10 @@ class Firth(Kind):
             )
         return problem
 
-    def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
+    def solve(self, problems: list[Problem], names: Names, options: Options) -> list[Estimate]:
         (problem,) = problems
         assert isinstance(problem, FirthProblem)
-        return solve_path(
-            problems, on_highest_peak(self.solver, problem), self.options(seed), names
-        )
+        return solve_path(problems, on_highest_peak(self.solver, problem), options, names)
 
     def tests_and_intervals(
         self, estimate: Estimate, errors: Errors, observations: Observations

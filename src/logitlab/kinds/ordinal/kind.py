@@ -12,6 +12,7 @@ from logitlab.core.diagnosis.explain import Names
 from logitlab.core.families.cumulative import Cumulative
 from logitlab.core.problem import Problem, Response
 from logitlab.core.result import Estimate
+from logitlab.core.solvers.base import Options
 from logitlab.errors import Finding, InputError, listing
 from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.table import coefficients_of, cuts_of
@@ -20,6 +21,7 @@ from logitlab.kinds.base import Fitted, Kind
 from logitlab.kinds.class_weights import class_weighted
 from logitlab.kinds.ordinal.doubled import Doubled, as_vectors
 from logitlab.kinds.ordinal.estimate import OrdinalEstimate, OrdinalProblem
+from logitlab.kinds.starts import Given, start_rows
 from logitlab.kinds.training import Training
 from logitlab.verify.claim import Claim
 from logitlab.verify.verdict import Verdict
@@ -61,10 +63,15 @@ class Ordinal(Kind):
     def moving(self, training: Training, is_penalised: bool) -> Array:
         return np.ones(len(training.classes) - 1, bool)
 
-    def solve(self, problems: list[Problem], names: Names, seed: int) -> list[Estimate]:
+    def solve(self, problems: list[Problem], names: Names, options: Options) -> list[Estimate]:
         unnamed = Names([""] * (len(problems[0].moving) + len(names.terms)))
-        found = super().solve(list(map(_doubled, problems)), unnamed, seed)
+        found = super().solve(list(map(_doubled, problems)), unnamed, options)
         return [OrdinalEstimate.of(*pair, names) for pair in zip(problems, found, strict=True)]
+
+    def start_rows(self, training: Training, given: Given) -> Array:
+        """Only the slopes are given. The cuts start as usual, and so in their order."""
+        slopes = start_rows(given, training, 1, has_intercept=False)
+        return np.hstack([[[0, *[np.nan] * (len(training.classes) - 1)]], slopes[:, 1:]])
 
     def path_origin(self, training: Training, response: Response) -> Problem:
         return _doubled(super().path_origin(training, response))

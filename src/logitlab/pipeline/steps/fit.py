@@ -1,11 +1,13 @@
 """Fit one model entry's grid on every split of one dataset."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from logitlab.config.grid import GridPoint, formulas_of, path_through, paths_in
+from logitlab.config.own import ROOT_VARIABLE
 from logitlab.config.settings import Settings
 from logitlab.config.sweep import Rival, model_entry
 from logitlab.data.about import POOL_FOLDER, About, Round, first_split, rounds_in
@@ -18,6 +20,7 @@ from logitlab.pipeline.cache import Cache
 from logitlab.pipeline.cross_validation import select
 from logitlab.pipeline.fingerprints import code_of, content_of
 from logitlab.pipeline.model_files import model_file
+from logitlab.pipeline.solver_files import solver_files, solver_hashes
 from logitlab.pipeline.wildcards import slug
 from logitlab.records.entry import Entry, ListedFit
 from logitlab.records.fit import FitRecord, PackedFit
@@ -64,6 +67,7 @@ def run(
     model: str,
     keys: dict[str, Any],
     against: dict[str, Any] | None,
+    root: Path = Path(),
 ) -> None:
     entry = model_entry(keys, ("models", model))
     first = About.of(first_split(splits))
@@ -75,18 +79,25 @@ def run(
     for point in points:
         _require_labels(point.settings, rounds[0].about)
 
+    rival = None if against is None else Rival(str(entry.scope.against), Settings(**against))
+    nested = [GridPoint(rival.settings)] if rival else []
+    solvers = solver_hashes(solver_files([*points, *nested]), root)
+    os.environ[ROOT_VARIABLE] = str(root)
+
     cache, label = cache / slug(dataset) / slug(model), f"fit {dataset} {model}"
     if entry.scope.select:
         tested = [one for one in rounds if not one.is_final]
-        selections = select(tested, points, entry.scope, Cache(cache / "select", label))
+        selections = select(tested, points, entry.scope, Cache(cache / "select", label), solvers)
         jobs = [_chosen(one, points, selections) for one in rounds]
     else:
         paths = [[points[k] for k in path] for path in paths_in(points)]
         jobs = [_Job(one, path) for one in rounds for path in paths]
-    rival = None if against is None else Rival(str(entry.scope.against), Settings(**against))
     if rival or any(point.settings.effects for point in points):  # they read the typed columns
         more = digest([content_of(splits / POOL_FOLDER), entry.scope.against, against])
         jobs = [replace(job, more=more) for job in jobs]
+    for k, job in enumerate(jobs):
+        if solver_files([job.path[0], *nested]):
+            jobs[k] = replace(job, more=digest([job.more, solvers]))
     done = Cache(cache, label)
     done.fill({job.key: (_fit, job.folder, job.path, job.chosen, rival) for job in jobs})
 
@@ -101,7 +112,7 @@ def run(
                     kept = _kept(job, point, fit, saver, fits, has_seeds)
                     found[place.get(point.identity, 0)] = kept
         listed += [found[number] for number in sorted(found)]
-    Entry(dataset, model, listed).save(fits)
+    Entry(dataset, model, listed, solvers).save(fits)
 
 
 def _chosen(one: Round, points: list[GridPoint], selections: dict[Round, Selection]) -> _Job:

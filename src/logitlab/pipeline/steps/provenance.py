@@ -1,6 +1,7 @@
 """Once all is computed: withdraw older results, and record what the new ones come from."""
 
 import platform
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,11 @@ def run(
     record = {
         "config": config,
         "data": {name: _hashes(fitted[0].fits[0].split) for name, fitted in entries.items()},
+        "solvers": {
+            file: sha256
+            for entry in chain.from_iterable(entries.values())
+            for file, sha256 in entry.solvers.items()
+        },
         "code": code,
         "libraries": libraries,
         "platform": {
