@@ -1,13 +1,8 @@
-"""Type a source's columns, and rewrite it as shards that do not depend on how it was stored.
-
-Rows are dealt to shards and sorted by a hash of their content, so any partitioning of the same
-rows gives the same shards, the same split, and the same sums to the last bit.
-"""
+"""Type a source's columns, and rewrite it as shards that do not depend on how it was stored."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -22,41 +17,32 @@ from logitlab.data.roles import feature_names
 from logitlab.data.target import encode_target, read_target
 from logitlab.data.usable import offsets_in
 from logitlab.errors import InputError
-from logitlab.spark.parquet import MOST_DISTINCT, Folder
-from logitlab.spark.session import session
-from logitlab.spark.sharded import KEY, VECTOR, Sharded, for_spark
+from logitlab.spark.dealing import KEY, deal, with_keys
+from logitlab.spark.parquet import MOST_DISTINCT, Folder, Piece
+from logitlab.spark.session import on_executors, session
+from logitlab.spark.sharded import VECTOR, Sharded
 
 _VALUES_PER_SHARD = 8_000_000
 
-DataFrame = Any  # Spark's, which is imported only once it is known to be there
-
 
 def write_shards(spec: Dataset, source: Path, folder: Path) -> None:
-    """Write folder/shards/*.parquet, and table.json with what is known of all rows."""
+    """Write folder/shards/*.arrow, and table.json with what is known of all rows."""
     session(spec.master)
     is_libsvm = spec.format == "libsvm" or not (
         spec.format or source.is_dir() or source.suffix in (".parquet", ".pq")
     )
-    rows, about = (_libsvm if is_libsvm else _parquet)(spec, source.resolve())
-    width = len(about.contract.rules) or min(len(about.contract.sparse_columns), 100)
-    shards = max(math.ceil(about.rows_read * width / _VALUES_PER_SHARD), 4)
-    keyed = rows.withColumn(KEY, _content_hash(rows)).repartition(shards, KEY)
-    keyed.sortWithinPartitions(KEY).write.parquet(
-        str(folder.resolve() / "shards"), compression="none"
-    )
-    about.save(folder)
+    write = _libsvm if is_libsvm else _parquet
+    write(spec, source.resolve(), folder.resolve() / "shards").save(folder)
 
 
-def _content_hash(rows: DataFrame) -> Any:
-    """Spark's hash skips nulls, so (1, null) and (null, 1) must be told apart by where they are."""
-    from pyspark.sql import functions as sql
-
-    places = (sql.when(rows[name].isNull(), f"no {name}") for name in rows.columns)
-    return sql.xxhash64(*rows.columns, *places)
+def _shard_count(rows: int, width: int) -> int:
+    return max(math.ceil(rows * width / _VALUES_PER_SHARD), 4)
 
 
-def _libsvm(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
+def _libsvm(spec: Dataset, source: Path, out: Path) -> Sharded:
+    from pyspark import TaskContext
     from pyspark.errors import PySparkException
+    from pyspark.sql.functions import xxhash64
 
     if spec.offset or spec.exposure or spec.cluster:
         raise InputError(f"{source.name}: on Spark, an offset, exposure or cluster needs Parquet.")
@@ -71,10 +57,18 @@ def _libsvm(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
     task, classes = _task(labels, spec.model_copy(update={"target": "label"}))
     names = names_by_place(rows.schema[VECTOR].metadata["numFeatures"])
     contract = Contract((), tuple(names), FileForm(tuple(spec.missing_values), "label"))
-    return rows, Sharded(contract, {}, "label", task, classes, rows.count(), [], "")
+    shards = _shard_count(count := rows.count(), min(len(names), 100))
+
+    def of_task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        if (some := list(batches)) and (context := TaskContext.get()):
+            deal(pa.Table.from_batches(some), shards, out / f"{context.partitionId()}.arrow")
+        yield from ()
+
+    rows.withColumn(KEY, xxhash64(*rows.columns)).mapInArrow(of_task, "id int").collect()
+    return Sharded(contract, {}, "label", task, classes, count, [], shards)
 
 
-def _parquet(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
+def _parquet(spec: Dataset, source: Path, out: Path) -> Sharded:
     folder = Folder(source)
     spec = folder.roles(spec)
     head, target = Interpreter(folder.raw(folder.schema.empty_table()), spec), str(spec.target)
@@ -99,10 +93,10 @@ def _parquet(spec: Dataset, source: Path) -> tuple[DataFrame, Sharded]:
     ]
     schema = pa.schema(map(folder.schema.field, dict.fromkeys(filter(None, used))))
     findings = [finding for raw in summaries.values() for finding in raw.findings]
-    known = target, task, classes, folder.rows, findings, schema.serialize().hex().decode()
-    return _rows(folder, schema, spec.master), Sharded(
-        contract, spec.reference_levels, *known, offsets
-    )
+    shards = _shard_count(folder.rows, len(schema))
+    _deal_pieces(folder, schema, spec.master, shards, out)
+    known = target, task, classes, folder.rows, findings, shards
+    return Sharded(contract, spec.reference_levels, *known, offsets)
 
 
 def _is_quantity(head: Interpreter, name: str) -> bool:
@@ -137,15 +131,16 @@ def _task(summary: Raw, spec: Dataset) -> tuple[str, list[str]]:
     return encode_target(target.take(rows), spec, summary.name)[:2]
 
 
-def _rows(folder: Folder, schema: pa.Schema, master: str) -> DataFrame:
-    from pyspark.sql.pandas.types import from_arrow_schema
+def _deal_pieces(folder: Folder, schema: pa.Schema, master: str, shards: int, out: Path) -> None:
+    """In bundles of about a shard's size. A column of nothing but nulls is text."""
+    schema = pa.schema(
+        (x.name, pa.string() if pa.types.is_null(x.type) else x.type) for x in schema
+    )
 
-    pieces, spark = folder.pieces, session(master)
+    def of_bundle(task: tuple[int, Sequence[Piece]]) -> None:
+        number, pieces = task
+        table = pa.concat_tables(piece.table(schema) for piece in pieces)
+        deal(with_keys(table), shards, out / f"{number}.arrow")
 
-    def read(numbers: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for number in (x for batch in numbers for x in batch["id"].to_pylist()):
-            yield from for_spark(pieces[number].table(schema)).to_batches(2**15)
-
-    tasks = min(len(pieces), 4 * spark.sparkContext.defaultParallelism)
-    carried = from_arrow_schema(for_spark(schema.empty_table()).schema)
-    return spark.range(len(pieces), numPartitions=tasks).mapInArrow(read, carried)
+    bundles = np.array_split(np.array(folder.pieces), min(shards, len(folder.pieces)))
+    on_executors(master, of_bundle, list(enumerate(bundles)))

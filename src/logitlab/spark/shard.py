@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from logitlab.arrays import Array
 from logitlab.config.dataset import Dataset
@@ -17,22 +16,22 @@ from logitlab.data.raw import Raw
 from logitlab.data.roles import spelt_as_in
 from logitlab.data.splits import Splitter
 from logitlab.data.usable import Usable, usable_rows
-from logitlab.spark.sharded import KEY, VECTOR, Sharded, from_spark
+from logitlab.spark.dealing import KEY, gathered
+from logitlab.spark.sharded import VECTOR, Sharded
 
 
 @dataclass
 class Shard:
-    path: Path
+    folder: Path
+    number: int
     spec: Dataset
     about: Sharded
 
     @cached_property
     def usable(self) -> Usable:
         """Its rows as the local engine reads them. Without a split column, keys are content's."""
-        table = pq.read_table(self.path)
+        table = gathered(self.folder, self.number)
         keys, about = table[KEY].to_numpy(), self.about
-        if about.schema:
-            table = from_spark(table, pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(about.schema))))
         columns = dict(zip(table.column_names, table.columns, strict=True))
         raw = Raw(self.spec.source, len(table), columns, repeats=np.ones(len(table), int))
         cells = Interpreter(raw, spelt_as_in(raw, self.spec))

@@ -39,7 +39,7 @@ def write_splits(
     table: Path, spec: Dataset, seeds: list[int], folder: Path, index_csv: Path
 ) -> None:
     about, rule = Sharded.open(table), spec.split or SplitRule.model_validate({})
-    shards = [Shard(path, spec, about) for path in sorted(table.resolve().glob("shards/*.parquet"))]
+    shards = [Shard(table.resolve() / "shards", k, spec, about) for k in range(about.shards)]
     grid = product(as_list(spec.polynomial), as_list(rule.test), seeds)
     for number, (degree, share, seed) in enumerate(grid):
         found = survey(shards, share, seed)
