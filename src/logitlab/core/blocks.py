@@ -18,6 +18,7 @@ from logitlab.core.threads import in_threads
 T = TypeVar("T")
 
 _VALUES_PER_BLOCK = 500_000
+_VALUES_PER_LOSS = 8  # a row's loss takes as long as reading so many
 _MOST_BLOCKS = 16
 _NONE = frozen(np.empty(0))
 
@@ -129,7 +130,9 @@ class LocalBlocks:
         self.count, self.width = X.shape
         self.sparse, self.has_offset = not isinstance(X, np.ndarray), rows.offset is not None
         least = max(_VALUES_PER_BLOCK, 50 * self.width)  # each block returns a gradient to add
-        wanted = min(max(X.size // least, 1), _MOST_BLOCKS, self.count)
+        wanted = min(
+            max((X.size + _VALUES_PER_LOSS * self.count) // least, 1), _MOST_BLOCKS, self.count
+        )
         parts = 1 << wanted.bit_length() - 1
         edges = [self.count * part // parts for part in range(parts + 1)]
         self._blocks = [Block(rows, *edge) for edge in pairwise(edges)]

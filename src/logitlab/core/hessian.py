@@ -109,13 +109,16 @@ def factored(curvature: Curvature) -> Factored:
 class Implicit:
     """A Hessian too large to form. Systems are solved by preconditioned conjugate gradients."""
 
-    def __init__(self, curvature: Curvature, scaling: Scaling | None = None) -> None:
+    def __init__(
+        self, curvature: Curvature, scaling: Scaling, guide: Callable[[Array], Array] | None
+    ) -> None:
+        """`scaling` is that of its diagonal, which preconditions unless a `guide` does."""
         self.problem, self.curvature = curvature.problem, curvature
-        self.scaling = scaling or curvature.diagonal()
+        self.scaling, self.guide = scaling, guide
 
     def precondition(self, gradient: Array) -> Array:
         """A cheap stand-in for H⁻¹·gradient."""
-        step = self.scaling.ascent(gradient)
+        step = (self.guide or self.scaling.ascent)(gradient)
         return step - step.mean(axis=0) if self.problem.is_symmetric else step
 
     def solve(self, gradient: Array, accuracy: float) -> Array:

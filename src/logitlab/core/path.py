@@ -22,10 +22,12 @@ from logitlab.core.lockstep import Lockstep
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Pass, Problem
 from logitlab.core.result import Estimate
-from logitlab.core.solvers.auto import ROUGH
+from logitlab.core.screening import is_worth_screening, screened
+from logitlab.core.solvers.auto import AUTO, ROUGH
 from logitlab.core.solvers.base import Options, Rule, Solver, stopping_rule
 from logitlab.core.solvers.loop import Solution, minimise
 from logitlab.core.solvers.newton import NEWTON
+from logitlab.core.threads import in_threads
 from logitlab.limits import MAX_HESSIAN_SIDE
 
 _VANISHING = Strength(l2=1e-8)
@@ -43,12 +45,24 @@ def solve_path(
     lanes = _lanes(ranked) if solver.takes_any_route and not options.has_limits else 1
     if lanes == 1:
         found = solve(ranked)
+    elif is_worth_screening(ranked) and _is_finite(ranked[0], names):
+
+        def narrowed(some: list[Problem], columns: Array, start: Array) -> list[Estimate]:
+            return _in_turn(solver, options, names.only(columns[1:]), some, start=start)
+
+        # The weaker half costs more, so the stronger gets more points.
+        halves = ranked[: len(ranked) * 3 // 5], ranked[len(ranked) * 3 // 5 :]
+        found = list(chain.from_iterable(in_threads(partial(screened, solve=narrowed), halves)))
     else:
         ends = [len(ranked) * k // lanes for k in range(lanes + 1)]
         first = stopping_rule(ranked[0])
         runs = [partial(solve, ranked[start:stop], first) for start, stop in pairwise(ends)]
         found = list(chain.from_iterable(Lockstep(ranked[0]).run(runs)))
     return [found[place] for place in np.argsort(order)]
+
+
+def _is_finite(problem: Problem, names: Names) -> bool:
+    return bool((existence := evident_existence(problem, names)) and existence.exists)
 
 
 def _lanes(problems: list[Problem]) -> int:
@@ -70,6 +84,7 @@ def _in_turn(
     problems: list[Problem],
     rule: Rule | None = None,
     shared_pass: Pass | None = None,
+    start: Array | None = None,
 ) -> list[Estimate]:
     """Each starts from those before it, and takes over what the last one's `rule` has measured."""
     may_share = solver.takes_any_route and not options.has_limits
@@ -77,9 +92,9 @@ def _in_turn(
     recent: list[Estimate] = []
     for problem in problems:
         if recent and not (may_share and _are_neighbours(recent[-1], problem)):
-            recent, rule = [], None
+            recent, rule, start = [], None, None
         rule, problem.shared_pass = stopping_rule(problem, rule), shared_pass
-        start = _extrapolated(recent, problem) if recent else None
+        start = _extrapolated(recent, problem) if recent else start
         estimates.append(_estimate(problem, solver, options, names, start, rule))
         recent, problem.shared_pass = [*recent[-1:], estimates[-1]], None
     return estimates
@@ -124,7 +139,7 @@ def _estimate(
             problem, solution or minimise(problem, solver, options, start, rule), existence
         )
     if solver.takes_any_route and not options.has_limits:
-        solution = _widest_margin(problem, existence) or solution
+        solution = _widest_margin(problem, existence, solution) or solution
         solver = solver if problem.can_be_factored or problem.penalty else ROUGH
     # There is no end to reach, so no reason to go on for long.
     cap = solver.max_iter // 50 if solver.slowness else solver.max_iter
@@ -136,13 +151,17 @@ def _estimate(
     return Estimate(problem, solution, with_completeness(existence, problem, solution.theta, names))
 
 
-def _widest_margin(problem: Problem, existence: Existence) -> Solution | None:
+def _widest_margin(problem: Problem, existence: Existence, ran: Solution | None) -> Solution | None:
     """Of the many fits that predict the training rows perfectly, one that no rounding picks."""
     is_complete = existence.separation and existence.separation.is_complete
     if not is_complete or problem.penalty or problem.size > MAX_HESSIAN_SIDE:
         return None
     penalty = Penalty(_VANISHING, np.append(0, problem.design.scale))
-    return minimise(replace(problem, penalty=penalty, passes=0), NEWTON, Options(tol=1e-10))
+    held = replace(problem, penalty=penalty, passes=0)
+    start = held.at(ran.theta if ran else held.start())  # it points the right way, but too far
+    while (nearer := held.at(start.theta / 2)).value < start.value:
+        start = nearer
+    return minimise(held, AUTO, Options(tol=1e-10), start.theta)
 
 
 def _are_neighbours(before: Estimate, problem: Problem) -> bool:

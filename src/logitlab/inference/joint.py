@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.grouping import grouped
 from logitlab.inference.coefficient import Coefficient
-from logitlab.inference.wald import Inference
+
+if TYPE_CHECKING:  # it brings numba, which reading a record does not need
+    from logitlab.inference.wald import Inference
 
 _SINGULAR = 1e-6  # a singular value of a covariance's root, as a share of the largest
 
@@ -25,7 +28,7 @@ class TermTest:
 
 
 def term_tests(
-    inference: Inference, rows: list[Coefficient], group_of: Mapping[str, str], label: str
+    inference: "Inference", rows: list[Coefficient], group_of: Mapping[str, str], label: str
 ) -> Iterator[TermTest]:
     """One for each group of terms, over all vectors. Aliased terms do not count."""
     if not (inference.errors and inference.covariance):

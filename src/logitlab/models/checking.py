@@ -70,6 +70,17 @@ def check(
     return replace(own, companions=others)
 
 
+def foresee(models: list[Model], training: Training, outcomes: list[Outcome]) -> None:
+    """Let the checks of a path's points share their first pass. `outcomes` are those of any."""
+    first, thetas = models[0], np.vstack([model.parameters.theta for model in models])
+    if not 1 < len(models) == len(thetas) or first.kind.ancillaries or first.kind.shares_slopes:
+        return
+    judge, kind = import_module("logitlab.verify.judge"), first.kind
+    with numerics(), warnings.catch_warnings(action="ignore"):
+        ((response, _),) = kind.responses(training := kind.arranged(training))
+        judge.foresee(kind.member.claim(training, response, thetas[:1], outcomes[0]), thetas)
+
+
 def _checked(
     kind: Kind, training: Training, parameters: Parameters, outcomes: list[Outcome], queries: Matrix
 ) -> Check:

@@ -12,6 +12,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.config.settings import Settings
+from logitlab.core.progress import watched
 from logitlab.core.result import Estimate
 from logitlab.core.threads import numerics
 from logitlab.core.trace import FINISHED, Trace, summed
@@ -97,7 +98,7 @@ class Fit:
     @cached_property
     def inferences(self) -> list[Inference]:
         self._require_rows()
-        with numerics():
+        with numerics(), watched("standard errors"):
             return [self.model.kind.member.infer(x, self.training) for x in self.estimates]
 
     @cached_property

@@ -8,6 +8,7 @@ from logitlab.config.grid import AUTO_POINTS, GridPoint, paths_in
 from logitlab.config.settings import Settings
 from logitlab.core.path import ridge_range
 from logitlab.core.penalty import Strength
+from logitlab.core.progress import watched
 from logitlab.core.threads import numerics
 from logitlab.errors import InputError
 from logitlab.kinds.base import Fitted, kind_of
@@ -41,7 +42,7 @@ def fit_path(training: Training, grid: list[Settings], seed: int) -> list[Fit]:
             f"'kind: {first.kind}' takes no {training.offsets[0].key}, since it has no single "
             "score to add one to."
         )
-    with numerics():
+    with numerics(), watched("fitting"):
         training = (kind := kind_of(first)).arranged(training)
         n = training.design(first.intercept).n
         path = kind.fit_path(training, [Strength(*x.strength(n)) for x in grid], seed)

@@ -9,6 +9,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from logitlab.core.progress import watched
 from logitlab.files import atomic
 from logitlab.records.storage import packed, unpacked
 
@@ -31,7 +32,10 @@ class Cache:
         missing = [(self.folder / key, *task) for key, task in tasks.items() if not self.text(key)]
         print(f"{len(missing)} to compute, {len(tasks) - len(missing)} already done")
         pace = {"delay": 2, "mininterval": 1, "disable": len(missing) < 10}
-        with tqdm(desc=self.label, total=len(missing), unit="task", **pace) as progress:
+        with (
+            tqdm(desc=self.label, total=len(missing), unit="task", **pace) as progress,
+            watched(self.label if pace["disable"] else None),  # a few tasks report from within
+        ):
             _run(missing, progress.update)
         for path in self.folder.glob("*"):
             if path.name not in tasks and path.is_file():

@@ -54,5 +54,7 @@ def step(command: str) -> str:
     come on standard input, as a flag holds only 128 KiB.
     """
     os.environ["LOGITLAB_PYTHON"] = sys.executable
+    # Or glibc hands each freed array back to the system, and the next must fault its pages in anew.
+    os.environ.setdefault("MALLOC_TOP_PAD_", str(64 * 2**20))
     python = '"$LOGITLAB_PYTHON" -m logitlab.pipeline.steps'
     return f"{python} {command} --log {{log:q}} <<<{{params.json:q}}"

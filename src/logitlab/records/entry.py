@@ -24,6 +24,7 @@ class ListedFit:
     split: Path
     record: Path
     key: str  # a hash of all that the fit and its scores depend on
+    path: str  # a hash of the path that it was solved on, and is scored and checked with
     selection: Selection | None = None  # if cross-validation chose it
     is_final: bool = False  # a refit on all rows: the model to use, and no part of any comparison
     rungs: dict[str, int] = field(default_factory=dict)  # as in `GridPoint`

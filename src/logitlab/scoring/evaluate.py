@@ -1,8 +1,9 @@
 """Score a model on some rows, by sums over their blocks."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ from logitlab.scoring.survey import Spread, Units, UnitSums
 Tally = Callable[[Predicted], Any]
 Predictor = Callable[[Block], Predicted]
 
+_MOST_SCORES = 4_000_000  # that are held at once
+
 
 def baseline_of(train: Blocks, classes: list[str]) -> Array:
     """What needs no model: each label's share of the training rows, or their mean."""
@@ -33,7 +36,27 @@ def baseline_of(train: Blocks, classes: list[str]) -> Array:
     return total / n
 
 
-def metric_value(name: str, model: Model, classes: list[str], blocks: Blocks) -> float:
+def scores_together(models: Sequence[Model], blocks: Blocks) -> Iterator[Array | None]:
+    """Of all rows under each point of a path, from one pass; or None where that would not pay."""
+    first, thetas = models[0], [model.parameters.theta for model in models]
+    if len(models) == 1 or not isinstance(blocks, LocalBlocks):
+        yield from [None] * len(models)
+        return
+    at_once = max(_MOST_SCORES // (blocks.count * len(thetas[0])), 1)
+    for some in (thetas[k : k + at_once] for k in range(0, len(thetas), at_once)):
+        all_of = replace(first, parameters=replace(first.parameters, theta=np.vstack(some)))
+        by_block = blocks.total(partial(_scores_by_vector, all_of))
+        yield from (part.T for part in np.vsplit(np.hstack(by_block), len(some)))
+
+
+def _scores_by_vector(model: Model, block: Block) -> list[Array]:
+    offset = None if block.rows.offset is None else block.offset
+    return [model.scores_of_design(block.matrix, offset).T]
+
+
+def metric_value(
+    name: str, model: Model, classes: list[str], blocks: Blocks, scores: Array | None = None
+) -> float:
     """One metric, from its own tally alone, to compare fits by.
 
     A larger α alone would lower a deviance, so all fits are measured as if they had none.
@@ -42,7 +65,7 @@ def metric_value(name: str, model: Model, classes: list[str], blocks: Blocks) ->
     if model.parameters.ancillary:
         model = replace(model, parameters=replace(model.parameters, ancillary=(0.0,)))
     with numerics():
-        predict = _predictor(model, classes, blocks, baseline_of(blocks, classes))
+        predict = _predictor(model, classes, blocks, baseline_of(blocks, classes), scores)
         return float(metric.value(_totals([metric.tally], predict, blocks)[metric.tally]))
 
 
@@ -54,6 +77,7 @@ def evaluate(
     is_main: bool = False,
     is_survey: bool = False,
     has_clusters: bool = False,
+    scores: Array | None = None,
 ) -> Scores:
     """Every metric that applies. The part that `is_main`, the test part if any, gets curves too.
 
@@ -65,7 +89,7 @@ def evaluate(
     has_bands = has_curve and model.has_probabilities
     tallies: list[Tally] = [metric.tally for metric in metrics.values()]
     tallies += [confusion if classes else _weight, *[ranked] * has_curve]
-    predict = _predictor(model, classes, blocks, baseline)
+    predict = _predictor(model, classes, blocks, baseline, scores)
     with numerics():
         totals = _totals(tallies, predict, blocks)
         weight = totals[confusion].sum(axis=1).sum() if classes else totals[_weight]
@@ -93,13 +117,13 @@ def evaluate(
         )
 
 
-def _predictor(model: Model, classes: list[str], blocks: Blocks, baseline: Array) -> Predictor:
+def _predictor(
+    model: Model, classes: list[str], blocks: Blocks, baseline: Array, known: Array | None
+) -> Predictor:
     is_remote = not isinstance(blocks, LocalBlocks)
 
     def predict(block: Block) -> Predicted:
-        scores = model.scores_of_design(
-            block.matrix, None if block.rows.offset is None else block.offset
-        )
+        scores = _scores_by_vector(model, block)[0].T if known is None else block.of(known)
         return Predicted(model, classes, scores, block.y, block.weights, baseline, is_remote)
 
     return predict

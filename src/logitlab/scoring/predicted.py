@@ -23,12 +23,15 @@ class Predicted:
     # Not a cached_property, whose lock would make the blocks' threads take turns.
     _evidence: Array | None = field(default=None, init=False)
     _chances: Array | None = field(default=None, init=False)
+    _labels: Array | None = field(default=None, init=False)
     _support: Array | None = field(default=None, init=False)
 
     @property
     def labels(self) -> Array:
         """Each row's position in `classes`."""
-        return self.y.astype(int)
+        if self._labels is None:
+            self._labels = self.y.astype(int)
+        return self._labels
 
     @property
     def support(self) -> Array:

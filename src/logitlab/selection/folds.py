@@ -12,6 +12,7 @@ from logitlab.catalogue.metrics import METRICS
 from logitlab.config.grid import GridPoint, path_through
 from logitlab.config.sweep import ModelEntry
 from logitlab.core.blocks import LocalBlocks
+from logitlab.core.progress import watched
 from logitlab.core.trace import FINISHED
 from logitlab.data.splits import Splitter
 from logitlab.errors import InputError
@@ -20,7 +21,7 @@ from logitlab.models.fit import Fit
 from logitlab.models.fitting import fit_path, resolved
 from logitlab.models.given import Taken
 from logitlab.models.selection import FoldScore
-from logitlab.scoring.evaluate import metric_value
+from logitlab.scoring.evaluate import metric_value, scores_together
 from logitlab.selection.choice import choose, scores_by_point
 from logitlab.selection.paths import coefficient_path
 
@@ -45,15 +46,16 @@ class Folds:
         learn, held = parts
         size = held.blocks.total(lambda b: b.weights.sum()) if METRICS[metric].is_sum else 1
 
-        def score(point: GridPoint, fit: Fit) -> FoldScore:
+        def score(point: GridPoint, fit: Fit, scores: Array | None) -> FoldScore:
             value = math.nan
             if fit.stop_reason != "diverged":
-                value = metric_value(metric, fit.model, held.classes, held.blocks) / size
+                value = metric_value(metric, fit.model, held.classes, held.blocks, scores) / size
             is_short = fit.stop_reason not in FINISHED or not fit.has_estimate
             nonzero = math.nan if fit.nonzero is None else fit.nonzero
             return FoldScore(point.swept, value, is_short, nonzero)
 
-        return list(map(score, points, fit_path(learn, [x.settings for x in points], seed)))
+        fits = fit_path(learn, [x.settings for x in points], seed)
+        return list(map(score, points, fits, scores_together([x.model for x in fits], held.blocks)))
 
     def _parts(self, fold: int) -> tuple[Training, Training] | None:
         """The rows to learn from and those held out; None if either is lacking, or a label is."""
@@ -94,7 +96,8 @@ def cross_validated(taken: Mapping[str | None, Taken], entry: ModelEntry, seed: 
     def score(fold: int, path: list[GridPoint]) -> list[FoldScore]:
         return folds[path[0].settings.design_formula].scores(fold, path, metric, seed)
 
-    selection = choose(points, scores_by_point(points, score), entry.scope)
+    with watched("cross-validating"):
+        selection = choose(points, scores_by_point(points, score), entry.scope)
     path, place = path_through(points, selection.chosen)
     training = taken[path[0].settings.design_formula].training
     path = [resolved(training, point) for point in path]

@@ -9,6 +9,8 @@ from logitlab.arrays import Array, Matrix, dense
 from logitlab.core.blocks import Block, Blocks, add_each
 from logitlab.core.design import Design
 
+Foreseen = dict[bytes, tuple[Array, float]]  # by coefficients: the score, and Pearson's statistic
+
 
 class Columns:
     @staticmethod
@@ -30,6 +32,7 @@ class Columns:
         spread[large] = np.median(np.abs(dense(blocks.peek(31)[:, large]) - origin[large]), axis=0)
         self.is_far = bool((np.abs(origin) > 100 * spread).any())
         self.triangles: dict[bytes, Array | None] = {}
+        self.foreseen: dict[tuple, Foreseen] = {}  # by likelihood
 
     @cached_property
     def scale(self) -> Array:

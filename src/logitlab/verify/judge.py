@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from logitlab.arrays import Array
 from logitlab.core.blocks import Block
 from logitlab.core.trace import FINISHED, Trace
 from logitlab.core.units import in_original_units
@@ -55,6 +56,11 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
     )
 
 
+def foresee(claim: Claim, thetas: Array) -> None:
+    """Take the scores of several claims like this one in one pass."""
+    likelihood_of(claim, Likelihood).foresee(thetas)
+
+
 def judge_mistakes(claim: Claim) -> Verdict:
     columns = Columns.of(claim.design)
 
@@ -80,7 +86,9 @@ def likelihood_of(claim: Claim, kind: type[Likelihood]) -> Likelihood:
     weight = 1.0
     if blocks is not claim.response.counted:
         weight = blocks.total(lambda block: float(block.weights.sum())) / columns.n
-    return kind(columns, blocks, claim.family, free, outcome.moving, ridge, lasso, weight)
+    foreseen = columns.foreseen.setdefault((kind, claim.family, claim.response.key), {})
+    terms = free, outcome.moving, ridge, lasso
+    return kind(columns, blocks, claim.family, *terms, weight, foreseen)
 
 
 def _reference(claim: Claim, likelihood: Likelihood) -> Reference:

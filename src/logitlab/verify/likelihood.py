@@ -3,7 +3,7 @@
 Coefficients have a row per vector: the score at `origin`, then the slopes in original units.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations_with_replacement
 from weakref import WeakKeyDictionary
@@ -13,7 +13,7 @@ import numpy as np
 from logitlab.arrays import Array, Matrix, dense
 from logitlab.core.blocks import Block, Blocks, add_each
 from logitlab.core.families.base import Family
-from logitlab.verify.columns import Columns
+from logitlab.verify.columns import Columns, Foreseen
 from logitlab.verify.counterparts import is_clipped, pearson_residuals, row_derivatives
 from logitlab.verify.verdict import VERIFIED
 
@@ -46,6 +46,7 @@ class Likelihood:
     ridge: Array  # by column: n times the penalty's curvature
     lasso: Array  # and n times the slope of its kink, which the score leaves out
     unit_weight: float = 1.0  # the mean class weight, which no standard error should depend on
+    foreseen: Foreseen = field(default_factory=dict)
     focus: Array | None = None  # coefficients whose curvatures weigh the rows in the whitener
     expected: bool = False  # its Hessian is the expected information, and not the observed
 
@@ -111,18 +112,31 @@ class Likelihood:
 
     def score(self, theta: Array) -> tuple[Array, float]:
         """The gradient of the log-likelihood less the ridge, and Pearson's statistic."""
+        if not (known := self.foreseen.pop(theta.tobytes(), None)):
+            sums, (pearson,) = self._scores_of(theta, models=1)
+            known = sums, pearson
+        return self.allowed(known[0] - self.ridge * theta), known[1]
+
+    def foresee(self, thetas: Array) -> None:
+        """Measure several points, each of a single vector, in one pass. `score` then has them."""
+        self.foreseen.clear()
+        for theta, sums, pearson in zip(thetas, *self._scores_of(thetas, len(thetas)), strict=True):
+            self.foreseen[theta.tobytes()] = sums[None], pearson
+
+    def _scores_of(self, theta: Array, models: int) -> tuple[Array, Array]:
         counterpart = self.family.counterpart
 
-        def of_block(block: Block) -> tuple[Array, float]:
-            scores, weights, pearson = self.scores(block, theta), block.weights, 0.0
+        def of_block(block: Block) -> tuple[Array, Array]:
+            each, weights = np.hsplit(self.scores(block, theta), models), block.weights
+            slopes = np.vstack([self.slopes(block, scores).T for scores in each]) * weights
+            pearsons = np.zeros(models)
             if self.family.has_dispersion:
-                pearson = weights @ pearson_residuals(counterpart, block.y, scores) ** 2
-            return self.columns.summed(
-                block, weights[:, None] * self.slopes(block, scores)
-            ), pearson
+                pearsons += [
+                    weights @ pearson_residuals(counterpart, block.y, x) ** 2 for x in each
+                ]
+            return self.columns.summed(block, slopes.T), pearsons
 
-        score, pearson = self.blocks.total(of_block, add_each)
-        return self.allowed(score - self.ridge * theta), pearson
+        return self.blocks.total(of_block, add_each)
 
     def slopes(self, block: Block, scores: Array) -> Array:
         return row_derivatives(self.family.counterpart, block, scores, both=False)[0]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from logitlab.arrays import Array
 from logitlab.core.kernels.compiled import bare_kernel, formula, helper
-from logitlab.core.kernels.layouts import Stored, entry, span
+from logitlab.core.kernels.layouts import Stored, entry, row_dot, span
 
 TIE = 1 + 1e-11  # a slope this near to the kink's is rounding, and moves no coefficient off zero
 
@@ -87,9 +87,10 @@ def add_moves(columns: Columns, places: Array, step: Array, moves: Array) -> Non
 
 
 @bare_kernel
-def add_slopes(columns: Columns, places: Array, moves: Array, slopes: Array) -> None:
+def add_slopes(columns: Columns, places: Array, falls: Array, slopes: Array) -> None:
+    """`falls` are by vector and row: how far the loss's weighted slopes have changed."""
     for c in range(len(slopes)):
-        slopes[c] += _slope(columns, places[c, 0], places[c, 1], moves)
+        slopes[c] += row_dot(columns.stored, columns.zeros, places[c, 1], falls[places[c, 0]])
 
 
 @bare_kernel

@@ -17,6 +17,8 @@ from logitlab.core.kernels.compiled import HELPER, helper, prefetch
 
 Stored = Any
 
+_NARROW = 8  # columns: so short a row fills no vector register, so loops go down the columns
+
 
 def as_stored(X: Matrix) -> Stored:
     """A view for kernels. It is read-only, so that mapped files need no second compilation."""
@@ -128,6 +130,13 @@ def _multiply_columns(rows: Stored, anchor: Array, start: int, vector: Array, ou
             out[i] += (column[i] - middle) * factor
 
 
+def _multiply_dense(rows: Stored, anchor: Array, start: int, vector: Array, out: Array) -> None:
+    if len(vector) < _NARROW:
+        _multiply_down(rows, anchor, start, vector, out)
+    else:
+        _multiply_along(rows, anchor, start, vector, out)
+
+
 def _accumulate_rows(rows: Stored, anchor: Array, start: int, factors: Array, out: Array) -> None:
     for i in range(len(factors)):
         fetch(rows, start + len(factors) + i)  # these rows are in cache; load the next strip
@@ -144,9 +153,19 @@ def _accumulate_columns(
         out[j] += total
 
 
+def _accumulate_dense(rows: Stored, anchor: Array, start: int, factors: Array, out: Array) -> None:
+    if len(out) < _NARROW:
+        _accumulate_down(rows, anchor, start, factors, out)
+    else:
+        _accumulate_along(rows, anchor, start, factors, out)
+
+
+_multiply_along, _multiply_down = helper(_multiply_rows), helper(_multiply_columns)
+_accumulate_along, _accumulate_down = helper(_accumulate_rows), helper(_accumulate_columns)
+
 # For the strip of rows from `start`: out += X·vector, and out += Xᵀ·factors.
-multiply = _by_layout(_multiply_rows, _multiply_columns, _multiply_rows)
-accumulate = _by_layout(_accumulate_rows, _accumulate_columns, _accumulate_rows)
+multiply = _by_layout(_multiply_dense, _multiply_columns, _multiply_rows)
+accumulate = _by_layout(_accumulate_dense, _accumulate_columns, _accumulate_rows)
 
 
 def _moments_rows(
@@ -175,5 +194,16 @@ def _moments_columns(
         out[2, j] += second
 
 
+def _moments_dense(
+    rows: Stored, zeros: Array, start: int, weights: Array, pivot: Array, out: Array
+) -> None:
+    if len(pivot) < _NARROW:
+        _moments_down(rows, zeros, start, weights, pivot, out)
+    else:
+        _moments_along(rows, zeros, start, weights, pivot, out)
+
+
+_moments_along, _moments_down = helper(_moments_rows), helper(_moments_columns)
+
 # out[k] += Σ weight·(x − pivot)^k for k = 0, 1, 2, over the stored values of a strip.
-add_moments = _by_layout(_moments_rows, _moments_columns, _moments_rows)
+add_moments = _by_layout(_moments_dense, _moments_columns, _moments_rows)

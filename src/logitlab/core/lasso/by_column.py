@@ -91,7 +91,7 @@ class _Search:
         pull = self.kinks[support] * np.sign(values)
 
         def slopes(own: Array, moved: Array) -> Array:
-            add_slopes(self.columns, places, moved, own)
+            add_slopes(self.columns, places, self.columns.weights * self._spread(moved), own)
             return own
 
         def moves_of(change: Array) -> Array:
@@ -115,11 +115,14 @@ class _Search:
         return step, moves
 
     def _value(self, step: Array, moves: Array) -> float:
-        vectors, signs = len(self.columns.weights), np.sign(self.start + step)
-        spread = moves[:vectors] - moves[vectors:].sum(axis=0)
+        spread, signs = self._spread(moves), np.sign(self.start + step)
         bowl = np.vdot(self.columns.weights * spread, spread) + self.ridge @ step**2
         turned = self.kinks @ (signs * self.start - np.abs(self.start))
         return float((self.gradient + self.kinks * signs) @ step + turned + bowl / 2)
+
+    def _spread(self, moves: Array) -> Array:
+        """A softmax sees only how far each score moves from their mean."""
+        return moves[:-1] - moves[-1] if len(moves) > 1 else moves
 
     def _no_moves(self) -> Array:
         vectors, count = self.columns.weights.shape

@@ -2,7 +2,7 @@
 
 Small problems take Newton's method. On large ones a Hessian costs many passes, so L-BFGS reuses
 one as its preconditioner: that of a sample of the rows, whose own optimum is also the start.
-Where no Hessian can be formed, its diagonal serves. A lasso takes proximal Newton steps, with a
+Where no Hessian can be formed, parts of it serve. A lasso takes proximal Newton steps, with a
 Hessian that BFGS keeps up along the path.
 """
 
@@ -28,6 +28,7 @@ from logitlab.core.solvers.newton import NEWTON, newton_steps
 from logitlab.core.solvers.proximal import proximal_newton
 
 _NEWTON_WORK = 2e6  # rows × coefficients² up to which a Hessian costs no more than the bookkeeping
+_DEAR = 30  # passes that a Hessian costs, from which a ridge is first tried without one
 _SAMPLED_ROUNDS = 4  # if the sample's Hessian has not led to the optimum by then, use all rows
 
 
@@ -40,7 +41,23 @@ def auto(run: Run) -> Iterator[Point]:
     if is_cheap or problem.blocks.count * problem.size**2 < _NEWTON_WORK:
         run.smooth.may_sample = False
         return chain([point := run.start()], leaping_newton(run, point))
-    return _with_formed_hessian(run) if problem.can_be_factored else _with_diagonal(run)
+    if not problem.can_be_factored:
+        return _with_implicit_hessian(run)
+    is_alone = bool(problem.penalty) and not problem.shared_pass and not run.smooth.subsample
+    if is_alone and problem.hessian_cost > _DEAR and problem.whitening.whitener is None:
+        return _implicit_at_first(run)
+    return _with_formed_hessian(run)
+
+
+def _implicit_at_first(run: Run) -> Iterator[Point]:
+    """Form no Hessian until doing without has cost as much as the few that it would take."""
+    run.smooth.set_forming(False)
+    for point in _with_implicit_hessian(run):
+        yield point
+        if run.problem.passes > 4 * run.problem.hessian_cost:
+            break
+    run.smooth.set_forming(True)
+    yield from _preconditioned(run, point)
 
 
 def _with_formed_hessian(run: Run) -> Iterator[Point]:
@@ -50,6 +67,12 @@ def _with_formed_hessian(run: Run) -> Iterator[Point]:
     if not np.isfinite(point.value):  # the sample's optimum is outside some other row's range
         point = problem.at(problem.start())
     yield point
+    yield from _preconditioned(run, point)
+
+
+def _preconditioned(run: Run, point: Point) -> Iterator[Point]:
+    """The points after `point`, by L-BFGS on a formed Hessian that is renewed when it is stale."""
+    problem, stopping = run.problem, run.smooth
     way = deque[Array](maxlen=5)
     for rounds in count():
         stopping.may_sample &= rounds < _SAMPLED_ROUNDS
@@ -68,17 +91,20 @@ def _with_formed_hessian(run: Run) -> Iterator[Point]:
                 break
 
 
-def _with_diagonal(run: Run) -> Iterator[Point]:
+def _with_implicit_hessian(run: Run) -> Iterator[Point]:
     """L-BFGS wastes no pass, but where it is slow, conjugate gradients' longer memory wins."""
-    for point in _on_diagonals(run, (5, 45)):
+    for point in _in_stages(run, (5, 12, 80) if len(run.problem.moving) > 1 else (5, 45)):
         yield point
     yield from newton_steps(run, point)
 
 
-def _on_diagonals(run: Run, stages: tuple[int, ...]) -> Iterator[Point]:
-    """The start, and so many steps of L-BFGS with each new diagonal."""
+def _in_stages(run: Run, stages: tuple[int, ...]) -> Iterator[Point]:
+    """The start, and so many steps of L-BFGS with each new preconditioner."""
     yield (point := run.start())
-    for steps in stages:
+    for stage, steps in enumerate(stages):
+        # A neighbour's serves at first. A dense one would not repay its cost so far from the end.
+        if stage or (run.problem.blocks.sparse and not run.smooth.guide):
+            run.smooth.renew_guide(point.theta)
         points = quasi_newton(run.problem, point, run.smooth.at(point.theta).precondition)
         for point in islice(points, steps):
             yield point
@@ -135,7 +161,7 @@ AUTO = replace(
 )
 # For predictions, where there is no optimum to reach and no Hessian to show the way.
 ROUGH = Solver(
-    lambda run: _on_diagonals(run, (5, 45, 150)),
+    lambda run: _in_stages(run, (5, 45, 150)),
     max_iter=200,
     tol=0.01,
     has_arrived=lambda run, point, tol: run.smooth.rough_distance(point) <= tol,

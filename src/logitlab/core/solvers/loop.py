@@ -7,6 +7,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.problem import Point, Problem
+from logitlab.core.progress import report
 from logitlab.core.solvers.base import Options, Rule, Run, Solver, stopping_rule
 from logitlab.core.solvers.recorder import Mark
 from logitlab.core.solvers.start import chosen_start
@@ -54,6 +55,7 @@ def minimise(
             updates = iteration if run.updates is None else run.updates
             recorder.note(Mark(point, iteration, updates, meter.reading))
             idle = progress.note(point)
+            report("iteration {:,}, objective {:.8g}", iteration, point.value)
             if not math.isfinite(point.value):  # the start is outside the loss's range
                 reason = "diverged"
             elif tol and solver.has_arrived(run, point, tol):

@@ -14,6 +14,7 @@ from logitlab.arrays import Array
 from logitlab.core.curvature import Curvature
 from logitlab.core.hessian import Factored, Hessian, Implicit, factored
 from logitlab.core.meter import Meter
+from logitlab.core.preconditioner import Solve, by_vector
 from logitlab.core.problem import Point, Problem
 from logitlab.core.subsample import Subsample, subsample_of
 
@@ -37,8 +38,11 @@ class StoppingRule:
         """`neighbour` is the rule of the same problem under another penalty."""
         self.problem, self.may_sample = problem, problem.is_sum_over_rows
         self.meter = Meter(problem)
+        self.may_form = problem.can_be_factored
         self.hessian: Hessian | None = None
         self.proved_finite = False
+        # What a solver has built to precondition a Hessian that is too large to form.
+        self.guide: Solve | None = neighbour.guide if neighbour else None
         self._theta = b""  # at which that Hessian was measured
         self._correction = 1.0 if problem.can_be_factored else 3.0  # true over rough distance
         self._is_recent = False  # measured after the start, with a penalty to keep it steady
@@ -60,6 +64,14 @@ class StoppingRule:
             self._theta = theta.tobytes()
         self.meter.charge("hessian")
         return self.hessian
+
+    def set_forming(self, may_form: bool) -> None:
+        """Whether the Hessian is to be formed from now on."""
+        self.may_form, self._correction = may_form, 1.0 if may_form else 3.0
+        self.hessian = self.inherited = None
+
+    def renew_guide(self, theta: Array) -> None:
+        self.guide, self._theta = by_vector(Curvature(self.problem, theta)), b""
 
     def rough_distance(self, point: Point) -> float:
         step = (self.hessian or self.inherited or self.at(point.theta)).precondition(point.gradient)
@@ -94,13 +106,14 @@ class StoppingRule:
     def _fresh(self, theta: Array) -> Hessian:
         """Conjugate gradients are exact with any preconditioner, so a recent one will do."""
         if isinstance(self.hessian, Implicit) and self._is_recent:
-            return Implicit(Curvature(self.problem, theta), self.hessian.scaling)
+            return Implicit(Curvature(self.problem, theta), self.hessian.scaling, self.guide)
         return self.at(theta)
 
     def _measure(self, theta: Array) -> Hessian:
         problem = self.problem
-        if not problem.can_be_factored:
-            return Implicit(Curvature(problem, theta))
+        if not self.may_form:
+            curvature = Curvature(problem, theta)
+            return Implicit(curvature, curvature.diagonal(), self.guide)
         if self.may_sample and (sample := self.subsample):
             matrix = Curvature(sample.problem, theta).matrix(np.float32)
             sampled = Factored(problem, matrix, sample.slack)

@@ -4,21 +4,24 @@ It can have several peaks, so it is measured at many places at once. A place is 
 coefficients in the scaled columns; heights are penalised log-likelihoods.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
-from logitlab.arrays import Array
+from logitlab.arrays import Array, dense
 from logitlab.core.blocks import Block, add_each
 from logitlab.core.problem import Point, Problem
 from logitlab.core.whitening import STRIP_VALUES, Whitening, triangle_of
+from logitlab.kinds.firth.strips import SparseStrip, Strip
 
 _VALUES_AT_ONCE = 200_000
 _ROUNDING = 2e-14  # of a scaled cross-product, at most
-_FARTHEST = 600.0  # a score beyond which a row's variance would underflow
+_MOST_STORED = 15  # values in a usual row, for its outer product to be kept
+_MANY = 40  # coefficients, from which each place gets its own call to LAPACK
 
 
 class Survey(NamedTuple):
@@ -27,42 +30,6 @@ class Survey(NamedTuple):
     heights: Array
     slopes: Array
     roots: Array  # F with F·Fᵀ = the inverse information
-
-
-class Strip(NamedTuple):
-    Z: Array
-    y: Array
-    weights: Array
-    offset: Array
-
-    @property
-    def signed(self) -> Array:
-        """Rows whose scores are positive where they favour their own labels."""
-        return self.Z * (2 * self.y - 1)[:, None]
-
-    @property
-    def signed_offset(self) -> Array:
-        return self.offset * (2 * self.y - 1)
-
-    def scores(self, places: Array) -> Array:
-        return places @ self.Z.T + self.offset
-
-    def likelihood(self, scores: Array) -> tuple[Array, Array]:
-        """The log-likelihood of each row of scores, and the information in each score."""
-        size = np.abs(scores)
-        odds = np.exp(-np.minimum(size, _FARTHEST))
-        losses = np.log1p(odds) + size * np.where(scores > 0, 1 - self.y, self.y)
-        return -losses @ self.weights, self.weights * odds / (1 + odds) ** 2
-
-    def slopes(self, scores: Array, variances: Array) -> Array:
-        """Firth's score: each row gains half its leverage of either label."""
-        odds = np.exp(-np.minimum(np.abs(scores), _FARTHEST))
-        unlikely = odds / (1 + odds)
-        leverages = variances * unlikely * (1 - unlikely)  # for each unit of weight
-        outwards = (
-            unlikely - np.where(scores > 0, 1 - self.y, self.y) + leverages * (unlikely - 0.5)
-        )
-        return np.where(scores > 0, outwards, -outwards) * self.weights @ self.Z
 
 
 @dataclass(eq=False)
@@ -83,29 +50,29 @@ class FirthProblem(Problem):
     def survey(self, places: Array) -> Survey:
         def first_pass(block: Block) -> tuple[Array, Array]:
             likelihoods, grams = np.zeros(len(places)), np.zeros(places.shape + places.shape[1:])
-            for rows in self.rows_of(block):
+            for rows in self._quickest_rows(block):
                 likelihood, information = rows.likelihood(rows.scores(places))
-                weighted = np.sqrt(information)[:, None] * rows.Z.T
                 likelihoods += likelihood
-                grams += weighted @ weighted.mT
+                grams += rows.grams(information)
             return likelihoods, grams
 
         def second_pass(block: Block) -> Array:
             slopes = np.zeros_like(places)
-            for rows in self.rows_of(block):
-                whitened = roots.mT @ rows.Z.T
-                variances = np.einsum("kji,kji->ki", whitened, whitened)
-                slopes += rows.slopes(rows.scores(places), self.strength * variances)
+            # Sparse rows go through the inverse itself, which has half the digits of its root.
+            for rows in (self._quickest_rows if (shares > 1e-3).all() else self.rows_of)(block):
+                slopes += rows.slopes(rows.scores(places), self.strength * rows.variances(roots))
             return slopes
 
         self.passes += len(places)
         likelihoods, grams = self.blocks.total(first_pass, add_each)
         uppers = self._triangles(places, grams)
-        roots = np.linalg.inv(uppers)
-        pivots = np.abs(uppers.diagonal(0, 1, 2))
+        is_small = self.size < _MANY
+        roots = np.linalg.inv(uppers) if is_small else np.array([dtrtri(x)[0] for x in uppers])
+        pivots, lengths = np.abs(uppers.diagonal(0, 1, 2)), np.linalg.norm(uppers, axis=1)
+        shares = pivots / lengths
         penalties = np.log(pivots / np.sqrt(self.design.n)).sum(axis=1)
         # A determinant that is lost to underflow or to rounding would show a false plateau.
-        is_known = (pivots > 1e-100 + 1e-15 * np.linalg.norm(uppers, axis=1)).all(axis=1)
+        is_known = (pivots > 1e-100 + 1e-15 * lengths).all(axis=1)
         heights = np.where(is_known, likelihoods + self.strength * penalties, -np.inf)
         return Survey(heights, self.blocks.total(second_pass), roots)
 
@@ -114,6 +81,20 @@ class FirthProblem(Problem):
         for strip in self.scaled.strips(block, np.ones(len(y))):
             some, first = slice(first, first + len(strip)), first + len(strip)
             yield Strip(strip, y[some], weights[some], offset[some])
+
+    def _quickest_rows(self, block: Block) -> Iterable[Strip]:
+        def whole() -> list[Strip]:
+            Z = self.scaled.rows(block, np.ones(len(block.y)))
+            return [SparseStrip.of(Strip(Z, block.y, block.weights, block.offset))]
+
+        if not self._is_sparse:
+            return self.rows_of(block)
+        return self.design.shared(("Firth", block, self.whitening.columns.tobytes()), whole)
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        few = dense(self.blocks.peek(50)) != self.design.anchor
+        return self.size >= _MANY and few.sum(axis=1).mean() < min(self.size / 10, _MOST_STORED)
 
     def place_of(self, theta: Array) -> Array:
         return (theta / self.whitening.unit)[:, self.whitening.used]

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from logitlab.arrays import Array
+from logitlab.core.progress import report
+from logitlab.core.threads import in_threads
 from logitlab.kinds.firth.climb import Peak, climb, rounding
 from logitlab.kinds.firth.peaks import Search, climb_from, explore, peaks_around, rows_to_try
 from logitlab.kinds.firth.problem import FirthProblem
@@ -33,8 +35,12 @@ class Profile:
     def inference(self, terms: Array) -> Array:
         """By term: the likelihood-ratio p-value and the interval's ends, or NaN if not found."""
         at_once = max(self.problem.places_at_once // 2, 1)
-        groups = (terms[first : first + at_once] for first in range(0, len(terms), at_once))
-        return np.vstack([self._of_group(group) for group in groups]).T
+        groups = [terms[first : first + at_once] for first in range(0, len(terms), at_once)]
+        found: list[Array] = []
+        for group in in_threads(self._of_group, groups):
+            found.extend(group)
+            report("interval {} of {}", len(found), len(terms))
+        return np.array(found).T
 
     def _of_group(self, terms: Array) -> Array:
         """An interval runs from the least to the greatest accepted value, across any gaps."""

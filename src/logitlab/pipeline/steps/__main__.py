@@ -1,6 +1,7 @@
 """Run one job: python -m logitlab.pipeline.steps STEP --NAME PATH... --log PATH <<< JSON."""
 
 import atexit
+import gc
 import json
 import os
 import signal
@@ -24,6 +25,7 @@ def main(step: str, words: list[str], arguments: dict[str, Any]) -> int:
     files = _by_flag(words)
     (log,) = files.pop("log")
     if not (child := os.fork()):
+        gc.set_threshold(50_000)  # imports make many objects and no garbage
         _leave(run_step(step, log, files, arguments))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the child too
     signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))

@@ -12,13 +12,17 @@ def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
     follow_up("check", dataset, list(map(Entry.open, fits)), _check, Check, cache, checks)
 
 
-def _check(fit: ListedFit) -> Check:
+def _check(fits: list[ListedFit]) -> list[Check]:
     # statsmodels and numba load only if there is work.
-    from logitlab.models.checking import check
+    from logitlab.models.checking import check, foresee
     from logitlab.pipeline.prepared import prepared
 
-    record = fit.open()
-    rows = prepared(fit.split, record.settings)
-    asked = rows.split.test or rows.split.train
-    model = model_of(record, rows.split)
-    return check(model, rows.training, record.outcomes, asked.X, record.companions)
+    records = [fit.open() for fit in fits]
+    rows = prepared(fits[0].split, records[0].settings)
+    asked, training = rows.split.test or rows.split.train, rows.training
+    models = [model_of(record, rows.split) for record in records]
+    foresee(models, training, records[0].outcomes)
+    return [
+        check(model, training, record.outcomes, asked.X, record.companions)
+        for model, record in zip(models, records, strict=True)
+    ]

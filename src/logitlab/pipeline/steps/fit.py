@@ -156,6 +156,7 @@ def _kept(
         job.folder,
         folder / key,
         key,
+        job.key,
         job.selection and replace(job.selection, path=fit.path),
         about.is_final,
         {} if is_chosen else point.rungs,

@@ -13,8 +13,8 @@ from logitlab.pipeline.prepared import Prepared, prepared
 from logitlab.pipeline.workspace import Outline
 from logitlab.records.entry import Entry, ListedFit
 from logitlab.records.model import model_of
-from logitlab.scoring.evaluate import evaluate
-from logitlab.scoring.scores import Scores, ScoresByPart
+from logitlab.scoring.evaluate import evaluate, scores_together
+from logitlab.scoring.scores import ScoresByPart
 
 
 def run(
@@ -43,17 +43,17 @@ def _opened(fit: ListedFit) -> tuple[Model, Prepared]:
     return model_of(record, rows.split), rows
 
 
-def _score(fit: ListedFit) -> ScoresByPart:
-    model, rows = _opened(fit)
-
-    def of_part(name: str) -> Scores:
-        blocks, is_main = rows.parts[name], name == [*rows.parts][-1]
-        is_survey, has_clusters = rows.split.weight_type == "sampling", bool(rows.split.cluster)
-        return evaluate(
-            model, rows.classes, blocks, rows.baseline, is_main, is_survey, has_clusters
-        )
-
-    return {name: of_part(name) for name in rows.parts}
+def _score(fits: list[ListedFit]) -> list[ScoresByPart]:
+    models, (rows, *_) = zip(*map(_opened, fits), strict=True)
+    kind_of_rows = rows.split.weight_type == "sampling", bool(rows.split.cluster)
+    found: list[ScoresByPart] = [{} for _ in fits]
+    for name, blocks in rows.parts.items():
+        is_main, known = name == [*rows.parts][-1], scores_together(models, blocks)
+        for own, model, scores in zip(found, models, known, strict=True):
+            own[name] = evaluate(
+                model, rows.classes, blocks, rows.baseline, is_main, *kind_of_rows, scores
+            )
+    return found
 
 
 def _write_predictions(path: Path, fits: list[ListedFit]) -> None:

@@ -1,0 +1,54 @@
+"""A line on standard error for work that takes more than a few seconds. It goes when that ends."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+from time import perf_counter
+from typing import Any
+
+_PATIENCE = 3.0  # seconds
+
+
+class _Line:
+    def __init__(self, label: str | None) -> None:
+        self.label, self.began, self.lock = label, perf_counter(), Lock()
+        self.bar: Any = None
+
+    def show(self, status: str) -> None:
+        from tqdm import tqdm
+
+        with self.lock:
+            if self.bar is None:
+                form = "{desc}: {postfix[0]}, {postfix[1]:.0f} s"
+                self.bar = tqdm(
+                    desc=self.label,
+                    bar_format=form,
+                    postfix=[status, _PATIENCE],
+                    leave=False,
+                    mininterval=1,
+                    miniters=1,
+                )
+            self.bar.postfix[:] = status, perf_counter() - self.began
+            self.bar.update()
+
+
+_open: list[_Line] = []
+
+
+@contextmanager
+def watched(label: str | None) -> Iterator[None]:
+    """Work within other watched work reports to that one's line, which needs a label."""
+    _open.append(line := _Line(label))
+    try:
+        yield
+    finally:
+        _open.remove(line)
+        if line.bar is not None:
+            line.bar.close()
+
+
+def report(status: str, *values: float) -> None:
+    """`status` is a format, which is filled in only if it is shown."""
+    for line in _open[:1]:
+        if line.label and perf_counter() - line.began > _PATIENCE:
+            line.show(status.format(*values))

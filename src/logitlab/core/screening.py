@@ -1,0 +1,96 @@
+"""A lasso path on a wide table, solved on the few columns that may enter.
+
+A stretch of the path is solved on a copy of those. One product then tests all other columns at all
+its points, and a point at which one of them presses to enter is solved again.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from logitlab.arrays import Array
+from logitlab.core.blocks import Block, LocalBlocks
+from logitlab.core.kernels.coordinates import TIE
+from logitlab.core.problem import Problem
+from logitlab.core.result import Estimate
+
+# Solves problems that have only the columns of a mask, from a start for the first.
+InTurn = Callable[[list[Problem], Array, Array], list[Estimate]]
+
+_WIDE = 4_000  # columns, and at least four for each row
+_STRETCH = 10  # points
+_CANDIDATES = 400  # columns that are taken in at once, besides those that are not zero
+
+
+def is_worth_screening(problems: list[Problem]) -> bool:
+    first, blocks = problems[0], problems[0].blocks
+    is_dense = isinstance(blocks, LocalBlocks) and not blocks.sparse
+    is_wide = blocks.width >= max(_WIDE, 4 * blocks.count)
+    are_alike = (x.penalty.is_sparse and np.array_equal(x.free, first.free) for x in problems)
+    return is_dense and is_wide and len(first.moving) == 1 and all(are_alike)
+
+
+def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
+    """They differ only in the strength of their lasso, and have finite optima."""
+    first, found = problems[0], dict[int, Estimate]()
+    theta = first.start()
+    pressure = _pressures(first, first.mean_loss(theta)[1])[0]
+    # The first point may lie far from the start, so it goes alone.
+    for begin, end in pairwise([0, *range(1, len(problems), _STRETCH), len(problems)]):
+        pending, kept = list(range(begin, end)), (theta[0] != 0) | first.unpenalised
+        start, kept[0] = theta, True
+        while pending:
+            kept[_hardest(pressure * ~kept)] = True
+            narrow = first.only(kept)
+            estimates = solve(
+                [narrow.under(problems[k].penalty.strength) for k in pending], kept, start[:, kept]
+            )
+            gradients = _gradients(first, estimates)
+            pressures = np.vstack(
+                [_pressures(problems[k], x) for k, x in zip(pending, gradients, strict=True)]
+            )
+            for k, estimate in zip(pending, estimates, strict=True):
+                found[k] = _widened(estimate, problems[k], kept)
+            is_wrong = (pressures * ~kept > TIE).any(axis=1)
+            pending = [k for k, is_so in zip(pending, is_wrong, strict=True) if is_so]
+            pressure = pressures[is_wrong].max(axis=0) if pending else pressures[-1]
+            start = found[pending[0] if pending else end - 1].solution.theta
+        theta = start
+    return [found[k] for k in range(len(problems))]
+
+
+def _pressures(problem: Problem, gradient: Array) -> Array:
+    """Each slope of the loss over that of the lasso's kink."""
+    lasso = problem.penalty.lasso
+    return np.abs(gradient) * problem.free / np.where(lasso > 0, lasso, np.inf)
+
+
+def _hardest(pressure: Array) -> Array:
+    places = np.argpartition(-pressure, _CANDIDATES)[:_CANDIDATES]
+    return places[pressure[places] > 0]
+
+
+def _gradients(problem: Problem, narrow: list[Estimate]) -> Array:
+    """Of the mean loss in all the columns, at each optimum of fewer."""
+    part, thetas = narrow[0].problem, np.vstack([x.solution.theta for x in narrow])
+    assert isinstance(part.blocks, LocalBlocks) and isinstance(problem.blocks, LocalBlocks)
+    rows, derivatives = Block(part.blocks.rows), problem.family.derivatives
+    slopes = np.vstack([derivatives(x[None], rows.y)[0] for x in part.scores(rows, thetas)])
+    slopes *= rows.weights / problem.design.n
+    totals = slopes.sum(axis=1, keepdims=True)
+    return np.hstack([totals, slopes @ problem.blocks.rows.X - totals * problem.design.anchor])
+
+
+def _widened(estimate: Estimate, problem: Problem, kept: Array) -> Estimate:
+    def wide(narrow: Array) -> Array:
+        whole = np.zeros(problem.free.shape)
+        whole[:, kept] = narrow
+        return whole
+
+    solution = estimate.solution
+    last = solution.last._replace(theta=wide(solution.last.theta))
+    trace = replace(solution.trace, path=[])
+    solution = replace(solution, theta=wide(solution.theta), trace=trace, last=last)
+    return Estimate(problem, solution, estimate.existence)

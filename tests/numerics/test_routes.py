@@ -1,0 +1,106 @@
+"""The quick routes for large tables end where the plain ones do."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import logitlab
+from logitlab.core import progress, screening
+from logitlab.kinds.firth import problem as firth
+from logitlab.models.checking import foresee
+from logitlab.scoring.evaluate import scores_together
+
+
+def labels(scores, rng):
+    return 1 * (rng.logistic(size=len(scores)) < scores)
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"l1_ratio": 0.5, "unpenalised": ["x7"]}, {"kind": "linear", "intercept": False}]
+)
+def test_screening_drops_no_column_that_enters(keys, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(110, 5_000)) + rng.normal(size=(110, 1)) + 3
+    y, weights = labels(X[:, :5].sum(axis=1) - 15, rng), rng.integers(1, 4, 110)
+    keys = keys | {"l1": np.geomspace(0.3, 0.01, 24), "weights": weights}
+    monkeypatch.setattr(screening, "_CANDIDATES", 15)  # so that many points are solved again
+    fits = logitlab.path(X, y, **keys)
+    for fit in fits[3::10]:
+        alone = logitlab.fit(X, y, **keys | {"l1": fit.settings.l1})
+        assert fit.verify().verdict == "verified"
+        np.testing.assert_allclose(fit.coef, alone.coef, atol=1e-5)
+
+
+@pytest.mark.parametrize("keys", [{}, {"intercept": False}, {"kind": "softmax"}])
+def test_nested_factors_take_few_passes(keys):
+    rng, n = np.random.default_rng(0), 20_000
+    inner = rng.integers(3_000, size=n)
+    codes = np.column_stack([inner + 40, inner % 20, 20 + rng.integers(20, size=n)])
+    X = sparse.csr_array((np.ones(3 * n), codes.ravel(), np.arange(0, 3 * n + 1, 3)))
+    y = labels(X @ rng.normal(size=X.shape[1]) / 2, rng) + ("kind" in keys) * (inner % 2)
+    fit = logitlab.fit(X, y, l2=1e-4, standardize=False, **keys)
+    assert fit.verify().verdict == "verified"
+    assert fit.trace.passes[-1] < (60 if "kind" in keys else 25)
+
+
+def test_a_wide_dense_softmax_is_guided_by_each_class():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1_500, 260)).cumsum(axis=1) / 10
+    y = (X[:, ::26] + rng.gumbel(size=(1_500, 10))).argmax(axis=1)
+    fit = logitlab.fit(X, y, kind="softmax", l2=1e-3, standardize=False)
+    assert fit.verify().verdict == "verified" and fit.trace.passes[-1] < 80
+
+
+@pytest.mark.parametrize("l2", [0.1, 1e-5])
+def test_a_dear_hessian_is_formed_only_if_needed(l2):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, 760)) + 2 * rng.normal(size=(900, 20)) @ rng.normal(size=(20, 760))
+    fit = logitlab.fit(X, labels(X[:, 0] / 9, rng), l2=l2)
+    assert fit.verify().verdict == "verified"
+
+
+def test_firth_on_sparse_rows_is_firth_on_dense_ones(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"g": rng.integers(42, size=500).astype(str), "x": rng.normal(size=500)})
+    X["g"], y = "g" + X["g"], labels(X["x"].to_numpy() - 2, rng)
+    quick = logitlab.fit(X, y, kind="firth")
+    assert quick.estimates[0].problem._is_sparse and quick.verify().verdict == "verified"
+    found = quick.table.select_dtypes("number")
+    monkeypatch.setattr(firth, "_MANY", 100)
+    plain = logitlab.fit(X, y, kind="firth").table.select_dtypes("number")
+    np.testing.assert_allclose(found, plain, rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize("keys", [{}, {"kind": "linear"}, {"kind": "softmax"}])
+def test_a_path_is_scored_and_checked_as_its_points_alone(keys):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 4))
+    y = labels(X[:, 0], rng) + bool(keys) * labels(X[:, 1], rng)
+    fits = logitlab.path(X, y, l2=[0.3, 0.1, 0.03], **keys)
+    models, training, alone = [x.model for x in fits], fits[0].training, [x.verify() for x in fits]
+    for model, scores in zip(models, scores_together(models, training.blocks), strict=True):
+        np.testing.assert_array_equal(scores, model.scores(X))
+    models[1].parameters.theta[0, 1] += 0.1
+    foresee(models, training, fits[0].outcomes)
+    together = [fit.verify() for fit in fits]
+    assert [x.verdict for x in together] == ["verified", "mismatch", "verified"]
+    assert together[2].distance == pytest.approx(alone[2].distance, abs=1e-9)
+
+
+def test_only_a_long_fit_shows_progress(monkeypatch, capsys):
+    X, y = [[0.0], [1], [2], [3]], [0, 1, 0, 1]
+    logitlab.fit(X, y)
+    assert not capsys.readouterr().err
+    monkeypatch.setattr(progress, "_PATIENCE", 0)
+    logitlab.fit(X, y)
+    assert "fitting: iteration 0, objective 0.693" in capsys.readouterr().err
+
+
+def test_steps_that_only_read_records_do_not_load_numba():
+    steps = ", ".join(f"logitlab.pipeline.steps.{x}" for x in ("provenance", "tables", "verdict"))
+    code = f"import sys, {steps}; print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
