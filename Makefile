@@ -57,4 +57,6 @@ $(READY): requirements.txt pyproject.toml
 .venv/.peers: $(READY)
 	for peer in glum liblinear-official scikit-learn-intelex snapml; do \
 		$(BIN)/pip install -q -c requirements.txt $$peer || true; done
+	$(PYTHON) -m venv .venv/adelie # it needs NumPy 1
+	.venv/adelie/bin/pip install -q adelie || rm -r .venv/adelie
 	touch $@

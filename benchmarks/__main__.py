@@ -3,17 +3,19 @@
 import math
 import statistics
 import sys
+import warnings
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from benchmarks.fits import against_peers
+from benchmarks.frames import FRAMES
 from benchmarks.others import OTHERS
 from benchmarks.paths import PATHS
 from benchmarks.problems import PROBLEMS
 
 FOLDER = Path("results/benchmark")
-TIMED_APART = PATHS | OTHERS
+TIMED_APART = FRAMES | PATHS | OTHERS
 
 
 def measure(name):
@@ -71,6 +73,7 @@ def plot(results):
 
 def main(words):
     results = []
+    warnings.simplefilter("ignore")
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name in [*PROBLEMS, *TIMED_APART]:
         if (not words or any(word in name for word in words)) and (result := measure(name)):

@@ -89,7 +89,7 @@ def sweep(name):
         csv.write_csv(pa.table(table), f"{folder}/data.csv")
         config = {"datasets": {"d": {"source": "data.csv"}}, "models": {"ridge": {"l2": SWEEP}}}
         Path(folder, "config.yaml").write_text(yaml.safe_dump(config))
-        ours = best_time(workflow(folder, "tables", "--forceall"))
+        ours = best_time(workflow(folder, "tables", "--forceall"), runs=2)
         summary = Path(folder, "results/default/summary.txt").read_text()
         theirs = best_time(command(folder, "-c", SWEEP_SCRIPT))
     verdict = "verified" if "Verdicts: 200 verified" in summary else "not all verified"
@@ -98,7 +98,7 @@ def sweep(name):
 
 def default_experiment(name):
     with tempfile.TemporaryDirectory() as folder:
-        return Result(name, best_time(workflow(folder, "--forceall")), "", np.nan)
+        return Result(name, best_time(workflow(folder, "--forceall"), runs=1), "", np.nan)
 
 
 def idle_rerun(name):
@@ -106,9 +106,9 @@ def idle_rerun(name):
         workflow(folder)()
         Path(empty, "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
         theirs = best_time(
-            workflow(empty, "--scheduler", "greedy", snakefile="Snakefile"), budget=6
+            workflow(empty, "--scheduler", "greedy", snakefile="Snakefile"), budget=3
         )
-        return Result(name, best_time(workflow(folder), budget=6), "an empty Snakefile", theirs)
+        return Result(name, best_time(workflow(folder), budget=3), "an empty Snakefile", theirs)
 
 
 def on_spark(name):
@@ -138,6 +138,6 @@ OTHERS = {
     "workflow: 200-point sweep, 200,000 x 50 CSV": sweep,
     "workflow: rerun with nothing to do": idle_rerun,
     "workflow: the default experiment": default_experiment,
-    "Spark, 5,000,000 x 30, rows prepared": on_spark,
+    "Spark, 5,000,000 x 30, from Parquet": on_spark,
     "first call: compiling": first_call,
 }

@@ -113,6 +113,8 @@ def statsmodels(problem, tol, threads):
 
 ALL, LABELS = ("logistic", "softmax", "poisson"), ("logistic", "softmax")
 
+FAR_BEHIND_IF_LARGE = ("liblinear", "sag", "saga", "dual", "statsmodels")  # and dense
+
 # Likely winners first, so that slower peers can be given up early.
 PEERS = {
     "oneDAL lbfgs": (onedal, LABELS),
@@ -136,6 +138,8 @@ def peers_for(problem):
     names = [name for name in problem.only or PEERS if kind in PEERS[name][1]]
     if not isinstance(problem.X, np.ndarray):
         names.sort(key=lambda name: not name.startswith("Snap"))
+    elif problem.X.size > 1e6:
+        names = [name for name in names if not name.endswith(FAR_BEHIND_IF_LARGE)]
     if problem.X.shape[1] > 10_000:  # their Hessian would not fit in memory
         names = [name for name in names if not name.endswith(("cholesky", "glum", "statsmodels"))]
     fits = {name: PEERS[name][0] for name in names}

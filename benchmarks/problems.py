@@ -2,6 +2,7 @@
 
 import gzip
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -109,9 +110,14 @@ def wide_sparse():
     return logistic(X, l2=1 / n, intercept=False)  # liblinear would penalise an intercept
 
 
+@cache
+def flights_table():
+    return pd.read_csv(FLIGHTS).dropna(subset=["arr_delay"])
+
+
 def flights(one_hot):
     """Late arrival. Peers get standardised amounts, without which most would not converge."""
-    table = pd.read_csv(FLIGHTS).dropna(subset=["arr_delay"])
+    table = flights_table()
     amounts = table[["dep_delay", "distance", "hour"]]
     amounts = ((amounts - amounts.mean()) / amounts.std()).to_numpy()
     levels = table[["month", "carrier", "origin", *(["dest", "tailnum"] * one_hot)]].astype(str)
@@ -163,5 +169,6 @@ PROBLEMS = {
     "lbfgs 500,000 x 50": lambda: logistic(
         columns(500_000, 50, 0.5), solver="lbfgs", only=("scikit-learn lbfgs",)
     ),
+    "few columns, 250,000 x 3": lambda: logistic(columns(250_000, 3, 0.5)),
     "small 1,000 x 10": lambda: logistic(columns(1_000, 10, 0.5)),
 }

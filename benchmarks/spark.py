@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,7 +11,7 @@ from pyspark.ml.classification import LogisticRegression
 from pyspark.ml.feature import VectorAssembler
 
 from benchmarks.problems import columns, logistic
-from benchmarks.timing import GAP, TOLERANCES, Result, best_time, timed
+from benchmarks.timing import GAP, TOLERANCES, Result, timed
 from logitlab.config.dataset import Dataset
 from logitlab.config.settings import Settings
 from logitlab.models.fitting import fit_path
@@ -21,7 +22,7 @@ from logitlab.spark.split import write_splits
 
 
 def against_pyspark_ml(name):
-    """Each side first puts the rows in its own form: ours in shards, theirs cached as vectors."""
+    """Each side's time includes putting the rows in its own form: shards, or cached vectors."""
     os.environ["PYSPARK_SUBMIT_ARGS"] = "--driver-memory 8g pyspark-shell"
     problem = logistic(columns(5_000_000, 30, 0.5))
     table = pa.table({f"x{j}": column for j, column in enumerate(problem.X.T)} | {"y": problem.y})
@@ -30,6 +31,8 @@ def against_pyspark_ml(name):
         pq.write_to_dataset(table, source, max_rows_per_file=625_000, row_group_size=125_000)
         spec = Dataset(source=str(source), engine="spark", split={"test": 0})
         spark = session(spec.master)
+
+        spark.range(2).count()  # the first job's start-up is neither side's
 
         def prepare_ours():
             write_shards(spec, source, shards)
@@ -40,22 +43,21 @@ def against_pyspark_ml(name):
             settings = Settings(solver="newton")
             return fit_path(prepared(splits / "0", settings).training, [settings], 0)[0]
 
-        preparing, fit = timed(prepare_ours)[0], ours()
-        seconds, optimum = best_time(ours), problem.objective(fit.coef, fit.intercept)
+        preparing, (seconds, fit) = timed(prepare_ours)[0], timed(ours)
+        optimum = problem.objective(fit.coef, fit.intercept)
 
         assembler = VectorAssembler(inputCols=table.column_names[:-1], outputCol="features")
         vectors = (
             assembler.transform(spark.read.parquet(str(source))).select("features", "y").cache()
         )
         cached = timed(vectors.count)[0]
-        for tol in TOLERANCES[4::2]:
+        for tol in TOLERANCES[6::2]:
             peer = LogisticRegression(labelCol="y", tol=tol, maxIter=1_000)
-            model = peer.fit(vectors)
+            theirs, model = timed(partial(peer.fit, vectors))
             if (
                 problem.objective(model.coefficients.toArray(), model.intercept) / optimum - 1
                 <= GAP
             ):
                 break
-        theirs = best_time(lambda: peer.fit(vectors))
         print(f"    preparing the rows: ours {preparing:.1f} s, pyspark.ml {cached:.1f} s")
-    return Result(name, seconds, "pyspark.ml", theirs, verdict=fit.stop_reason)
+    return Result(name, preparing + seconds, "pyspark.ml", cached + theirs, verdict=fit.stop_reason)

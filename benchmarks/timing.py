@@ -35,10 +35,12 @@ def timed(call):
     return perf_counter() - began, result
 
 
-def best_time(call, budget=1.5):
-    """The least of at least three runs, and of more while they fit the budget."""
+def best_time(call, budget=1.0, runs=3):
+    """The least of so many runs, and of more while they fit the budget. A long one is enough."""
     times = [timed(call)[0]]
-    while len(times) < (3 if times[0] < 10 else 1) or (sum(times) < budget and len(times) < 300):
+    while len(times) < (runs if times[0] < 15 / runs else 1) or (
+        sum(times) < budget and len(times) < 300
+    ):
         times.append(timed(call)[0])
     return min(times)
 
@@ -85,6 +87,7 @@ def _search(pipe, fit, problem, optimum, limit):
     if place is None:
         return pipe.send((0, "never reached the gap"))
     place -= place > 0 and is_enough(place - 1)
-    for threads in ([2, 2, 1] if times[0] > 0.05 else [2, 1] * 30)[2 * (times[0] > 3) :]:
+    is_brief = times[0] > min(2, limit / 1.2)  # it is long, or behind the best
+    for threads in [1] if is_brief else [2, 1] if times[0] > 0.05 else [2, 1] * 15:
         is_enough(place, threads)
     return pipe.send((0, min(times)))
