@@ -21,6 +21,7 @@ from logitlab.core.diagnosis.explain import Names
 from logitlab.core.lockstep import Lockstep
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Pass, Problem
+from logitlab.core.progress import count_fit
 from logitlab.core.result import Estimate
 from logitlab.core.screening import is_worth_screening, screened
 from logitlab.core.solvers.auto import AUTO, ROUGH
@@ -46,19 +47,25 @@ def solve_path(
     if lanes == 1:
         found = solve(ranked)
     elif is_worth_screening(ranked) and _is_finite(ranked[0], names):
-
-        def narrowed(some: list[Problem], columns: Array, start: Array) -> list[Estimate]:
-            return _in_turn(solver, options, names.only(columns[1:]), some, start=start)
-
-        # The weaker half costs more, so the stronger gets more points.
-        halves = ranked[: len(ranked) * 3 // 5], ranked[len(ranked) * 3 // 5 :]
-        found = list(chain.from_iterable(in_threads(partial(screened, solve=narrowed), halves)))
+        found = _screened_in_halves(solver, options, names, ranked)
     else:
         ends = [len(ranked) * k // lanes for k in range(lanes + 1)]
         first = stopping_rule(ranked[0])
         runs = [partial(solve, ranked[start:stop], first) for start, stop in pairwise(ends)]
         found = list(chain.from_iterable(Lockstep(ranked[0]).run(runs)))
     return [found[place] for place in np.argsort(order)]
+
+
+def _screened_in_halves(
+    solver: Solver, options: Options, names: Names, problems: list[Problem]
+) -> list[Estimate]:
+    """Two threads take every other point, as the last ones cost the most by far."""
+
+    def narrowed(some: list[Problem], columns: Array, start: Array) -> list[Estimate]:
+        return _in_turn(solver, options, names.only(columns[1:]), some, start=start)
+
+    even, odd = in_threads(partial(screened, solve=narrowed), (problems[::2], problems[1::2]))
+    return [(odd if k % 2 else even)[k // 2] for k in range(len(problems))]
 
 
 def _is_finite(problem: Problem, names: Names) -> bool:
@@ -96,6 +103,7 @@ def _in_turn(
         rule, problem.shared_pass = stopping_rule(problem, rule), shared_pass
         start = _extrapolated(recent, problem) if recent else start
         estimates.append(_estimate(problem, solver, options, names, start, rule))
+        count_fit()
         recent, problem.shared_pass = [*recent[-1:], estimates[-1]], None
     return estimates
 

@@ -12,11 +12,13 @@ _PATIENCE = 3.0  # seconds
 class _Line:
     def __init__(self, label: str | None) -> None:
         self.label, self.began, self.lock = label, perf_counter(), Lock()
+        self.fits = 0
         self.bar: Any = None
 
     def show(self, status: str) -> None:
         from tqdm import tqdm
 
+        status = f"{self.fits:,} fits done, {status}" if self.fits > 1 else status
         with self.lock:
             if self.bar is None:
                 form = "{desc}: {postfix[0]}, {postfix[1]:.0f} s"
@@ -45,6 +47,11 @@ def watched(label: str | None) -> Iterator[None]:
         _open.remove(line)
         if line.bar is not None:
             line.bar.close()
+
+
+def count_fit() -> None:
+    for line in _open[:1]:
+        line.fits += 1
 
 
 def report(status: str, *values: float) -> None:

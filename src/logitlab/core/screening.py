@@ -19,17 +19,16 @@ from logitlab.core.result import Estimate
 # Solves problems that have only the columns of a mask, from a start for the first.
 InTurn = Callable[[list[Problem], Array, Array], list[Estimate]]
 
-_WIDE = 4_000  # columns, and at least four for each row
-_STRETCH = 10  # points
-_CANDIDATES = 400  # columns that are taken in at once, besides those that are not zero
+_WIDE = 4_000  # columns, and in a dense table at least four for each row
+_STRETCH = 7  # points
+_CANDIDATES = 400  # columns that are taken in at once, or as many as are not zero
 
 
 def is_worth_screening(problems: list[Problem]) -> bool:
     first, blocks = problems[0], problems[0].blocks
-    is_dense = isinstance(blocks, LocalBlocks) and not blocks.sparse
-    is_wide = blocks.width >= max(_WIDE, 4 * blocks.count)
+    is_wide = blocks.width >= max(_WIDE, 0 if blocks.sparse else 4 * blocks.count)
     are_alike = (x.penalty.is_sparse and np.array_equal(x.free, first.free) for x in problems)
-    return is_dense and is_wide and len(first.moving) == 1 and all(are_alike)
+    return isinstance(blocks, LocalBlocks) and is_wide and len(first.moving) == 1 and all(are_alike)
 
 
 def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
@@ -42,7 +41,7 @@ def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
         pending, kept = list(range(begin, end)), (theta[0] != 0) | first.unpenalised
         start, kept[0] = theta, True
         while pending:
-            kept[_hardest(pressure * ~kept)] = True
+            kept[_hardest(pressure * ~kept, max(_CANDIDATES, int(np.count_nonzero(start))))] = True
             narrow = first.only(kept)
             estimates = solve(
                 [narrow.under(problems[k].penalty.strength) for k in pending], kept, start[:, kept]
@@ -67,8 +66,8 @@ def _pressures(problem: Problem, gradient: Array) -> Array:
     return np.abs(gradient) * problem.free / np.where(lasso > 0, lasso, np.inf)
 
 
-def _hardest(pressure: Array) -> Array:
-    places = np.argpartition(-pressure, _CANDIDATES)[:_CANDIDATES]
+def _hardest(pressure: Array, count: int) -> Array:
+    places = np.argpartition(-pressure, min(count, len(pressure) - 1))[:count]
     return places[pressure[places] > 0]
 
 
