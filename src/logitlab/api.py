@@ -7,9 +7,9 @@ from logitlab.config.dataset import Dataset
 from logitlab.config.grid import PENALTIES, GridPoint, grid_of, is_swept
 from logitlab.config.idle import idle_keys
 from logitlab.config.own import named
-from logitlab.config.schema import as_list, validated
+from logitlab.config.schema import as_list, unknown_key, validated
 from logitlab.config.settings import Settings
-from logitlab.config.sweep import ModelEntry, Rival, Scope, model_entry, rival_of
+from logitlab.config.sweep import MODEL_KEYS, ModelEntry, Rival, Scope, model_entry, rival_of
 from logitlab.core.trace import CAPPED, FINISHED
 from logitlab.errors import (
     ConvergenceWarning,
@@ -77,6 +77,8 @@ def path(X: Any, y: Any = None, *, seed: int = 0, **keys: Any) -> list[Fit]:
 
 def _rows(X: Any, y: Any, keys: dict[str, Any]) -> tuple[Given, Dataset]:
     """Take the keys about the rows out of `keys`, and leave the rest in plain types."""
+    if fault := unknown_key(keys, (*MODEL_KEYS, *_ROW_KEYS, *DATA_KEYS, "seed")):
+        raise InputError(fault)
     given = Given(X, y, *(keys.pop(key, None) for key in _ROW_KEYS))
     meaning = {key: keys.pop(key) for key in DATA_KEYS if key in keys}
     for key, value in list(keys.items()):

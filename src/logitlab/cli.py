@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="write a config.yaml to start from")
     init.add_argument("data", nargs="?", help="your data file; without it, the default experiment")
-    init.add_argument("--target", help="the column to predict (default: the last)")
+    init.add_argument("--target", help="the column to predict (default: the likeliest)")
     init.add_argument(
         "--explain", action="store_true", help="estimate effects on all rows, with a formula"
     )
@@ -47,6 +47,13 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("model", type=Path, help="such as results/default/models/votes/newton")
     predict.add_argument("data", help="a file in any supported format")
     predict.add_argument("-o", "--output", type=Path, help="a CSV file (default: the terminal)")
+    predict.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="carry this column into the output; repeat it, or list several with commas",
+    )
     for key in (
         "format",
         "sheet",

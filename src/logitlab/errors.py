@@ -8,6 +8,8 @@ from difflib import get_close_matches
 from itertools import takewhile
 from traceback import walk_stack
 
+from logitlab.spelling import slips_for
+
 REPORTED = 3  # the exit status of a step that has printed why it failed
 
 
@@ -54,9 +56,22 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def correction(name: object, choices: Iterable[object]) -> str:
+    """The sentence that follows an unknown name: what it is a misspelling of, or else the choices.
+
+    For keys, models and their like, where a name that is merely similar means something else.
+    """
+    texts = list(map(str, choices))
+    if meant := slips_for(str(name), texts):
+        return f"Did you mean {' or '.join(map(repr, meant[:3]))}?"
+    return f"The choices are: {listing(texts, 60)}."
+
+
 def suggestion(name: object, choices: Iterable[object]) -> str:
-    """The sentence that follows an unknown name: its nearest match, or else the choices."""
+    """The same for the user's columns, labels and files, where a likeness is worth naming."""
     by_folded = {str(choice).casefold(): str(choice) for choice in choices}
-    if nearest := get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5):
-        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    nearest = get_close_matches(str(name).casefold(), by_folded, n=10, cutoff=0.5)
+    alike = [by_folded[text] for text in nearest]
+    if meant := slips_for(str(name), alike) or alike:
+        return f"Did you mean '{meant[0]}'?"
     return f"The choices are: {listing(by_folded.values(), 30)}."

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from logitlab.api import fit
 from logitlab.arrays import Array, Matrix
 from logitlab.catalogue.kinds import KINDS
+from logitlab.config.schema import unknown_key
 from logitlab.errors import InputError
 from logitlab.models import inputs
 
@@ -59,6 +60,17 @@ class _Estimator(BaseEstimator):
     exposure: str | None = None
     cluster: str | None = None
     seed: int = 0
+
+    def __new__(cls, *_: Any, **keys: Any) -> Self:
+        # A subclass's own __init__ may take what it likes.
+        if cls.__module__ == __name__ and (fault := unknown_key(keys, cls.__dataclass_fields__)):
+            raise TypeError(f"{cls.__name__}: {fault}")
+        return super().__new__(cls)
+
+    def set_params(self, **keys: Any) -> Self:
+        if fault := unknown_key((key.partition("__")[0] for key in keys), self.get_params()):
+            raise InputError(fault)
+        return super().set_params(**keys)
 
     def summary(self) -> str:
         """The coefficient table, with standard errors where they are valid."""

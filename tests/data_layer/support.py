@@ -39,7 +39,7 @@ def split(path, **keys):
 def new_rows(path, found, **keys):
     """A file's design and findings, under a split's contract as a saved model holds it."""
     encoder = Encoder.from_json(json.loads(json.dumps(found.encoder.to_json())))
-    features, _, findings = read_new_rows(path, encoder.contract, found.classes, **keys)
+    features, _, findings, _ = read_new_rows(path, encoder.contract, found.classes, **keys)
     return encoder.transform(features), findings
 
 

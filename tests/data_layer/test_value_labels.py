@@ -216,7 +216,7 @@ def test_sas_labels_come_from_a_catalogue_that_the_workflow_watches(tmp_path):
     np.testing.assert_array_equal(new_design(data, found), found.train.X)
 
 
-def test_init_names_the_positive_label(tmp_path, monkeypatch):
+def test_init_names_the_rarer_label(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert main(["init", str(saved(tmp_path))]) == 0
-    assert 'positive: "Died"' in Path("config.yaml").read_text()
+    assert 'positive: "Survived"' in Path("config.yaml").read_text()

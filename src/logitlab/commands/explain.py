@@ -2,15 +2,19 @@
 
 import json
 
-from logitlab.config.dataset import COUNTS
+from logitlab.commands.guess.draft import Draft
 from logitlab.config.formula.syntax import Name
-from logitlab.data.labels import is_number
-from logitlab.data.table import Table
 from logitlab.errors import listing
 
 _MOST_MISSING = 0.5  # of a column that is worth its incomplete rows
 _MOST_NAMED = 40
-_MOST_GRADES = 5  # more whole numbers from zero on are taken for counts
+_KINDS = {
+    "binary": "logistic # or firth, where a column separates the labels",
+    "labels": "softmax # or ordinal, if the labels have an order: list text labels under 'classes'",
+    "ratings": "ordinal # or softmax, which ignores the order of the labels",
+    "counts": "glm\n    family: poisson # or negative_binomial, for counts that vary more",
+    "amounts": "linear # or glm, with 'family: poisson' or negative_binomial, for counts",
+}
 
 _TEMPLATE = """
 models:
@@ -23,16 +27,15 @@ models:
 """
 
 
-def explaining_models(table: Table | None) -> str:
+def explaining_models(draft: Draft | None) -> str:
     """A source that has not been read gets a logistic model of all columns."""
-    if not table:
+    if not draft:
         return _TEMPLATE.format(kind="logistic # or linear", formula='"~ ."', left_out="")
-    columns = table.features.columns
-    ids = {name for x in table.findings if x.kind == "identifier" for name in x.terms}
+    table, columns = draft.table, draft.table.features.columns
     reasons = {
         name: "mostly missing" for name, x in columns.items() if x.missing.mean() > _MOST_MISSING
     }
-    reasons |= {name: "an id" for name in columns if name in ids}
+    reasons |= {name: "a weight?" for name in draft.survey.sampling_weights if name in columns}
     used = [name for name in columns if name not in reasons]
     terms = " + ".join(map(_name, used)) or "1"
     if len(used) > _MOST_NAMED or table.features.block:
@@ -43,27 +46,10 @@ def explaining_models(table: Table | None) -> str:
         f"{json.dumps(name, ensure_ascii=False)} ({why})" for name, why in reasons.items()
     )
     return _TEMPLATE.format(
-        kind=_kind(table),
+        kind=_KINDS[draft.scale],
         formula=json.dumps(f"{Name(table.target)} ~ {terms}", ensure_ascii=False),
         left_out=f"\n    # left out: {left_out}" * bool(reasons),
     )
-
-
-def _kind(table: Table) -> str:
-    counts = "glm, with 'family: poisson' or negative_binomial, for counts"
-    if table.task == "binary":
-        return "logistic # or firth, where a column separates the labels"
-    if table.task == "regression":
-        return f"linear # or {counts}"
-    if (
-        table.suited_task == COUNTS
-        and table.classes[0] == "0"
-        and len(table.classes) > _MOST_GRADES
-    ):
-        return "glm # the target looks like a count; ordinal is for ratings\n    family: poisson"
-    if all(map(is_number, table.classes)):
-        return f"softmax # or ordinal for ratings; or {counts}"
-    return "softmax # or ordinal, if the labels have an order: list them under 'classes'"
 
 
 def _name(column: str) -> str:

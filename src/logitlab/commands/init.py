@@ -1,15 +1,15 @@
 """`logitlab init`: a short commented config, for the user's file or for the default experiment."""
 
-import json
 from pathlib import Path
 
+from logitlab.commands.explain import explaining_models
+from logitlab.commands.guess.draft import SEED, Draft
+from logitlab.commands.guess.wording import dataset_lines, description, quoted
 from logitlab.commands.schema import schema_text
-from logitlab.config.dataset import Dataset
 from logitlab.config.experiment import folder_name
-from logitlab.errors import InputError, listing
+from logitlab.errors import InputError
 from logitlab.files import write_text
 from logitlab.paths import snakefile
-from logitlab.report.text import one_line
 from logitlab.urls import Url, is_url
 
 CONFIG, SCHEMA = Path("config.yaml"), Path("config.schema.json")
@@ -24,42 +24,58 @@ datasets:
   {name}:
     source: {source}
 {about}
-    # drop: [id] # columns to leave out
-    # categorical: [zone] # numbers that are really levels
 {models}"""
 
-_HELD_OUT = """\
+_HELD_OUT = f"""\
 # This compares predictions. For estimates to report, from all rows: logitlab init FILE --explain
-seed: 11 # fixes the split; a list repeats the experiment
-split: {test: 0.4} # the share of rows held out; 0 fits all rows"""
-_ALL_ROWS = """\
-# The tables to hand in are tables/models and tables/descriptive, as .md, .tex and .csv.
-split: {test: 0} # fit all rows"""
-_FOR_ESTIMATES = (
-    "missing: drop # leave out the rows that lack a column of the formula",
-    "# cluster: school # rows that share its value are not independent",
-    "# weight: w # with 'weight_type' frequency or sampling",
+seed: {SEED} # fixes the split; a list repeats the experiment
+"""
+_USUAL_SPLIT = "split: {test: 0.4} # the share of rows held out; 0 fits all rows"
+_COPIES_TOGETHER = (
+    "split: {test: 0.4, method: copies} # the share held out; equal rows stay together"
 )
+_ALL_ROWS = """\
+# The tables to hand in are tables/models and tables/descriptive, as .tex, .docx, .html and .md.
+split: {test: 0} # fit all rows"""
+_UNREAD = ("# drop: [id] # columns to leave out", "# categorical: [zone] # numbers that are levels")
+_COMPLETE_ROWS = "missing: drop # leave out the rows that lack a column of the formula"
+_FOR_ESTIMATES = {
+    "cluster": "school # rows that share its value are not independent",
+    "weight": "w # with 'weight_type' frequency or sampling",
+}
 
+_GRID = "l2: [0.001, 0.01, 0.1]"
 _MODELS = {
-    "binary": """
+    "binary": f"""
 models:
-  logistic: {kind: logistic}
-  ridge: {kind: logistic, l2: [0.001, 0.01, 0.1], select: log_loss} # picked by cross-validation
-  # firth: {kind: firth} # finite estimates where a column separates the labels
+  logistic: {{kind: logistic}}
+  ridge: {{kind: logistic, {_GRID}, select: log_loss}} # picked by cross-validation
+  # firth: {{kind: firth}} # finite estimates where a column separates the labels
 """,
-    "multiclass": """
+    "labels": f"""
 models:
-  softmax: {kind: softmax}
-  ridge: {kind: softmax, l2: [0.001, 0.01, 0.1], select: log_loss} # picked by cross-validation
+  softmax: {{kind: softmax}}
+  ridge: {{kind: softmax, {_GRID}, select: log_loss}} # picked by cross-validation
+  # ordinal: {{kind: ordinal}} # if the labels have an order; list text labels under 'classes'
 """,
-    "regression": """
+    "ratings": f"""
 models:
+  ordinal: {{kind: ordinal}} # one slope for each term, as the labels have an order
+  softmax: {{kind: softmax, {_GRID}, select: log_loss}} # ignores the order
+""",
+    "counts": """
+models:
+  poisson: {kind: glm, family: poisson}
+  negative_binomial: {kind: glm, family: negative_binomial} # for counts that vary more
   linear: {kind: linear}
-  ridge: {kind: linear, l2: [0.001, 0.01, 0.1], select: rmse} # picked by cross-validation
-  # poisson: {kind: glm, family: poisson} # for counts
+""",
+    "amounts": f"""
+models:
+  linear: {{kind: linear}}
+  ridge: {{kind: linear, {_GRID}, select: rmse}} # picked by cross-validation
 """,
 }
+_MAYBE_COUNTS = "  # poisson: {kind: glm, family: poisson} # if these are counts\n"
 
 
 def main(data: str | None, target: str | None, explain: bool) -> None:
@@ -68,7 +84,7 @@ def main(data: str | None, target: str | None, explain: bool) -> None:
     if CONFIG.exists() or CONFIG.is_symlink():
         raise InputError(f"{CONFIG} is already here, and is left as it is. Edit it, or move it.")
     default = snakefile().parent / CONFIG
-    text = _config_for(data, target, explain) if data else default.read_text("utf-8")
+    text = config_for(data, target, explain) if data else default.read_text("utf-8")
     with CONFIG.open("x", encoding="utf-8") as file:
         file.write(text)
     if not SCHEMA.exists():
@@ -76,43 +92,45 @@ def main(data: str | None, target: str | None, explain: bool) -> None:
     print(f"Wrote {CONFIG}. Look it over, then: logitlab run")
 
 
-def _config_for(data: str, target: str | None, explain: bool) -> str:
-    from logitlab.commands.explain import explaining_models
-    from logitlab.data.load import load_table
-
+def config_for(data: str, target: str | None = None, explain: bool = False) -> str:
     if not (is_url(data) or data.startswith("builtin:") or Path(data).exists()):
         raise InputError(f"There is no file '{data}'.")
-    about, models = [f"target: {_quoted(target)}" if target else "# target: outcome"], ""
+    draft = None
     try:
-        table = None if is_url(data) else load_table(Dataset(source=data, target=target), data)
+        if not is_url(data):
+            guessed = Draft.of(data, target)
+            target = guessed.spec.target
+            print(*description(guessed), sep="\n")
+            draft = guessed
     except InputError as error:  # most such faults are mended by a key of the config
         print(f"Before running, note: {error}")
-        table = None
-    if table:
-        labels = f": {listing(table.classes)}" if table.classes else ""
-        print(one_line(f"{table.rows_read:,} rows. Target '{table.target}', {table.task}{labels}."))
-        about, models = (
-            [f"target: {_quoted(table.target)} # the column to predict"],
-            _MODELS[table.task],
-        )
-        if table.task == "binary":
-            about.append(
-                f"positive: {_quoted(table.classes[1])} # the label whose probability is modelled"
-            )
-        elif not explain:  # there the model decides between labels and counts
-            about.append(f"task: {table.task} # binary, multiclass or regression")
+    unread = [f"target: {quoted(target)}" if target else "# target: outcome", *_UNREAD]
+    about = list(dataset_lines(draft, explain)) if draft else unread
     if explain:
-        about, models = [*about, *_FOR_ESTIMATES], explaining_models(table)
+        given = {line.removeprefix("# ").partition(":")[0] for line in about}
+        about += [f"# {key}: {rest}" for key, rest in _FOR_ESTIMATES.items() if key not in given]
+        about.append(_COMPLETE_ROWS)
     file_name = Url(data).file_name if is_url(data) else Path(data.removeprefix("builtin:")).name
     return _TEMPLATE.format(
         schema=SCHEMA,
-        split=_ALL_ROWS if explain else _HELD_OUT,
-        name=_quoted(folder_name(file_name.split(".")[0])),
-        source=_quoted(data),
+        split=_ALL_ROWS if explain else _HELD_OUT + _split(draft),
+        name=quoted(folder_name(file_name.split(".")[0])),
+        source=quoted(data),
         about="\n".join(f"    {line}" for line in about),
-        models=models,
+        models=explaining_models(draft) if explain else _models(draft),
     )
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _split(draft: Draft | None) -> str:
+    if not (draft and (count := draft.copied_test_rows)):
+        return _USUAL_SPLIT
+    print(f"{count:,} test rows would also be training rows, so the split keeps copies together.")
+    return _COPIES_TOGETHER
+
+
+def _models(draft: Draft | None) -> str:
+    if not draft:
+        return ""
+    y = draft.table.y
+    may_be_counts = draft.scale == "amounts" and bool(((y >= 0) & (y % 1 == 0)).all())
+    return _MODELS[draft.scale] + _MAYBE_COUNTS * may_be_counts

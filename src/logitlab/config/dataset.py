@@ -26,12 +26,14 @@ def suited_task(task: str, classes: list[str]) -> str:
 class SplitRule(Section):
     """How rows are divided into a training part and a test part."""
 
+    place = "the 'split'"
+
     test: Sweep[Share] = Field(0.4, description="Share of rows held out; 0 fits all rows.")
     folds: int | None = Field(
         None, ge=2, le=10_000, description="Cross-validation folds, in place of one split."
     )
-    method: Literal["stratified", "random", "group", "time", "hash", "spark1"] | None = Field(
-        None, description="By default stratified for labels and random for numbers."
+    method: Literal["stratified", "random", "group", "copies", "time", "hash", "spark1"] | None = (
+        Field(None, description="By default stratified for labels and random for numbers.")
     )
     column: Text | None = Field(None, description="The group, time or id column.")
     partition_rows: list[Annotated[int, Field(ge=0)]] | None = Field(
@@ -56,6 +58,8 @@ class SplitRule(Section):
 
 class Dataset(Section):
     """Where a table comes from, and how its columns become a target and a design."""
+
+    place = "a dataset"
 
     source: Text = Field(description="A path, an http(s) URL, or builtin:NAME.")
     sha256: Sha256 | None = Field(None, description="The source's hash; checked when given.")

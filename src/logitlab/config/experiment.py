@@ -17,7 +17,7 @@ from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
 from logitlab.config.sweep import ModelEntry, Rival, is_for_counts, model_entry, rival_of
 from logitlab.config.tables import NamedTable, check_tables
-from logitlab.errors import InputError, suggestion
+from logitlab.errors import InputError, correction
 from logitlab.limits import MAX_FITS, MOST_NUMBERED_CLASSES
 from logitlab.urls import shown
 
@@ -55,6 +55,8 @@ Name = Annotated[Text, AfterValidator(_safe)]
 
 class Config(Section):
     """A logitlab experiment."""
+
+    place = "the top level"
 
     name: Name = Field("default", description="Results go to results/<name>/.")
     seed: Seeds = Field(
@@ -99,7 +101,7 @@ class Experiment:
         try:
             if name not in others:
                 raise InputError(
-                    f"against: there is no other model '{name}'. {suggestion(name, others)}"
+                    f"against: there is no other model '{name}'. {correction(name, others)}"
                 )
             return rival_of(entry, name, self.models[name])
         except InputError as error:
@@ -159,7 +161,7 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
         for unknown in [d for d in entry.scope.datasets or [] if d not in datasets]:
             raise InputError(
                 f"models.{name}.datasets: there is no dataset '{unknown}'. "
-                + suggestion(unknown, datasets)
+                + correction(unknown, datasets)
             )
     datasets = {name: _read_for(models, name, spec) for name, spec in datasets.items()}
     seeds = list(dict.fromkeys(as_list(config.seed)))
@@ -167,7 +169,7 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
         for unknown in [name for name in look.datasets if name not in datasets]:
             raise InputError(
                 f"figures.each.{figure}.datasets: there is no dataset '{unknown}'. "
-                + suggestion(unknown, datasets)
+                + correction(unknown, datasets)
             )
     config.labels.check(datasets, models)
     check_tables(config.tables, datasets, models)

@@ -14,7 +14,7 @@ from logitlab.config.formula.functions import variable_from
 from logitlab.config.formula.syntax import Name, columns_in
 from logitlab.config.maths import marked
 from logitlab.config.schema import Section, Text, spells
-from logitlab.errors import InputError, suggestion
+from logitlab.errors import InputError, correction
 
 # Our own identifiers, where spaces for underscores are not enough.
 _WORDS = {"auc": "AUC", "f1": "F1", "mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²"}
@@ -49,7 +49,7 @@ class Labels(Section):
         sections = {key: value for key, value in given.items() if isinstance(value, Mapping)}
         for key in sections.keys() - cls.model_fields:
             raise ValueError(
-                f"unknown section '{key}'. {suggestion(key, cls.model_fields)} "
+                f"unknown section '{key}'. {correction(key, cls.model_fields)} "
                 "A column's levels go under 'levels'."
             )
         names = {k: v for k, v in given.items() if k not in sections and v is not None}
@@ -64,7 +64,7 @@ class Labels(Section):
             for name in (name for name in getattr(self, section) if name not in known):
                 raise InputError(
                     f"labels.{section}: there is no {section[:-1]} '{name}'. "
-                    + suggestion(name, known)
+                    + correction(name, known)
                 )
 
     def dataset(self, name: str) -> str:

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, GetPydanticSchema, PlainValidator
 
 from logitlab.catalogue.solvers import SOLVERS
+from logitlab.config.hints import value_hint
 from logitlab.config.schema import as_flag, as_list
-from logitlab.errors import suggestion
 
 ROOT_VARIABLE = "LOGITLAB_SOLVER_ROOT"  # where relative paths start, in a module with a prefix
 
@@ -54,7 +54,7 @@ def _solver(name: Any) -> str:
         raise ValueError(
             f"'{name}' should name a file and a function in it, as in mine.py:heavy_ball."
         )
-    raise ValueError(f"unknown value '{name}'. {suggestion(name, SOLVERS)}")
+    raise ValueError(f"unknown value '{name}'. {value_hint('solver', name, SOLVERS)}")
 
 
 def _choices(*_: Any) -> dict[str, Any]:

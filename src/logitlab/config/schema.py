@@ -1,7 +1,7 @@
 """Building blocks of the config models, and plain words for their validation errors."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypeVar
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -13,9 +13,11 @@ from pydantic import (
     GetPydanticSchema,
     Tag,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
+from logitlab.config.hints import key_hint, value_hint
 from logitlab.errors import InputError, suggestion
 
 T = TypeVar("T")
@@ -57,9 +59,11 @@ Sweep = Annotated[
 def listed_in(catalogue: Mapping[str, Any]) -> tuple[Any, ...]:
     """Annotations for a name from a catalogue. It is looked up when a config is read."""
 
-    def known(name: str) -> str:
+    def known(name: str, info: ValidationInfo) -> str:
         if name not in catalogue:
-            raise ValueError(f"unknown value '{name}'. {suggestion(name, catalogue)}")
+            raise ValueError(
+                f"unknown value '{name}'. {value_hint(info.field_name, name, catalogue)}"
+            )
         return name
 
     def choices(*_: Any) -> dict[str, Any]:
@@ -71,6 +75,7 @@ def listed_in(catalogue: Mapping[str, Any]) -> tuple[Any, ...]:
 class Section(BaseModel):
     """A mapping in the config. A key left empty takes its default; an unknown key is an error."""
 
+    place: ClassVar[str] = ""  # what to call it to someone who put one of its keys elsewhere
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
@@ -83,11 +88,18 @@ class Section(BaseModel):
     def _known_keys(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
-        known = cls.model_fields
-        for key in given:
-            if key not in known:
-                raise ValueError(f"unknown key '{key}'. {suggestion(key, known)}")
+        if fault := unknown_key(given, cls.model_fields):
+            raise ValueError(fault)
         return {key: value for key, value in given.items() if value is not None}
+
+
+def unknown_key(given: Iterable[Any], known: Collection[str]) -> str | None:
+    """What to say of the first key that is not known."""
+    for key in (key for key in given if key not in known):
+        sections = sorted(Section.__subclasses__(), key=lambda section: section.place, reverse=True)
+        places = {name: x.place for x in sections if x.place for name in x.model_fields}
+        return f"unknown key '{key}'. {key_hint(key, known, places)}"
+    return None
 
 
 def validated(section: type[SectionT], given: Any, where: Sequence[str] = ()) -> SectionT:
@@ -108,7 +120,8 @@ def _plain(fault: Mapping[str, Any]) -> str:
             return "this key is required."
         case "literal_error":
             choices = fault["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-            return f"unknown value '{fault['input']}'. {suggestion(fault['input'], choices)}"
+            key = next((x for x in reversed(fault["loc"]) if str(x).isidentifier()), None)
+            return f"unknown value '{fault['input']}'. {value_hint(key, fault['input'], choices)}"
         case "model_type" | "dict_type":
             return f"expected keys with values, such as {{key: value}}, not {fault['input']!r}."
     return f"{fault['msg'].replace('Input should', 'should')}; got {fault['input']!r}."

@@ -50,6 +50,8 @@ def _formula(text: str) -> str:
 class Settings(Section):
     """A model and how to fit it."""
 
+    place = "a model"
+
     kind: Annotated[str, *listed_in(KINDS)] = Field("logistic", description="The model.")
     formula: Annotated[Text, AfterValidator(_formula)] | None = Field(
         None, description="The terms in R's syntax, such as y ~ a*b + log(c); by default all."

@@ -9,9 +9,9 @@ from pydantic import AfterValidator, Field
 from logitlab.catalogue.metrics import METRICS, metrics_for
 from logitlab.config.dataset import COUNTS
 from logitlab.config.grid import GridPoint, grid_of, path_key, understood
-from logitlab.config.schema import Section, Text, Texts, listed_in, validated
+from logitlab.config.schema import Section, Text, Texts, listed_in, unknown_key, validated
 from logitlab.config.settings import Settings
-from logitlab.errors import InputError, suggestion
+from logitlab.errors import InputError
 
 
 def _ranking(name: str) -> str:
@@ -29,6 +29,8 @@ MetricName = Annotated[str, *listed_in(METRICS), AfterValidator(_ranking)]
 class Scope(Section):
     """The keys of a model entry that are not settings of a fit."""
 
+    place = "a model"
+
     datasets: Texts | None = Field(None, description="By default all whose task suits the kind.")
     select: MetricName | None = Field(
         None, description="Keep the grid's best point, by cross-validating this metric."
@@ -40,6 +42,9 @@ class Scope(Section):
     against: Text | None = Field(
         None, description="An entry that is nested in this one: test the difference."
     )
+
+
+MODEL_KEYS = (*Settings.model_fields, *Scope.model_fields)
 
 
 class Rival(NamedTuple):
@@ -80,10 +85,8 @@ def tasks_of(settings: Settings) -> tuple[str, ...]:
 
 def model_entry(given: Mapping[str, Any], where: Sequence[str] = ()) -> ModelEntry:
     """Validate every point of the entry's grid. `where` leads an error's message."""
-    known = [*Settings.model_fields, *Scope.model_fields]
-    for key in (key for key in given if key not in known):
-        unknown = f"{'.'.join(where)}: unknown key '{key}'. {suggestion(key, known)}"
-        raise InputError(unknown.removeprefix(": "))
+    if fault := unknown_key(given, MODEL_KEYS):
+        raise InputError(f"{'.'.join(where)}: {fault}".removeprefix(": "))
     scope = validated(Scope, {k: v for k, v in given.items() if k in Scope.model_fields}, where)
     keys = {key: value for key, value in given.items() if key not in Scope.model_fields}
     points: dict[str, GridPoint] = {}

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from logitlab.catalogue.tables import FORMATS, TABLES, TEXT_WIDTH
 from logitlab.config.schema import Section, Text, Texts, as_flag, as_list, listed_in
-from logitlab.errors import InputError, listing, suggestion
+from logitlab.errors import InputError, correction, listing
 
 CELLS = "cells"  # in `rows` or `columns`: where the names of the numbers go
 INTERVAL = ("low", "high")  # of a single fit
@@ -22,7 +22,7 @@ def _summary(typed: str) -> str:
     summary = re.sub(r"\+/?-", "±", typed.lower())
     for word in STATISTIC.findall(summary) or [summary]:
         if word not in STATISTICS:
-            raise ValueError(f"unknown statistic '{word}'. {suggestion(word, STATISTICS)}")
+            raise ValueError(f"unknown statistic '{word}'. {correction(word, STATISTICS)}")
     return summary
 
 
@@ -95,7 +95,7 @@ class NamedTable(Section):
                 raise ValueError(f"{listing(sorted(twice))} is given twice.")
         for cell in self.digits if isinstance(self.digits, dict) else ():
             if cell not in self.cells:
-                raise ValueError(f"digits: '{cell}' is no cell. {suggestion(cell, self.cells)}")
+                raise ValueError(f"digits: '{cell}' is no cell. {correction(cell, self.cells)}")
         for key in (key for key, values in self.where.items() if not values):
             raise ValueError(f"where.{key}: the list is empty.")
         return self
@@ -111,5 +111,5 @@ def check_tables(
         for key, known in (("dataset", [*datasets]), ("model", [*models])):
             for value in (x for x in table.where.get(key, ()) if x not in known):
                 raise InputError(
-                    f"tables.{name}.where: there is no {key} '{value}'. {suggestion(value, known)}"
+                    f"tables.{name}.where: there is no {key} '{value}'. {correction(value, known)}"
                 )

@@ -69,6 +69,8 @@ def splitter_of(table: Table, spec: Dataset, seed: int) -> Splitter:
             f"{table.name}: 'partition_rows' adds up to {sum(partitions):,}, "
             f"but there are {table.rows_read:,} rows."
         )
+    if method == "copies":
+        return Splitter("group", table.copies.keys, seed)
     keys = table.y if method == "stratified" else table.rows
     return Splitter(method, keys if table.split_key is None else table.split_key, seed, partitions)
 

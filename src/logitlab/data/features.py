@@ -55,7 +55,7 @@ def feature(cells: Interpreter, name: str) -> Column | None:
     raw, spec, column = cells.raw, cells.spec, cells.column(name)
     _note_totals(cells, column)
     asked_for = name in (*spec.categorical, *spec.reference_levels) or spec.features is not None
-    if reason := _unusable(raw, column, asked_for):
+    if reason := unusable(raw, column, asked_for):
         raw.note("left_out", [name], f"'{name}' is left out: {reason}")
         return None
     _note_reading(cells, column)
@@ -69,7 +69,7 @@ def no_features(source: str, names: list[str]) -> InputError:
     )
 
 
-def _unusable(raw: Raw, column: Column, asked_for: bool) -> str | None:
+def unusable(raw: Raw, column: Column, asked_for: bool) -> str | None:
     filled = raw.count(~column.missing)
     if not filled:
         return "it is empty."

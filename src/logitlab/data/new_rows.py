@@ -26,6 +26,7 @@ class NewRows(NamedTuple):
     features: Features
     offset: Array | None
     findings: list[Finding]
+    kept: dict[str, pa.ChunkedArray]  # columns as the file has them
 
 
 def read_new_rows(
@@ -33,17 +34,31 @@ def read_new_rows(
     contract: Contract,
     classes: Sequence[str] = (),
     offsets: Sequence[Offset] = (),
+    keep: Sequence[str] = (),
     **reading_keys: Any,
 ) -> NewRows:
     """A row for each data row of a file. The keys are those of a dataset."""
     keys = {"source": str(path), "missing_values": list(contract.form.missing_values)}
     spec = validated(Dataset, keys | reading_keys)
-    raw, _ = readers.read(str(path), spec, contract)
+    as_text = [*spec.categorical, *(name for names in keep for name in _listed(names))]
+    raw, _ = readers.read(str(path), spec.model_copy(update={"categorical": as_text}), contract)
+    kept = _kept(raw, keep)
     cells = Interpreter(raw, spec)
     features = features_under(cells, contract, classes, offsets)
     added = [x.added(cells.under(x.rule).values, partial(raw.fault, x.rule.name)) for x in offsets]
     findings = raw.findings + contract.findings(features, "new")
-    return NewRows(features, np.sum(added, axis=0) if added else None, findings)
+    return NewRows(features, np.sum(added, axis=0) if added else None, findings, kept)
+
+
+def _listed(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def _kept(raw: Raw, keep: Sequence[str]) -> dict[str, pa.ChunkedArray]:
+    """A comma sets names apart, unless a column's name holds it."""
+    names = [name for x in keep for name in ([x] if spellings(raw, [x]) else _listed(x))]
+    spelt = spellings(raw, names)
+    return {name: raw.cells(name) for name in (spelt.get(name, name) for name in names)}
 
 
 def features_under(

@@ -22,6 +22,7 @@ from logitlab.data.split_findings import (
     class_findings,
     cluster_findings,
     column_findings,
+    copy_findings,
     other_rows_finding,
 )
 from logitlab.data.store import Part, Split, save_split
@@ -115,6 +116,7 @@ def _split(
     train, test, splitter = division.train, division.test, splitter_of(table, spec, division.seed)
     findings = table.findings + class_findings(table, train, test)
     findings += cluster_findings(table, splitter, train, test)
+    findings += copy_findings(table, train, test)
     features = table.features.take(train)
     weights = _of(table.weights, train)
     check_total(len(train) if weights is None else weights.sum(), table.weight_type)

@@ -24,6 +24,19 @@ def cluster_findings(table: Table, splitter: Splitter, train: Array, test: Array
     return [Finding("split_clusters", [name], message)] * bool(shared.any())
 
 
+def copy_findings(table: Table, train: Array, test: Array) -> list[Finding]:
+    if not (len(test) and (count := table.copies.beyond_chance(train, test))):
+        return []
+    remedy = "To keep copies together, set 'split: {method: copies}'."
+    if table.given_test_rows or table.split_key is not None:
+        remedy = "If they are copies, remove them from the source."
+    message = (
+        f"{count:,} of {len(test):,} test rows also occur among the training rows, equal in the "
+        f"target and every feature. That is beyond chance, so the scores may flatter. {remedy}"
+    )
+    return [Finding("copied_rows", [], message)]
+
+
 def class_findings(table: Table, train: Array, test: Array) -> list[Finding]:
     if not table.classes:
         return []

@@ -20,7 +20,10 @@ def hashed(texts: Sequence[str]) -> Array:
 
 def _scrambled(keys: Array, salt: str) -> Array:
     """SplitMix64: a one-to-one map of 64-bit keys that looks random, and differs with `salt`."""
-    z = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + hashed([salt])
+    return mixed(keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + hashed([salt]))
+
+
+def mixed(z: Array) -> Array:
     z = (z ^ (z >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> 27)) * np.uint64(0x94D049BB133111EB)
     return z ^ (z >> 31)

@@ -1,6 +1,7 @@
 """A loaded dataset: typed columns and a target, before any split."""
 
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 
 from logitlab.arrays import Array
@@ -8,6 +9,7 @@ from logitlab.config.dataset import WeightType, suited_task
 from logitlab.data.column_files import open_columns, save_columns
 from logitlab.data.columns import Features
 from logitlab.data.contract import FileForm
+from logitlab.data.copies import Copies
 from logitlab.data.offsets import Offset, offsets_from_json
 from logitlab.data.pool import Pool
 from logitlab.errors import Finding
@@ -50,6 +52,11 @@ class Table:
     def pool(self) -> Pool:
         usual = list(self.features.columns) if self.usual is None else self.usual
         return Pool(self.features, usual, self.reference_levels, self.form, unread=self.unread)
+
+    @cached_property
+    def copies(self) -> Copies:
+        ids = {name for x in self.findings if x.kind == "identifier" for name in x.terms}
+        return Copies(self.features, self.y, ids)
 
     def take(self, rows: Array) -> "Table":
         """These rows, which are in ascending order."""

@@ -15,7 +15,7 @@ from logitlab.arrays import Array
 from logitlab.data.raw import Raw
 from logitlab.data.readers.source import Source
 from logitlab.data.readers.synthetic import SYNTHETIC
-from logitlab.errors import InputError, suggestion
+from logitlab.errors import InputError, correction
 
 Columns = dict[str, Array]
 
@@ -96,7 +96,7 @@ BUILTINS: dict[str, Callable[[], Columns]] = {
 
 def read(name: str) -> tuple[Raw, Source]:
     if name not in BUILTINS:
-        raise InputError(f"There is no built-in dataset '{name}'. {suggestion(name, BUILTINS)}")
+        raise InputError(f"There is no built-in dataset '{name}'. {correction(name, BUILTINS)}")
     columns = {key: values.tolist() for key, values in BUILTINS[name]().items()}
     table = pa.table(columns)
     raw = Raw(f"builtin:{name}", table.num_rows, dict(zip(columns, table.columns, strict=True)))

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from logitlab.catalogue.tables import FIT, TABLES
+from logitlab.config.hints import value_hint
 from logitlab.config.schema import as_number, spells
 from logitlab.config.settings import Settings
 from logitlab.config.tables import CELLS, NamedTable
-from logitlab.errors import InputError, suggestion
+from logitlab.errors import InputError, correction
 from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, value_text
@@ -98,7 +99,7 @@ class Sources:
         for key, values in self.spec.where.items():
             seen = dict.fromkeys(x.key(key) for name in used for x in self._all(name))
             for value in (x for x in values if not any(matches(text, x) for text in seen)):
-                hint = suggestion(value, filter(None, seen)) * any(seen)
+                hint = correction(value, filter(None, seen)) * any(seen)
                 raise InputError(f"where: no row has {key} '{value}'. {hint}".strip())
         if not found:
             advice = "Loosen 'where'." if self.spec.where else "No fit of this run has one."
@@ -112,7 +113,7 @@ class Sources:
     @staticmethod
     def _require(names: list[str], known: list[str], what: str) -> None:
         for name in (name for name in names if name not in known):
-            raise InputError(f"there is no {what} '{name}'. {suggestion(name, known)}")
+            raise InputError(f"there is no {what} '{name}'. {value_hint('cells', name, known)}")
 
     def _has(self, name: str, key: str) -> bool:
         columns = self.tables[name].columns
