@@ -2,16 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: all test test-spark test-slurm lint check-published check-wheel publish bench
+.PHONY: all test test-spark test-browser test-slurm lint check-published check-wheel publish bench
 
 all: $(READY) ## run the default experiment
 	$(BIN)/snakemake --cores all
 
-test: $(READY) ## all tests that need neither Spark nor Slurm
-	$(BIN)/pytest -q -n 2 --dist loadfile --ignore tests/spark
+test: $(READY) ## all tests that need neither Spark, Slurm nor a browser
+	$(BIN)/pytest -q -n 2 --dist loadfile --ignore tests/spark --ignore tests/browser
 
 test-spark: .venv/.spark ## needs Java 17 or later
 	$(BIN)/pytest -q tests/spark
+
+test-browser: .venv/.browser ## needs chromium, and pdftotext from poppler-utils
+	$(BIN)/pytest -q tests/browser
 
 test-slurm: $(READY) ## needs root, slurm-wlm and munge
 	$(BIN)/pip install -q -c requirements.txt -e '.[slurm]'
@@ -51,6 +54,10 @@ $(READY): requirements.txt pyproject.toml
 
 .venv/.spark: $(READY)
 	$(BIN)/pip install -q -c requirements.txt -e '.[spark]'
+	touch $@
+
+.venv/.browser: $(READY)
+	$(BIN)/pip install -q -c requirements.txt -e '.[browser]'
 	touch $@
 
 # A peer that has no build for this machine is left out of the table.

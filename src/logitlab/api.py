@@ -23,6 +23,7 @@ from logitlab.models.fitting import fit_grid, fit_path
 from logitlab.models.given import DATA_KEYS, Given, Taken, training_from
 from logitlab.models.left_side import with_target
 from logitlab.models.nested import with_companions
+from logitlab.verify.stopping_short import cause_of
 from logitlab.verify.verdict import STOP_ADVICE
 
 _PLAIN = Dataset.model_construct(source="X")
@@ -149,4 +150,6 @@ def _warnings(fit: Fit) -> Iterator[tuple[str, type[Warning]]]:
     if is_short and not (fit.stop_reason in CAPPED and fit.settings.tol == 0):
         mistakes = "The perceptron still makes mistakes on the training rows."
         seeks_optimum = fit.model.kind.member.seeks_optimum
-        yield STOP_ADVICE[fit.stop_reason] if seeks_optimum else mistakes, ConvergenceWarning
+        short = next(x.solution for x in fit.estimates if x.solution.stop_reason == fit.stop_reason)
+        cause = cause_of(short.stop_reason, short.trace, fit.settings)
+        yield STOP_ADVICE[cause] if seeks_optimum else mistakes, ConvergenceWarning

@@ -1,6 +1,7 @@
 """What tables, figures, page and digest say of lassos, of choices and of a final model."""
 
 import contextlib
+import re
 from collections import Counter
 
 import numpy as np
@@ -88,13 +89,14 @@ def test_kept_terms_are_counted_over_the_splits_of_a_chosen_lasso_only(results, 
     total = sum(float(row["estimate"]) for row in kept if row["term"] == rows[-1]["term"])
     assert float(rows[-1]["mean_estimate"]) == pytest.approx(total / 3)
     assert (rarest := min(times.values())) < 3
-    assert page.count(f"<td>{rarest} of 3</td>") == list(times.values()).count(rarest)
+    table = page.split("kept on at least one of 3 splits</summary>")[1].split("</table>")[0]
+    assert table.count(f">{rarest} of 3<") == list(times.values()).count(rarest)
 
 
 def test_zeros_fill_neither_the_forest_nor_the_page(experiment, results, page):
     axes = experiment.draw("lasso", "forest")[0].axes[0]
     assert all(1 not in line.get_xdata() for line in axes.lines[:-1])
-    table = page.split("The final model, picked rows=all l1=")[1].split("</table>")[0]
+    table = page.split("<summary>The final model, picked")[-1].split("</table>")[0]
     nonzero = int(results.one("verification", model="picked", fold="")["nonzero"])
     assert nonzero < 12 and table.count("<tr>") == nonzero + 2  # the heading and the intercept
 
@@ -130,7 +132,7 @@ def test_a_final_model_is_compared_with_nothing(experiment, results):
 
 
 def test_computed_values_are_shown_as_numbers(results, page):
-    files = [results.folder / "summary.txt", *(results.folder / "tables").iterdir()]
+    files = [results.folder / "summary.txt", *(results.folder / "tables").glob("*.[cmt]*")]
     assert "auto-0" not in page + "".join(path.read_text("utf-8") for path in files)
     firsts = [penalties(results.rows("verification", model="path", fold=k))[0] for k in range(3)]
     shown = max(penalties(results.rows("summary", model="path")))
@@ -172,7 +174,7 @@ def test_the_page_of_a_refitted_path_shows_one_final_model_and_names_the_offset(
     page = (results.folder / "report.html").read_text("utf-8")
     best = results.numbers("precision", "auc", part="test").argmax()
     final = [row for row in results.rows("verification") if "rows=all" in row["params"]][best]
-    assert best and page.count("The final model, m") == 1
-    assert page.count(f"The final model, m {final['params']}") == 1
+    (shown,) = re.findall(r"<summary>The final model, m, L1 = ([\d.e-]+), all rows: coef", page)
+    assert best and float(shown) == pytest.approx(penalties([final])[0], rel=1e-3)
     assert page.count("penalty biases the estimate") == 3  # once under each table
     assert "from 2 terms and the offset x3," in page

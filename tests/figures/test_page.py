@@ -19,18 +19,29 @@ def page(experiment, tmp_path_factory):
     return write_page(experiment.copy_to(tmp_path_factory.mktemp("page") / "a"))
 
 
-def test_it_leads_with_the_verdicts(experiment, page):
-    verdicts = [row["verdict"] for row in Results(experiment.results).rows("verification")]
-    passed = verdicts.count("verified") + verdicts.count("close")
-    assert f"{passed} of {len(verdicts)} fits passed the check." in page
-    sections = ["findings", "data", "scores", "coefficients", "figures", "provenance"]
-    assert re.findall(r'<h2 id="(\w+)"', page) == sections
+def test_it_counts_the_verdicts_and_goes_by_dataset(experiment, page):
+    rows = Results(experiment.results).rows("verification")
+    passed = sum(row["verdict"] in ("verified", "close") for row in rows)
+    assert f"{passed} of {len(rows)} fits passed the check." in page
+    datasets = [*dict.fromkeys(row["dataset"] for row in rows)]
+    assert re.findall("<h2[^>]*>(.*)</h2>", page) == [*datasets, "Verdicts", "Provenance"]
 
 
 def test_it_holds_its_figures_whatever_the_formats_and_none_of_time(page):
-    links = re.findall(r'(?:src|href)="([^"]*)"', page)
-    assert [link[:22] for link in links if link[0] != "#"] == ["data:image/png;base64,"]
+    assert [link[:22] for link in re.findall('src="([^"]*)"', page)] == ["data:image/png;base64,"]
     assert "Forest plot" in page and "Convergence in time" not in page
+
+
+def test_every_table_and_figure_links_to_its_files(experiment, page):
+    drawn = {"figures/odd/forest.png", "figures/odd/forest.pdf"}  # other rules place them
+    links = set(re.findall('href="([^"]*)"', page))
+    for link in links - drawn:
+        assert (
+            f'id="{link[1:]}"' in page if link[0] == "#" else (experiment.results / link).exists()
+        )
+    assert drawn < links
+    for table in page.split("<summary>")[1:]:
+        assert 'href="tables/' in table.split("</div>\n</div>")[0]
 
 
 def test_users_text_stays_text(page):
@@ -40,10 +51,10 @@ def test_users_text_stays_text(page):
 
 
 def test_several_splits_give_spread_and_paired_differences(experiment, page):
-    where = {"params": "l2=0.1 learning_rate=1", "metric": "accuracy"}
+    where = {"params": "l2=0.1 learning_rate=1", "metric": "auc"}
     row = Results(experiment.results).one("summary", **where)
     assert f"{float(row['mean']):.3f} ± {float(row['sd']):.3f}" in page
-    assert "Paired differences in accuracy" in page
+    assert "Differences are paired on the same splits" in page
 
 
 def test_it_is_identical_in_another_folder(experiment, page, tmp_path):

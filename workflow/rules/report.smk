@@ -52,6 +52,7 @@ rule place_figure:
 
 rule write_report:
     input:
+        NAMED_TABLES,
         fits=all_fits,
         scores=per_dataset(rules.score.output.scores),
         checks=per_dataset(rules.check.output),

@@ -36,6 +36,7 @@ from logitlab.kinds.training import Training
 from logitlab.limits import MAX_COEFFICIENTS
 from logitlab.verify.claim import Claim
 from logitlab.verify.outcome import Outcome
+from logitlab.verify.stopping_short import cause_of
 from logitlab.verify.verdict import Verdict
 
 _MOST_IMPUTED = 0.05
@@ -229,6 +230,7 @@ class Kind:
             theta,
             outcome,
             has_own_tol=self.settings.tol is not None,
+            cause=cause_of(outcome.stop_reason, outcome.trace, self.settings),
             problem=lambda: self.problem(training, response, strength),
             optimum=lambda: self.optimum(self.problem(training, response, strength)),
         )

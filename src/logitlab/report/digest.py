@@ -2,18 +2,20 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Iterable
 from statistics import fmean
 
 from logitlab.catalogue.metrics import TARGETS, Target, metrics_for, metrics_in
+from logitlab.config.maths import in_unicode
 from logitlab.errors import listing
 from logitlab.grouping import grouped
+from logitlab.report.answer import headline
 from logitlab.report.choices import choices_of
-from logitlab.report.store.diagnostics import Diagnostic, by_cause, diagnostics_of
-from logitlab.report.store.result import Result
+from logitlab.report.remedies import remedies_of
+from logitlab.report.store.diagnostics import Diagnostic, by_cause, diagnostics_of, each_kind_first
+from logitlab.report.store.standing import standings_of
 from logitlab.report.store.study import Study, all_fits
-from logitlab.report.store.variant import SOUND, Variant, by_model, verdict_counts
+from logitlab.report.store.variant import Variant, by_model, verdict_counts
 from logitlab.report.tables.formats import Rounded
 from logitlab.report.tables.table import Row
 from logitlab.report.text import one_line
@@ -28,17 +30,24 @@ _Note = tuple[str, str, str]  # a dataset, whom in it the message is about, and 
 def run_digest(studies: list[Study], models: list[str]) -> str:
     fits = all_fits(studies)
     found = [one for study in studies for one in diagnostics_of(study, with_selection=False)]
-    notes = _cut(_verdict_notes(fits), "verification")
+    notes = _cut(_verdict_notes(studies), "verification")
     notes += _cut(_choice_notes(studies), "selection")
     notes += finding_notes(found)
     if idle := [model for model in models if all(fit.model != model for fit in fits)]:
         notes.append(f"No dataset suits these models, so they were not fitted: {listing(idle)}.")
-    wrapped = [
-        textwrap.fill(one_line(n), 100, initial_indent="- ", subsequent_indent="  ") for n in notes
+    leads = [f"{x.dataset}: {headline(one)}" for x in studies for one in standings_of(x)]
+    sections = [
+        *(_scores(studies, target) for target in TARGETS),
+        "\n".join(_wrapped(lead, "") for lead in leads),
+        "\n".join([f"Verdicts: {verdict_counts(fits)}.", *(_wrapped(x, "- ") for x in notes)]),
     ]
-    sections = filter(None, (_scores(studies, target) for target in TARGETS))
-    verdicts = f"Verdicts: {verdict_counts(fits)}."
-    return "\n\n".join([*sections, "\n".join([verdicts, *wrapped])]) + "\n"
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _wrapped(text: str, bullet: str) -> str:
+    return textwrap.fill(
+        one_line(in_unicode(text)), 100, initial_indent=bullet, subsequent_indent="  "
+    )
 
 
 def _scores(studies: list[Study], target: Target) -> str:
@@ -47,8 +56,8 @@ def _scores(studies: list[Study], target: Target) -> str:
     for study in studies:
         scored = [v for v in study.variants if v.part == "test"] or study.variants
         for model, grid in by_model(v for v in scored if v.target == target).items():
+            metrics.add(metric := study.metric(grid))
             if len(grid) > _LONG_SWEEP:
-                metrics.add(metric := study.metric(grid))
                 which = f"the best {_BEST_FEW} of {len(grid):,} settings, by {metric}"
                 cuts.append(f"{model} on {study.dataset}: {which}.")
                 grid = study.ranked(grid)[:_BEST_FEW]
@@ -75,17 +84,8 @@ def _score_row(variant: Variant, metrics: list[str]) -> Row:
     } | {name: fmean(score.value for score in variant.scores(name)) for name in metrics}
 
 
-def _verdict_notes(fits: list[Result]) -> list[str]:
-    """For each model and verdict that needs attention, the first fit's message."""
-
-    def note(first: Result, *rest: Result) -> _Note:
-        more = f" and {len(rest):,} more of its fits" * bool(rest)
-        whom = f"{first.model} {first.listed.params}".strip() + more
-        return first.dataset, whom, first.check.overall.message
-
-    doubtful = (fit for fit in fits if fit.verdict not in SOUND)
-    groups = grouped(doubtful, lambda fit: (fit.dataset, fit.model, fit.verdict))
-    return _merged(note(*same) for same in groups.values())
+def _verdict_notes(studies: list[Study]) -> list[str]:
+    return [f"{x.dataset}, {one.whom}: {one.text}" for x in studies for one in remedies_of(x)]
 
 
 def _choice_notes(studies: list[Study]) -> list[str]:
@@ -98,14 +98,13 @@ def _choice_notes(studies: list[Study]) -> list[str]:
 
 
 def finding_notes(found: list[Diagnostic]) -> list[str]:
-    """Each cause once for each model. The first of every kind leads, in case the list is cut."""
+    """Each cause once for each model."""
     firsts = [
         of_model[0]
         for same in by_cause(one for one in found if one.finding.kind not in _SAID_BY_VERDICTS)
         for of_model in grouped(same, lambda one: one.model).values()
     ]
-    counts: dict[tuple, Iterator[int]] = defaultdict(count)
-    firsts.sort(key=lambda one: next(counts[one.dataset, one.finding.kind]))
+    firsts = each_kind_first(firsts)
     notes = ((x.dataset, f"{x.model} {x.split.params}".strip(), x.finding.message) for x in firsts)
     return _cut(_merged(notes), "diagnostics")
 

@@ -49,6 +49,11 @@ def rounded(value: Any, decimals: int | None = None) -> str:
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
+def roughly(value: float) -> str:
+    """To two digits, without an exponent for mere hundreds."""
+    return f"{float(f'{value:.2g}'):g}"
+
+
 def with_interval(value: float, low: float, high: float) -> str:
     """Such as "2.82 (2.32, 3.43)": two decimals, or as many as tell the ends apart."""
     width = high - low if high > low else abs(value)

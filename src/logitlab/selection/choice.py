@@ -51,7 +51,9 @@ def choose(
         chosen = max(near, key=lambda k: float(trials[k].swept[key] or 0), default=best)
     unfinished = [trial.params for trial, is_so in zip(trials, is_unfinished, strict=True) if is_so]
     messages = [
-        *_of_unfinished(unfinished, is_unfinished[best]),
+        *_of_unfinished(
+            unfinished, is_unfinished[best], any(x.settings.learning_rate for x in points)
+        ),
         *_of_edges(points, trials, best, chosen),
     ]
     if (folds := len(trials[best].values)) < INNER_FOLDS - is_ordered:
@@ -101,14 +103,15 @@ def _line(trials: list[Trial], through: int, key: str) -> list[int]:
     return [k for k, x in enumerate(trials) if key in x.swept and x.swept | {key: None} == rest]
 
 
-def _of_unfinished(unfinished: list[str], is_best_too: bool) -> Iterator[str]:
+def _of_unfinished(unfinished: list[str], is_best_too: bool, has_rates: bool) -> Iterator[str]:
     if unfinished:
         what = (
             "No point converged in all inner folds, so select chose by where the solver stopped."
             if is_best_too
             else f"select passed over {listing(unfinished)}: some inner fits did not converge."
         )
-        yield f"{what} Raise max_iter or add a penalty; to stop early on purpose, set 'tol: 0'."
+        first = "Lower a learning_rate that is too high; else raise" if has_rates else "Raise"
+        yield f"{what} {first} max_iter or add a penalty; to stop early on purpose, set 'tol: 0'."
 
 
 def _of_edges(

@@ -22,6 +22,7 @@ class Claim:
     theta: Array
     outcome: Outcome
     has_own_tol: bool
+    cause: str  # of its stopping where it did
     # Our own objective gives a start, and scores the optimum. It has no say in where that is.
     problem: Callable[[], Problem]
     optimum: Callable[[], Array]  # by our own best solver

@@ -14,7 +14,15 @@ from logitlab.verify.errors import AGREEMENT, checked_errors
 from logitlab.verify.lasso import lasso_reference
 from logitlab.verify.likelihood import Likelihood, NoAnswer
 from logitlab.verify.reference import Reference, independent_reference, reference_near
-from logitlab.verify.verdict import CLOSE, VERIFIED, Verdict, by_distance, mismatch, of_perceptron
+from logitlab.verify.verdict import (
+    CLOSE,
+    STOP_ADVICE,
+    VERIFIED,
+    Verdict,
+    by_distance,
+    mismatch,
+    of_perceptron,
+)
 
 
 def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
@@ -34,7 +42,7 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
     optimum = trace.objective[-1] - distance**2 / (2 * reference.precision)
     if not (reference.errors is None and distance <= VERIFIED):  # else the quadratic model is exact
         optimum = claim.problem().at(reference.theta).value
-    verdict, message = by_distance(distance, outcome.stop_reason, claim.has_own_tol)
+    verdict, message = by_distance(distance, claim.cause, claim.has_own_tol)
     if distance <= CLOSE and outcome.is_refuted:
         verdict, message = mismatch("The profile found a higher peak")
     elif difference > AGREEMENT:
@@ -53,6 +61,7 @@ def judge_optimum(claim: Claim, kind: type[Likelihood] = Likelihood) -> Verdict:
         optimum,
         in_original_units(reference.theta, claim.design.anchor).tolist(),
         None if errors is None else errors.tolist(),
+        remedy=STOP_ADVICE[claim.cause] if verdict == "not_converged" else "",
     )
 
 

@@ -10,6 +10,7 @@ STOP_ADVICE = {
     "converged": "The solver stopped at the given 'tol': lower it.",
     "max_iter": "The solver reached 'max_iter' first: raise it, or use 'solver: auto'.",
     "max_updates": "The solver reached 'max_updates' first: raise it, or use 'solver: auto'.",
+    "overshot": "The steps are too long to settle: lower 'learning_rate', or use 'solver: auto'.",
     "stalled": "The solver stalled: lower any 'learning_rate', or use 'solver: auto'.",
     "diverged": "The solver diverged: it needs a lower 'learning_rate', or shorter steps.",
     "ended": "The solver ran out of points first: let it go on yielding.",
@@ -28,6 +29,7 @@ class Verdict:
     estimates: list[list[float]] | None = None  # those coefficients, in original units
     std_errors: list[list[float]] | None = None  # the reference's, of the kind that the fit shows
     ancillary: tuple[float, float] = math.nan, math.nan  # its estimate of that, and its error
+    remedy: str = ""  # the end of the message, which all fits with the same cause share
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.message}" if self.message else self.verdict
@@ -65,9 +67,8 @@ def of_perceptron(mistakes: float, is_separable: bool) -> Verdict:
         if is_separable
         else "No line separates the training rows, so no perceptron can end them."
     )
-    return Verdict(
-        "not_converged", f"{mistakes:g} training mistakes. {outlook}", "training mistakes"
-    )
+    message = f"{mistakes:g} training mistakes. {outlook}"
+    return Verdict("not_converged", message, "training mistakes", remedy=outlook)
 
 
 def worst_of(verdicts: list[Verdict], labels: list[str]) -> Verdict:
@@ -89,4 +90,5 @@ def worst_of(verdicts: list[Verdict], labels: list[str]) -> Verdict:
         math.nan if any(map(math.isnan, distances)) else max(distances),
         sum(v.passes_to_close for v in verdicts),
         sum(v.optimum for v in verdicts),
+        remedy=next(v.remedy for v in verdicts if v.verdict == worst),
     )

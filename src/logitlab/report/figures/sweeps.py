@@ -97,7 +97,8 @@ def heat_map(study: Study, sheet: Sheet) -> str | None:
     note = f" Of {len(grids)} grids, the first {len(shown)} are shown." * (shown != grids)
     return (
         "The mean score over the two keys with the most values. Brighter is better, and the best "
-        f"is framed. The colours stop at the baseline's score.{_HELD}{note}"
+        f"is framed, a sound one if there is any. The colours stop at the baseline's score."
+        f"{_HELD}{note}"
     )
 
 
@@ -114,7 +115,7 @@ def _cells(
     for (x, y), variant in places.items():
         cells[y, x] = variant.mean(metric)
     sign = -METRICS[metric].sign
-    top, worst = best.mean(metric), sign * np.fmin.reduce(sign * cells, axis=None)
+    top, worst = (sign * end.reduce(sign * cells, axis=None) for end in (np.fmax, np.fmin))
     if sign * worst < sign * (baseline := best.baseline(metric)) < sign * top:
         worst = baseline
     scale = Normalize(*sorted(np.nan_to_num([top, worst])))

@@ -1,16 +1,18 @@
 """Fill the template. It escapes all text, and holds its styles and figures itself."""
 
-import struct
-from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from logitlab.config.style import FIGURES
-from logitlab.report.page import findings, tables
-from logitlab.report.store.study import Study
+from logitlab.config.maths import in_unicode
+from logitlab.config.tables import NamedTable
+from logitlab.report.page import facts, papers
+from logitlab.report.page.chapter import chapter
+from logitlab.report.page.figure import figures_in
+from logitlab.report.page.table import has_long_word, is_number, unbroken
+from logitlab.report.store.study import Study, all_fits
 
 
 def page(
@@ -20,7 +22,29 @@ def page(
     previews: list[Path],
     provenance: dict[str, Any],
 ) -> str:
-    """`previews` has a folder for each study, with each figure as PNG and its caption as HTML."""
+    """`previews` has a folder of figures for each study."""
+    fits, config = all_fits(studies), provenance["config"]
+    specs = {key: NamedTable(**keys) for key, keys in config.get("tables", {}).items()}
+    fitted = {fit.model for fit in fits}
+    return (
+        _templates(config)
+        .get_template("page.html")
+        .render(
+            name=name,
+            passed=facts.passed(fits),
+            counts=facts.verdict_tally(fits),
+            idle=[studies[0].labels.model(model) for model in models if model not in fitted],
+            chapters=list(map(chapter, studies, map(figures_in, previews))),
+            named=list(papers.named(specs, studies)),
+            provenance=provenance,
+            config=yaml.safe_dump(
+                config, sort_keys=False, allow_unicode=True, default_flow_style=None
+            ),
+        )
+    )
+
+
+def _templates(config: dict[str, Any]) -> Environment:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -28,49 +52,12 @@ def page(
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        finalize=lambda value: in_unicode(value) if type(value) is str else value,
     )
-    headline, counts = findings.tally(studies)
-    fitted = {variant.model for study in studies for variant in study.variants}
-    config = yaml.safe_dump(
-        provenance["config"], sort_keys=False, allow_unicode=True, default_flow_style=None
-    )
-    return templates.get_template("page.html").render(
-        name=name,
-        headline=headline,
-        counts=counts,
-        meanings=findings.MEANINGS,
-        idle=[model for model in models if model not in fitted],
-        accounting=tables.accounting(studies),
-        datasets=list(map(_dataset, studies, previews)),
-        provenance=provenance,
-        config=config,
-    )
-
-
-def _dataset(study: Study, previews: Path) -> dict[str, Any]:
-    images = [previews / f"{name}.png" for name in FIGURES]
-    return {
-        "name": study.dataset,
-        "question": findings.question(study),
-        "findings": findings.sentences(study),
-        "scores": tables.scores(study),
-        "coefficients": [
-            *tables.handed_in(study),
-            *tables.coefficients(study),
-            *tables.inference(study),
-            *tables.kept(study),
-        ],
-        "figures": [_figure(path) for path in images if path.exists()],
+    templates.tests |= {"numeral": is_number, "unwieldy": has_long_word}
+    templates.filters |= {"kind": lambda item: type(item).__name__, "unbroken": unbroken}
+    templates.globals |= {
+        "meanings": facts.MEANINGS,
+        "figure_formats": config["figures"]["formats"],
     }
-
-
-def _figure(path: Path) -> dict[str, Any]:
-    content = path.read_bytes()
-    width, height = struct.unpack(">II", content[16:24])  # in the PNG's first chunk
-    return {
-        "title": FIGURES[path.stem][1],
-        "caption": path.with_suffix(".html").read_text(encoding="utf-8"),  # escaped when written
-        "image": b64encode(content).decode(),
-        "width": width,
-        "height": height,
-    }
+    return templates

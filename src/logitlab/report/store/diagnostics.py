@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from logitlab.data.about import About
 from logitlab.errors import Finding
@@ -60,6 +61,12 @@ def by_cause(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
         causes[(*cause, seen[where])].append(one)
         seen[where] += 1
     return list(causes.values())
+
+
+def each_kind_first(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """The first of every kind leads, in case the list is cut."""
+    counts: dict[tuple, Iterator[int]] = defaultdict(count)
+    return sorted(diagnostics, key=lambda one: next(counts[one.dataset, one.finding.kind]))
 
 
 def _findings(fit: Result, with_selection: bool) -> list[Finding]:

@@ -10,6 +10,7 @@ from logitlab.catalogue.metrics import METRICS, Target
 from logitlab.grouping import grouped
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
+from logitlab.scoring.survey import t_quantile
 
 _MOST_FOR_ALL_PAIRS = 12  # settings; more are each compared with the best
 
@@ -38,7 +39,8 @@ def repeated(study: Study, target: Target) -> list[list[Variant]]:
 
 def _rows_of(variant: Variant) -> tuple[str, ...]:
     """Under `missing: drop`, models with other columns may have other rows."""
-    return variant.first.about.params, *(x for fit in variant.fits for x in fit.about.rows)
+    rows = tuple(x for fit in variant.fits for x in fit.about.rows)
+    return rows or (variant.first.about.params,)
 
 
 def differences_of(study: Study, target: Target, metrics: list[str]) -> Iterator[Difference]:
@@ -59,17 +61,22 @@ def _by_split(variant: Variant, metric: str) -> dict[tuple[int, int | None], flo
     return {split: value for split, value in values.items() if math.isfinite(value)}
 
 
-def _difference(variant: Variant, rival: Variant, metric: str) -> Difference | None:
-    from scipy.special import stdtrit
+def margin_over_splits(gaps: list[float], variant: Variant) -> float:
+    """Half the 95% interval of the mean of differences on a variant's splits."""
+    if len(gaps) < 2:
+        return math.nan
+    # Splits share rows, so they are not independent: Nadeau and Bengio's corrected variance.
+    rows = variant.first.about.account
+    share = 1 / len(gaps) + rows.rows_test / rows.rows_train
+    return t_quantile(len(gaps) - 1) * statistics.stdev(gaps) * math.sqrt(share)
 
+
+def _difference(variant: Variant, rival: Variant, metric: str) -> Difference | None:
     ours, theirs = _by_split(variant, metric), _by_split(rival, metric)
     gaps = [ours[split] - theirs[split] for split in ours if split in theirs]
     if len(gaps) < 2:
         return None
-    mean, sd, rows = statistics.fmean(gaps), statistics.stdev(gaps), rival.first.about.account
-    # Splits share rows, so they are not independent: Nadeau and Bengio's corrected variance.
-    half = sd * math.sqrt(1 / len(gaps) + rows.rows_test / rows.rows_train)
-    half *= float(stdtrit(len(gaps) - 1, 0.975))
+    mean, sd, half = statistics.fmean(gaps), statistics.stdev(gaps), margin_over_splits(gaps, rival)
     badness = METRICS[metric].badness
     pairs = [(badness(ours[split]), badness(theirs[split])) for split in ours if split in theirs]
     wins, losses = sum(a < b for a, b in pairs), sum(a > b for a, b in pairs)

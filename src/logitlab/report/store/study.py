@@ -89,7 +89,9 @@ class Study:
     def positive(self) -> str:
         """The positive label in words, or nothing if there is none."""
         classes, target = self.about.classes, self.about.target
-        return f"positive: {target} = {classes[1]}" if len(classes) == 2 else ""
+        if len(classes) != 2:
+            return ""
+        return f"positive: {self.labels.column(target)} = {self.class_name(classes[1])}"
 
     def metric(self, variants: list[Variant]) -> str:
         """What to compare these variants by: the wanted metric, unless none of them has it."""

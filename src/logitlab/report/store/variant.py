@@ -43,6 +43,21 @@ class Variant:
         return self.first.target
 
     @cached_property
+    def test_rows(self) -> list[object]:
+        """For each fit, what is equal where the rows that it is judged on are."""
+        abouts = (fit.about for fit in self.fits)
+        return [x.rows[-1] if x.rows else (x.params, x.seed, x.fold) for x in abouts]
+
+    @property
+    def splits(self) -> int:
+        """Seeds make no new split of a test file, or without test rows."""
+        return len(set(self.test_rows))
+
+    def repeats(self, count: int | None = None) -> str:
+        """Its fits, or so many of them, in words."""
+        return f"{count or len(self.fits):,} {'splits' if self.splits > 1 else 'seeds'}"
+
+    @cached_property
     def swept(self) -> Swept:
         """Without what `select` chose. Where each split has its own value, the geometric mean."""
         listed = self.first.listed
@@ -185,5 +200,5 @@ def verdict_counts(fits: Iterable[Result]) -> str:
 
 
 def split_note(variants: list[Variant]) -> str:
-    splits = max((len(variant.fits) for variant in variants), default=1)
-    return f" This is the first of {splits} splits." if splits > 1 else ""
+    most = max(variants, key=lambda variant: len(variant.fits), default=None)
+    return f" This is the first of {most.repeats()}." if most and len(most.fits) > 1 else ""

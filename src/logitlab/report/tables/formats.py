@@ -43,7 +43,7 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 
 class Rounded:
-    """Rows for the page and the terminal: without empty columns, or a seed that never changes."""
+    """Rows for the terminal: without empty columns, or a seed that never changes."""
 
     def __init__(
         self, rows: list[Row], columns: Iterable[str], most: int = MOST_ROWS, count: int = 0

@@ -1,0 +1,140 @@
+"""Which model predicts a dataset's test rows best, and how sure that is."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from logitlab.catalogue.metrics import METRICS, TARGETS
+from logitlab.report.store.differences import margin_over_splits
+from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant, by_model
+
+if TYPE_CHECKING:
+    from logitlab.report.store.rescored import Rescored
+
+TOP, _MOST_SHOWN = 10, 30  # settings; with each model's best besides
+FEWEST_OF_A_LABEL = 5  # test rows; with fewer, an interval from the rows is not to be trusted
+_NEGLIGIBLE = 1e-4  # of the score
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A score less another on the same test rows."""
+
+    mean: float
+    margin: float  # half its 95% interval; NaN if there is none
+    scale: float  # of the scores
+
+    @property
+    def is_known(self) -> bool:
+        return math.isfinite(self.margin)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.is_known and abs(self.mean) > max(self.margin, _NEGLIGIBLE * abs(self.scale))
+
+
+@dataclass(eq=False)
+class Standing:
+    study: Study
+    metric: str
+    ranked: list[Variant]  # the sound first
+
+    @property
+    def best(self) -> Variant:
+        return self.ranked[0]
+
+    @cached_property
+    def shown(self) -> list[Variant]:
+        """The top settings, and each model's best."""
+        if len(self.ranked) <= TOP + 2:
+            return self.ranked
+        bests = [grid[0] for grid in by_model(self.ranked).values()]
+        return [v for k, v in enumerate(self.ranked) if k < TOP or v in bests][:_MOST_SHOWN]
+
+    @cached_property
+    def twins(self) -> list[Variant]:
+        """The others that reach the best one's estimates, by another solver or other options."""
+        best = self.best
+        alike = (v for v in self.ranked[1:] if best.is_sound and v.is_sound and v.has_estimates)
+        return [variant for variant in alike if _is_one_model(variant, best)]
+
+    @cached_property
+    def rivals(self) -> list[Variant]:
+        """The sound ones that it must beat to win: those shown, and at least the runner-up."""
+        others = [v for v in self.ranked[1:] if v.is_sound and v not in self.twins]
+        others = [variant for variant in others if variant.values(self.metric)]
+        return [v for k, v in enumerate(others) if k == 0 or v in self.shown]
+
+    @cached_property
+    def gaps(self) -> dict[Variant, Gap]:
+        """Each one's score less the best one's."""
+        others = dict.fromkeys([*self.shown[1:], *self.rivals])
+        return {variant: self._gap(variant) for variant in others}
+
+    @cached_property
+    def over_baseline(self) -> Gap:
+        """The best one's score less the baseline's."""
+        gap = self._gap(None)
+        return Gap(-gap.mean, gap.margin, gap.scale)
+
+    def is_gain(self, difference: float) -> bool:
+        return METRICS[self.metric].sign * difference < 0
+
+    @property
+    def is_too_rare(self) -> bool:
+        """Whether a single split holds too few rows of one of two labels."""
+        supports = [one.support for one in self.best.first.judged.per_class]
+        return self.best.splits == 1 and len(supports) == 2 and min(supports) < FEWEST_OF_A_LABEL
+
+    def is_paired(self, variant: Variant) -> bool:
+        return variant.test_rows == self.best.test_rows
+
+    def _gap(self, variant: Variant | None) -> Gap:
+        """Without a variant, the baseline's."""
+        best, metric = self.best, self.metric
+        scores, scale = best.scores(metric), best.mean(metric)
+        if variant and not self.is_paired(variant):
+            return Gap(variant.mean(metric) - scale, math.nan, scale)
+        theirs = (
+            [x.value for x in variant.scores(metric)] if variant else [x.baseline for x in scores]
+        )
+        gaps = [other - ours.value for other, ours in zip(theirs, scores, strict=True)]
+        if not (gaps := list(filter(math.isfinite, gaps))):
+            return Gap(math.nan, math.nan, scale)
+        if best.splits > 1:
+            margin = margin_over_splits(gaps, best)
+        elif self.is_too_rare:
+            margin = math.nan
+        else:
+            margin = self._rescored.margin_against(variant.first if variant else None)
+        return Gap(math.fsum(gaps) / len(gaps), margin, scale)
+
+    @cached_property
+    def _rescored(self) -> "Rescored":
+        from logitlab.report.store.rescored import Rescored  # it brings numba
+
+        return Rescored(self.best.first, self.metric)
+
+
+def standings_of(study: Study) -> list[Standing]:
+    """One for the models of labels and one for those of amounts, if they have test rows."""
+    found = []
+    for target in TARGETS:
+        tested = [v for v in study.variants if v.target == target and v.part == "test"]
+        if tested and any(variant.values(study.metric(tested)) for variant in tested):
+            found.append(Standing(study, study.metric(tested), study.ranked(tested)))
+    return found
+
+
+def _is_one_model(ours: Variant, theirs: Variant) -> bool:
+    def model(variant: Variant, k: int) -> Hashable:
+        fit = variant.fits[k]
+        return fit.listed.split, fit.brief.traits.objective, fit.brief.settings.threshold
+
+    places = range(len(ours.fits))
+    return len(places) == len(theirs.fits) and all(
+        model(ours, k) == model(theirs, k) for k in places
+    )
