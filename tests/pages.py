@@ -16,6 +16,7 @@ CONFIG = {
         "picks": {"source": "noise.csv", "split": {"folds": 4}},
         "rates": {"source": "builtin:synthetic_dose"},
         "houses": {"source": "builtin:synthetic_houses"},
+        "prices": {"source": "builtin:synthetic_houses"},
         "wide": {"source": "wide.csv", "split": {"test": 0}},
     },
     "models": {
@@ -26,7 +27,8 @@ CONFIG = {
         "ridge": {"l2": [0.1, 1, 10], "select": "log_loss", "datasets": ["picks"]},
         "gd": {"solver": "gd", "datasets": ["rates"]} | RATES,
         "newton": {"solver": "newton", "datasets": ["rates"]},
-        "ols": {"kind": "linear", "datasets": ["houses"]},
+        "ols": {"kind": "linear", "datasets": ["houses", "prices"]},
+        "gamma": {"kind": "glm", "family": "gamma", "datasets": ["prices"]},
         "softmax": {"kind": "softmax", "datasets": ["wide"]},
     },
     "labels": {

@@ -89,6 +89,11 @@ def test_the_wanted_metric_ranks_all_that_have_it(results, metric):
     assert f"has test {'MAE' if metric == 'mae' else 'RMSE'}" in shown["houses"]
 
 
+def test_deviances_of_two_families_crown_no_winner(results):
+    prices = text(chapters_of(results, metric="deviance")["prices"])
+    assert "No clear winner. gamma" in prices and "cannot compare this model with ols" in prices
+
+
 def test_a_sweep_shows_its_top_settings_with_the_differences_of_the_file(results, chapters):
     best, *others, _ = rows_under("Ranking by test AUC: the top 10 of 16", chapters["grid"])
     means = results.numbers("summary", "mean", dataset="grid", metric="auc")

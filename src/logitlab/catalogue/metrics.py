@@ -22,6 +22,7 @@ class MetricListing(Listing):
     decimals: int | None = 3  # when rounded; None gives four significant digits
     views: tuple[View, ...] = ("rounded", "page", "digest")  # the CSV files have every metric
     is_sum: bool = False  # it grows with the rows, so folds are compared per row
+    is_of_family: bool = False  # each family and α has its own, so only like models compare
     ideal: float | None = None  # if it is best at this value, and not at an end; it ranks nothing
 
     @property
@@ -70,7 +71,9 @@ METRICS: dict[str, MetricListing] = {
     "rmse": _error("scoring.metrics.squared:rmse"),
     "mae": _error("scoring.metrics.mae:mae"),
     "r2": MetricListing("scoring.metrics.squared:r2", "amounts"),
-    "deviance": _error("scoring.metrics.deviance:deviance", views=("rounded",), is_sum=True),
+    "deviance": _error(
+        "scoring.metrics.deviance:deviance", views=("rounded",), is_sum=True, is_of_family=True
+    ),
 }
 
 

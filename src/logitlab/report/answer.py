@@ -113,12 +113,17 @@ def _of_rivals(standing: Standing) -> Iterator[str]:
     unknown = [variant for variant in rivals if not gaps[variant].is_known]
     if others := [variant for variant in unknown if not standing.is_paired(variant)]:
         yield f"Other test rows were used for {_names(others)}, so no difference is paired."
+    if unlike := [variant for variant in unknown if not standing.is_on_one_scale(variant)]:
+        yield (
+            "Each family and α has a scale of its own for this metric, so it cannot compare this "
+            f"model with {_names(unlike)}. Rank by another."
+        )
     if standing.is_too_rare:
         yield (
             f"Fewer than {FEWEST_OF_A_LABEL} test rows have the rarer label, too few to compare "
             "on. Use 'split: {folds: 5}' or a list of seeds."
         )
-    elif others != unknown:
+    elif {*unknown} - {*others, *unlike}:
         yield "This one split gives no interval for the differences. Use a list of seeds."
 
 

@@ -21,9 +21,9 @@ _TOPICS = {
     "forest": ("forest",),
     "fits": ("fitted_curves", "boundaries"),
     "estimates": ("response",),
-    "sweep": ("sweep", "heat_map", "selection", "l1_path", "l2_path"),
+    "sweep": ("learning_curve", "sweep", "heat_map", "selection", "l1_path", "l2_path"),
     "solvers": (
-        *("convergence", "learning_rates", "mistakes", "perceptron_steps"),
+        *("convergence", "learning_rates", "update_counts", "mistakes", "perceptron_steps"),
         *("descent_paths", "newton_steps", "agreement"),
     ),
 }

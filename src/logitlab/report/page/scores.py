@@ -79,7 +79,7 @@ def _against_best(standing: Standing, variant: Variant) -> Cells:
         elif gap.is_clear:
             reading = "better" if standing.is_gain(gap.mean) else "worse"
         else:
-            reading = "no clear difference" if gap.is_known else "not paired" * bool(mean)
+            reading = "no clear difference" if gap.is_known else "no interval" * bool(mean)
     return {"Difference from the first": difference, "Reading": reading}
 
 

@@ -92,11 +92,18 @@ class Standing:
     def is_paired(self, variant: Variant) -> bool:
         return variant.test_rows == self.best.test_rows
 
+    def is_on_one_scale(self, variant: Variant) -> bool:
+        if not METRICS[self.metric].is_of_family:
+            return True
+        ours, theirs = (x.first.brief for x in (self.best, variant))
+        has_alpha = bool(self.best.first.listed.open().parameters.ancillary)
+        return ours.settings.likelihood == theirs.settings.likelihood and not has_alpha
+
     def _gap(self, variant: Variant | None) -> Gap:
         """Without a variant, the baseline's."""
         best, metric = self.best, self.metric
         scores, scale = best.scores(metric), best.mean(metric)
-        if variant and not self.is_paired(variant):
+        if variant and not (self.is_paired(variant) and self.is_on_one_scale(variant)):
             return Gap(variant.mean(metric) - scale, math.nan, scale)
         theirs = (
             [x.value for x in variant.scores(metric)] if variant else [x.baseline for x in scores]
