@@ -114,7 +114,7 @@ def test_the_heat_map_holds_the_means_over_folds(experiment):
 
 def test_a_caption_says_what_was_left_out(experiment):
     caption = experiment.draw("swept", "roc")[1]
-    assert "Of 12 settings, each model's best by auc" in caption
+    assert "Of 12 settings, each model's best by AUC" in caption
     assert "the first of 3 splits" in caption
 
 

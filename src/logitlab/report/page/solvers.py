@@ -63,7 +63,7 @@ def costs(study: Study, racing: list[Variant]) -> Table | None:
     """Of many, the quickest that race, or else the best."""
     shown, note = leading(study, study.variants)
     if racing and len(study.variants) > _MOST_ROWS:
-        shown = _by_speed(racing)[:_MOST_ROWS]
+        shown = _by_speed(racing)[: _MOST_ROWS // 2]
         note = f" Of {len(racing):,} settings, the {len(shown)} quickest are shown."
         note *= len(shown) < len(racing)
     if len(shown[0].fits) > 1:

@@ -13,7 +13,7 @@ Cells = dict[str, str]  # by the column's title; one that is absent is empty
 
 _NUMBER = re.compile(r"[-−+<>]?[\d.,]+(e[-−+]?\d+)?%?[a-z]?($| [(±]| to | of \d|–\d)")
 # In digits of the printed font, which page.css sets.
-_SHEET, _PADDING, _WRAPPED, LONG_WORD = 101, 1.6, 13, 24
+_SHEET, _PADDING, _WRAPPED, LONG_WORD = 103, 1.6, 16, 24
 _BOLD = 1.1  # any cell may be
 LONG = 30  # rows; a longer table is folded
 
@@ -29,16 +29,13 @@ class Column:
         texts = [cell.text for cell in self.cells if cell.text.strip("–")]
         return 3 * sum(bool(_NUMBER.match(cell)) for cell in texts) > len(texts)
 
-    @property
-    def width(self) -> float:
-        """In print. Numbers stay whole, and words wrap."""
+    def width(self, wrapped: int = 0) -> float:
+        """In print. Numbers stay whole, and words wrap, in lines of at least so many letters."""
         texts = [in_unicode(cell.text + cell.mark) for cell in self.cells]
         words = [word for text in (in_unicode(self.title), *texts) for word in text.split()]
-        widest = max((min(_width(word), LONG_WORD) for word in words), default=0)
-        whole = max(
-            (_width(x) if is_number(x) else min(len(x), _WRAPPED) for x in texts), default=0
-        )
-        return _BOLD * max(widest, whole) + _PADDING
+        widths = [min(_width(word), LONG_WORD) for word in words]
+        widths += [_width(x) if is_number(x) else min(len(x), wrapped) for x in texts]
+        return _BOLD * max(widths, default=0) + _PADDING
 
 
 @dataclass(frozen=True)
@@ -54,11 +51,11 @@ class Table:
     def sheets(self) -> list[list[Column]]:
         """Runs of columns that each fit across the paper, with the first column before each."""
         first, *rest = self.columns
-        starts, used = [0], first.width
+        starts, used = [0], first.width(_WRAPPED)
         for place, column in enumerate(rest):
-            if (used := used + column.width) > _SHEET and place > starts[-1]:
+            if (used := used + column.width()) > _SHEET and place > starts[-1]:
                 starts.append(place)
-                used = first.width + column.width
+                used = first.width(_WRAPPED) + column.width()
         return [[first, *rest[start:end]] for start, end in pairwise([*starts, len(rest)])]
 
 
@@ -101,10 +98,11 @@ def has_long_word(text: str) -> bool:
 
 
 def _width(text: str) -> float:
-    """Punctuation is narrower than a digit. Capitals, signs and other scripts are wider."""
+    """In DejaVu Sans, the widest of the usual system fonts."""
 
     def of(letter: str) -> float:
-        is_plain = letter.isascii() and letter not in "mw%@" and not letter.isupper()
-        return 0.6 if letter in " .,()" else 1 if is_plain else 1.5
+        if letter.isascii() and letter.isalnum() and letter not in "mwMW":
+            return 0.6 if letter in "fijlrtI" else 1.2 if letter.isupper() else 1
+        return 0.6 if letter in " .,:()[]-" else 1.55
 
     return sum(map(of, text))

@@ -148,7 +148,7 @@ class Study:
         """At most so many of the variants that a figure is about, and a sentence on the choice."""
         shown, note = [variant for variant in self.variants if applies(variant)], ""
         if len(shown) > most and len(models := by_model(shown)) < len(shown):
-            by = " or ".join(sorted({self.metric(variants) for variants in models.values()}))
+            by = " or ".join(sorted({self.labels.word(self.metric(x)) for x in models.values()}))
             note += f" Of {len(shown):,} settings, each model's best by {by} is shown."
             shown = [self.best(variants) for variants in models.values()]
         if len(shown) > most:
