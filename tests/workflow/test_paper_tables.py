@@ -11,7 +11,7 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
-from support import Steps, problem, run_steps, write_table
+from support import SMALL, Steps, jobs_in, problem, run_steps, snakemake, write_table
 
 from logitlab.config.experiment import experiment_from
 from logitlab.config.labels import Labels
@@ -287,3 +287,15 @@ def test_any_names_in_any_number_of_columns_fit(tmp_path):
     )
     limits["signs.tex"] = 470
     assert not {x: w for x, w in widths(tmp_path, [*limits]).items() if w > limits[x]}
+
+
+def test_a_named_table_is_an_output_that_refits_nothing_and_goes_with_its_entry(project):
+    tables = project / "results/default/tables"
+    (tables / "mine.tex").write_text("mine")
+    config = SMALL | {"tables": {"t, (1)": {"cells": "auc", "formats": ["tex", "docx"]}}}
+    run = snakemake(project, "results/default/tables/t, (1).tex", config=config)
+    assert (tables / "t, (1).docx").exists(), run.stdout
+    assert jobs_in(run) == ["begin", "provenance", "write_tables", "write_named_tables"]
+    run = snakemake(project, "results/default/tables/t, (1).tex", config=SMALL)
+    assert run.returncode and "no longer makes" in run.stdout
+    assert not list(tables.glob("t, *")) and (tables / "mine.tex").exists()
