@@ -196,6 +196,9 @@ def test_a_name_from_elsewhere_gets_ours_in_the_config_and_in_python(keys, said)
 def test_a_key_is_sent_to_its_section_and_python_has_its_own():
     assert "That is 'weight', a key of a dataset" in complaint({"weights": "w"})
     assert "It is a key of a model" in complaint(l2=1)
+    assert "Did you mean 'labels'" in complaint(label={})
+    assert "Did you mean 'formats'" in complaint(figures={"format": "pdf"})
+    assert "The choices are" in complaint(figures={"scale": 2})
     assert "Did you mean 'seed'" in complaint(random_state=1)
     assert "Did you mean 'test'" in complaint(split={"test_size": 0.2})
     with pytest.raises(InputError, match="Did you mean 'weights'"):

@@ -203,6 +203,10 @@ def test_a_wrong_table_is_refused_with_the_config(tables, message):
         experiment_from(CONFIG | {"tables": tables})
 
 
+def test_a_width_may_have_a_unit():
+    assert [NamedTable(cells="auc", width=x).width for x in ("229", "229pt")] == [229, 229]
+
+
 def test_rounded_tables_have_no_constant_column_and_one_number_of_digits(results):
     for name in ("precision", "summary", "differences", "coefficients", "verification", "data"):
         lines = [x for x in text_of(results, f"{name}.md").splitlines() if x.startswith("|")]

@@ -13,13 +13,17 @@ _UNKNOWN = Meaning(())
 
 
 def key_hint(key: object, known: Iterable[str], places: Mapping[str, str]) -> str:
-    """`places` says, for the keys of every section, where they belong."""
+    """`places` says, for the keys of other sections that it may be, where they belong."""
     name, known = plain(str(key)), list(known)
     if same := [x for x in known if plain(x) == name]:
         return _meant(same[0])
     ours, advice = KEYS.get(name, _UNKNOWN)
     for one in (x for x in ours if x in known):
         return _meant(one, advice)
+    for one in (x for x in known if plain(x).removesuffix("s") == name.removesuffix("s")):
+        return _meant(one)
+    if not places:
+        return correction(key, known)
     if key in places:
         return f"It is a key of {places[str(key)]}."
     for one in (x for x in ours if x in places):

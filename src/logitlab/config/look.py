@@ -15,6 +15,12 @@ def _in_inches(value: Any) -> Any:
     return float(found[1]) / _PER_INCH[found[2]] if found else value
 
 
+def in_points(value: Any) -> Any:
+    """A length with a unit. A bare number is in points already."""
+    inches = _in_inches(value)
+    return value if inches is value else round(inches * _PER_INCH["pt"], 2)
+
+
 def _as_heading(value: Any) -> Any:
     return False if str(value).lower() in ("", "none") else as_flag(value)
 

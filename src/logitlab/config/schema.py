@@ -75,7 +75,7 @@ def listed_in(catalogue: Mapping[str, Any]) -> tuple[Any, ...]:
 class Section(BaseModel):
     """A mapping in the config. A key left empty takes its default; an unknown key is an error."""
 
-    place: ClassVar[str] = ""  # what to call it to someone who put one of its keys elsewhere
+    place: ClassVar[str] = ""  # its name in a hint, if its keys get mixed up with another's
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
@@ -88,17 +88,19 @@ class Section(BaseModel):
     def _known_keys(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
-        if fault := unknown_key(given, cls.model_fields):
+        if fault := unknown_key(given, cls.model_fields, may_be_misplaced=bool(cls.place)):
             raise ValueError(fault)
         return {key: value for key, value in given.items() if value is not None}
 
 
-def unknown_key(given: Iterable[Any], known: Collection[str]) -> str | None:
+def unknown_key(
+    given: Iterable[Any], known: Collection[str], may_be_misplaced: bool = True
+) -> str | None:
     """What to say of the first key that is not known."""
     for key in (key for key in given if key not in known):
         sections = sorted(Section.__subclasses__(), key=lambda section: section.place, reverse=True)
         places = {name: x.place for x in sections if x.place for name in x.model_fields}
-        return f"unknown key '{key}'. {key_hint(key, known, places)}"
+        return f"unknown key '{key}'. {key_hint(key, known, places if may_be_misplaced else {})}"
     return None
 
 

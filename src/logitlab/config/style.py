@@ -41,8 +41,6 @@ FigureName: TypeAlias = Literal[tuple(FIGURES)]  # type: ignore[valid-type]
 class FigureStyle(Section):
     """How figures look. Changing it redraws them and refits nothing."""
 
-    place = "the section 'figures'"
-
     formats: Annotated[list[Literal["png", "pdf", "svg"]], BeforeValidator(as_list)] = Field(
         ["png", "pdf"], min_length=1, description="File formats."
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from logitlab.catalogue.tables import FORMATS, TABLES, TEXT_WIDTH
+from logitlab.config.look import in_points
 from logitlab.config.schema import Section, Text, Texts, as_flag, as_list, listed_in
 from logitlab.errors import InputError, correction, listing
 
@@ -16,6 +17,7 @@ STATISTICS = ("mean", "sd", "se", "median", "q1", "q3", "min", "max", "n", *INTE
 STATISTIC = re.compile(r"[A-Za-z]\w*")
 
 _Decimals = Annotated[int, Field(ge=0, le=15)]
+_Points = Annotated[float, Field(ge=150, le=2000), BeforeValidator(in_points, float | str)]
 
 
 def _summary(typed: str) -> str:
@@ -57,7 +59,7 @@ class NamedTable(Section):
     formats: Annotated[list[Annotated[str, *listed_in(FORMATS)]], BeforeValidator(as_list)] = Field(
         list(FORMATS), min_length=1, description="File formats."
     )
-    width: float = Field(TEXT_WIDTH, ge=150, le=2000, description="The most points that it takes.")
+    width: _Points = Field(TEXT_WIDTH, description="At most; in points, or such as 8cm.")
 
     @property
     def statistics(self) -> list[str]:

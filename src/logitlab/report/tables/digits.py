@@ -11,6 +11,7 @@ from logitlab.report.tables.table import Row
 
 _MOST_DECIMALS, _MOST_DIGITS = 6, 12
 _NOISE = 1e-12  # times the largest of a column
+_LIKELIHOODS = ("log_likelihood", "aic", "bic")  # their differences count, however large they are
 _OF_A_METRIC = ("mean", "sd", "min", "max", "std_error", "ci_low", "ci_high")
 
 
@@ -52,7 +53,9 @@ def digits_of(
     sizes = _sizes(rows, head)
     largest = max(_sizes(rows, column) + sizes, default=0)
     if decimals is None and (decimals := decimals_of(head)) is None:
-        if head in _OF_A_METRIC and all(row.get("metric") in METRICS for row in rows):
+        if head in _LIKELIHOODS:
+            decimals = 1
+        elif head in _OF_A_METRIC and all(row.get("metric") in METRICS for row in rows):
             decimals = _of_metrics(rows, head)
         elif all(float(x).is_integer() for x in _finite(rows, column)):
             decimals = 0

@@ -41,6 +41,8 @@ def blocks_of(
     ordered = [*keys, *(column for column in chosen if column not in keys)]
     columns = {name: _column(name, rows, names, name in keys) for name in ordered}
     filled = {name: x for name, x in columns.items() if any(cell.text for cell in x.cells)}
+    if "errors" in filled and len(kinds := {*filled["errors"].cells} - {Cell("")}) == 1:
+        filled["errors"] = replace(filled["errors"], cells=[*kinds])  # a row without one has no SE
     block = _without_constants(filled, is_whole=count <= len(rows))
     return [replace(block, rows_left_out=max(count - len(rows), 0))]
 

@@ -16,7 +16,14 @@ from logitlab.report.tables.named.cells import NOTHING, Summary
 from logitlab.report.tables.named.grid import Grid, Place
 from logitlab.report.tables.named.readings import Reading
 from logitlab.report.tables.names import Names
-from logitlab.report.tables.typeset.block import Block, Cell, Column, as_sentences, marks_for
+from logitlab.report.tables.typeset.block import (
+    Block,
+    Cell,
+    Column,
+    as_sentences,
+    marks_for,
+    number_in_print,
+)
 
 _SIGNIFICANT = 3
 _IN_WORDS = {"sd": "SD", "se": "SE", "q1": "Q1", "q3": "Q3"}
@@ -72,7 +79,7 @@ class Pivot:
     def _titles(self, column: Place) -> list[str]:
         sample = next(cell.first for (_, j), cell in self.cells.items() if j == column)
         return [
-            f"{self.names.title(key)} = {text}"
+            f"{self.names.title(key)} = {number_in_print(text).removeprefix('1×')}"
             if key not in ("dataset", "model", "params", "term") and _is_bare(value)
             else text
             for key, value in zip(self.grid.column_keys, column, strict=True)
@@ -95,6 +102,14 @@ class Pivot:
             cells = [self.cells[place] for place in places]
             rows = [x.first.row | {name: x.lead} for x in cells]
             found = digits_of(name, rows, _SIGNIFICANT, self.spec.decimals_of(name))
+            are_whole = all(float(x).is_integer() for cell in cells for x in cell.numbers.values())
+            is_small = any(abs(cell.lead) < 10 for cell in cells)
+            if (
+                self.spec.decimals_of(name) is None
+                and is_small
+                and not (found.decimals or are_whole)
+            ):
+                found = Digits(1)  # means that happen to be whole, and a spread that is not
             digits |= dict.fromkeys(places, found)
         return digits
 

@@ -80,7 +80,8 @@ class Sources:
             found += some
             used.append(name)
         self.check(used, found)
-        return found
+        with_values = {x.key("dataset") for x in found if x.value == x.value}
+        return [x for x in found if x.key("dataset") in with_values] or found
 
     def kept(self, name: str) -> list[Reading]:
         """By `where`; by default without refits, and on the rows that judge a fit."""

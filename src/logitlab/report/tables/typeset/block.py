@@ -34,14 +34,14 @@ class Column:
         """With true minus signs and powers of ten, and each ± below the others."""
         if not self.is_number:
             return self
-        parts = [_in_print(cell.text).partition(" ± ") for cell in self.cells]
+        parts = [number_in_print(cell.text).partition(" ± ") for cell in self.cells]
         longest = max((len(spread) for *_, spread in parts), default=0)
         texts = (a + sign + b.rjust(longest * bool(sign), FIGURE_SPACE) for a, sign, b in parts)
         cells = [cell._replace(text=text) for cell, text in zip(self.cells, texts, strict=True)]
         return replace(self, cells=cells)
 
 
-def _in_print(numbers: str) -> str:
+def number_in_print(numbers: str) -> str:
     powers = re.sub(
         r"(?<=\d)e([-−+]\d+)",
         lambda found: "×10" + str(int(found[1].replace("−", "-"))).translate(_RAISED),
