@@ -125,7 +125,7 @@ class Steps:
             "provenance", [], self.plan.provenance(), computed=root / COMPUTED, **given, **made
         )
         made = {"tables": self.tables, "summary": root / "summary.txt"}
-        self.call("tables", [], self.plan.report(), **self.records(), **made)
+        self.call("tables", [], self.plan.written_tables(), **self.records(), **made)
         if named := [root / "tables" / name for name in self.plan.named_table_files]:
             given = self.records() | {"results": root, "files": named}
             self.call("named_tables", [], self.plan.named_tables(), **given)

@@ -57,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     for key in (
         "format",
         "sheet",
+        "variables",
         "encoding",
         "delimiter",
         "decimal",
@@ -73,6 +74,10 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--rtol", type=float, default=1e-5, help="relative (default: %(default)s)")
     compare.add_argument(
         "--atol", type=float, default=1e-12, help="absolute (default: %(default)s)"
+    )
+
+    compare.add_argument(
+        "--route", action="store_true", help="also compare how each solver got there"
     )
 
     commands.add_parser("schema", help="print the JSON schema of the config")

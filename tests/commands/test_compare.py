@@ -12,8 +12,9 @@ from logitlab.config.reading import read_config
 OLD = ROOT / "tests/data/results/0.1.0-answers"  # of gamma, Poisson, select, softmax and more
 
 
-def compare(*folders):
-    forth, back = (main(["compare", *map(str, pair)]) for pair in (folders, folders[::-1]))
+def compare(first, second, *flags):
+    pairs = (first, second), (second, first)
+    forth, back = (main(["compare", *map(str, pair), *flags]) for pair in pairs)
     assert forth == back
     return forth
 
@@ -62,3 +63,17 @@ def test_a_term_that_is_not_listed_agrees_only_with_zero(twins):
         lambda x: x.assign(estimate=x["estimate"].mask(x["term"] == "x2", "0")),
     )
     assert compare(*twins) == 0
+
+
+@pytest.mark.parametrize("keys", [{}, {"l2": 0.01}, {"l1": 0.01}])
+def test_verified_fits_of_one_problem_differ_only_in_their_route(tmp_path, capsys, keys):
+    X, y, _ = problem()
+
+    def run(name, **more):
+        return run_table(tmp_path / name, X * [1e-3, 1, 1e3], y, {"m": keys | more}, 0.3).folder
+
+    exact, rough = run("exact", solver="newton"), run("rough", solver="gd", tol=9e-5)
+    assert compare(exact, rough) == compare(exact, rough, "--rtol=1e-9") == 0
+    assert compare(exact, rough, "--route") == 1 and "at iteration 1," in capsys.readouterr().out
+    assert compare(rough, run("again", solver="gd", tol=9e-5), "--route") == 0
+    assert compare(exact, run("other", solver="gd", l2=0.0101)) == 1

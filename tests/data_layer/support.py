@@ -28,7 +28,9 @@ def written(folder, content, name="data.csv"):
 def splits(path, seed=1, **keys):
     default = {} if "test_source" in keys else {"split": {"test": 0}}
     spec = Dataset(source=str(path), **default | keys)
-    return list(make_splits(load_table(spec, spec.source, spec.test_source), spec, [seed]))
+    labels = spec.target_source, spec.test_target_source
+    table = load_table(spec, spec.source, spec.test_source, None, *labels)
+    return list(make_splits(table, spec, [seed]))
 
 
 def split(path, **keys):

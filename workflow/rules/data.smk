@@ -17,6 +17,8 @@ rule load:
     input:
         source=source_of("source"),
         test_source=source_of("test_source"),
+        target_source=source_of("target_source"),
+        test_target_source=source_of("test_target_source"),
     output:
         directory(DATASET / "table"),
     log:
@@ -33,6 +35,8 @@ rule load:
     shell:
         step(
             "load --source {input.source:q} --test-source {input.test_source:q}"
+            " --target-source {input.target_source:q}"
+            " --test-target-source {input.test_target_source:q}"
             " --store {params.store:q} --table {output:q}"
         )
 

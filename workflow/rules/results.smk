@@ -64,7 +64,7 @@ rule write_tables:
         mem_mb=needs.memory(copies=20),
         runtime=needs.minutes(per_fit=0.01),
     params:
-        json=told(plan.report),
+        json=told(plan.written_tables),
     shell:
         step(
             "tables --fits {input.fits:q} --scores {input.scores:q} --checks {input.checks:q}"

@@ -67,6 +67,9 @@ METRICS: dict[str, MetricListing] = {
         views=("page",),
         ideal=1,
     ),
+    "error_rate": MetricListing(
+        "scoring.metrics.error_rate:error_rate", "labels", lower_is_better=True, views=()
+    ),
     "mse": _error("scoring.metrics.squared:mse", views=()),
     "rmse": _error("scoring.metrics.squared:rmse"),
     "mae": _error("scoring.metrics.mae:mae"),

@@ -58,6 +58,7 @@ TABLES: dict[str, TableListing] = {
     "summary": TableListing("report.tables.spread:summary"),
     "differences": TableListing("report.tables.spread:differences"),
     "convergence": TableListing("report.tables.progress:convergence"),
+    "costs": TableListing("report.tables.progress:costs"),
     "timing": TableListing("report.tables.progress:timing", is_rounded=False),
 }
 

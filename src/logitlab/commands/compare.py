@@ -1,11 +1,14 @@
 """`logitlab compare`: whether two result folders agree, and what changed between them."""
 
-import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from logitlab.catalogue.tables import FIT, answer_keys
+from logitlab.commands.agreement import Cells, Tolerance, fit_of, same_answers
 from logitlab.errors import InputError, listing
 from logitlab.files import read_json
 from logitlab.grouping import grouped
@@ -16,25 +19,26 @@ from logitlab.report.text import one_line
 from logitlab.urls import without_secrets
 
 # How a solver got there may turn on the last bit, and is no part of the answer.
-_ROUTE = {"reference", "distance", "stop_reason", "iterations", "updates", "message", "passes"}
-_ROUTE |= {"passes_to_close", "reference_estimate", "solver", "sha256", "unconverged"}
-_ROUTE |= {"reference_std_error"}
-_WORDING = {"note"}
+_ROUTE = {"solver", "stop_reason", "iterations", "updates", "passes", "passes_to_close"}
+_ROUTE |= {"unconverged"}
+_CHECKING = {"reference", "distance", "message", "reference_estimate", "reference_std_error"}
+_STEP = ("iteration", "updates", "passes", "objective", "mistakes")
+_WORDING = {"note", "sha256"}  # what changed in the data is said apart
 # Without a finite estimate, these are set by where the solver happened to stop.
 _UNSETTLED = {"log_loss", "log_likelihood", "deviance", "auc", "auc_low", "auc_high"}
 _UNSETTLED |= {"brier", "calibration_slope"}
 _MOST_SHOWN = 25
 _SIXTH_DIGIT = 1.1e-5  # `params` shows a computed value to six digits, and the last may turn
 
-Cells = dict[str, str]  # a row of a CSV file
 
-
-def main(first: Path, second: Path, rtol: float, atol: float) -> int:
+def main(first: Path, second: Path, rtol: float, atol: float, route: bool = False) -> int:
     for folder in (first, second):
         if fault := _fault(folder):
             raise InputError(f"{folder} does not hold one finished run: {fault}.")
     shared = [name for name in answer_keys() if _has(first, name) and _has(second, name)]
-    found = [line for name in shared for line in _differences(name, first, second, rtol, atol)]
+    folders = _Folders(first, second, Tolerance(rtol, atol), route)
+    found = [*folders.departures()] if route else []
+    found += [line for name in shared for line in folders.differences(name)]
     for line in found[:_MOST_SHOWN]:
         print(one_line(line))
     if len(found) > _MOST_SHOWN:
@@ -64,23 +68,67 @@ def _fault(folder: Path) -> str | None:
     return None
 
 
-def _differences(name: str, first: Path, second: Path, rtol: float, atol: float) -> Iterator[str]:
-    tables = [read_table(folder / f"tables/{name}.csv") for folder in (first, second)]
-    _align_ratios(*tables)
-    _align_params(tables[0], tables[1], max(rtol, _SIXTH_DIGIT))
-    columns = answer_keys()[name]
-    ours, theirs = ({tuple(row[c] for c in columns): row for row in rows} for rows in tables)
-    for key, row in (ours | theirs).items():
-        place = f"{name} [{', '.join(filter(None, key))}]"
-        if key not in ours or key not in theirs:
-            if not _agree(row.get("estimate", ""), "0", rtol, atol):  # a large lasso lists no zeros
-                yield f"{place}: only in {first if key in ours else second}"
-            continue
-        a, b = ours[key], theirs[key]
-        skipped = _ROUTE | _WORDING | (_UNSETTLED if a.get("verdict") == "no_estimate" else set())
-        for column in (c for c in a if c in b and c not in skipped):
-            if not _agree(a[column], b[column], rtol, atol):
-                yield f"{place} {column}: {a[column] or 'empty'} against {b[column] or 'empty'}"
+@dataclass
+class _Folders:
+    first: Path
+    second: Path
+    tolerance: Tolerance
+    with_route: bool
+
+    def tables(self, name: str) -> list[list[Cells]]:
+        tables = [read_table(x / f"tables/{name}.csv") for x in (self.first, self.second)]
+        _align_ratios(*tables)
+        _align_params(
+            tables[0], tables[1], Tolerance(max(self.tolerance.relative, _SIXTH_DIGIT), 0)
+        )
+        return tables
+
+    @cached_property
+    def same_answers(self) -> dict[tuple[str, ...], float]:
+        return same_answers(
+            self.tables("verification"), self.tables("coefficients"), self.tolerance
+        )
+
+    def differences(self, name: str) -> Iterator[str]:
+        columns, tolerance = answer_keys()[name], self.tolerance
+        ours, theirs = ({tuple(map(x.get, columns)): x for x in rows} for rows in self.tables(name))
+        for key, row in (ours | theirs).items():
+            place, apart = _place(name, key), self.same_answers.get(fit_of(row))
+            if key not in ours or key not in theirs:
+                if not tolerance.holds(
+                    row.get("estimate", ""), "0"
+                ):  # a large lasso lists no zeros
+                    yield f"{place}: only in {self.first if key in ours else self.second}"
+                continue
+            a, b = ours[key], theirs[key]
+            skipped = _CHECKING | _WORDING | (set() if self.with_route else _ROUTE)
+            skipped |= _UNSETTLED if a.get("verdict") == "no_estimate" else set()
+            for column in (c for c in a if c in b and c not in skipped):
+                own = tolerance.of_one_answer(apart, a, column) if apart else tolerance
+                if not own.holds(a[column], b[column]):
+                    yield f"{place} {_contrast(column, a, b)}"
+
+    def departures(self) -> Iterator[str]:
+        """For each fit, the first recorded step at which the two traces part."""
+        for folder in (x for x in (self.first, self.second) if not _has(x, "convergence")):
+            raise InputError(f"--route needs {folder / 'tables/convergence.csv'}.")
+        ours, theirs = (grouped(rows, fit_of) for rows in self.tables("convergence"))
+        for fit in filter(theirs.__contains__, ours):
+            parted = (
+                f"{_place('convergence', fit)} at iteration {a['iteration']}, {_contrast(c, a, b)}"
+                for a, b in zip(ours[fit], theirs[fit], strict=False)
+                for c in _STEP
+                if c in a and c in b and not self.tolerance.holds(a[c], b[c])
+            )
+            yield from islice(parted, 1)
+
+
+def _place(table: str, key: tuple[str | None, ...]) -> str:
+    return f"{table} [{', '.join(filter(None, key))}]"
+
+
+def _contrast(column: str, a: Cells, b: Cells) -> str:
+    return f"{column}: {a[column] or 'empty'} against {b[column] or 'empty'}"
 
 
 def _align_ratios(*tables: list[Cells]) -> None:
@@ -90,7 +138,7 @@ def _align_ratios(*tables: list[Cells]) -> None:
             row["rate_ratio"] = row["mean_ratio"]
 
 
-def _align_params(ours: list[Cells], theirs: list[Cells], rtol: float) -> None:
+def _align_params(ours: list[Cells], theirs: list[Cells], tolerance: Tolerance) -> None:
     """Give their rows our `params`, where the two differ only in the last digits of a number."""
 
     def series(row: Cells) -> tuple:
@@ -98,7 +146,7 @@ def _align_params(ours: list[Cells], theirs: list[Cells], rtol: float) -> None:
 
     def is_near(*texts: str) -> bool:
         a, b = (text.replace("=", " ").split() for text in texts)
-        return len(a) == len(b) and all(_agree(x, y, rtol, 0) for x, y in zip(a, b, strict=True))
+        return len(a) == len(b) and all(map(tolerance.holds, a, b))
 
     our_series = grouped(ours, series)
     for key, rows in grouped(theirs, series).items():
@@ -112,21 +160,15 @@ def _align_params(ours: list[Cells], theirs: list[Cells], rtol: float) -> None:
                     row["params"] = match
 
 
-def _agree(a: str, b: str, rtol: float, atol: float) -> bool:
-    try:
-        return a == b or math.isclose(float(a), float(b), rel_tol=rtol, abs_tol=atol)
-    except ValueError:
-        return False
-
-
 def _changes(first: Path, second: Path) -> Iterator[str]:
     paths = [folder / "provenance.json" for folder in (first, second)]
     if not all(path.exists() for path in paths):
         yield "What changed is unknown: a folder has no provenance.json."
         return
     a, b = map(read_json, paths)
-    for part in ("data", "config", "code", "libraries", "platform"):
-        changed = list(_changed_keys(a[part], b[part]))
+    solvers = ["solvers"] * any(record.get("solvers") for record in (a, b))
+    for part in ("data", "config", *solvers, "code", "libraries", "platform"):
+        changed = list(_changed_keys(a.get(part, {}), b.get(part, {})))
         yield f"{part}: {f'changed: {listing(changed, 6)}' if changed else 'same'}"
 
 

@@ -9,6 +9,7 @@ from logitlab.config.schema import Section, Sweep, Text, Texts
 from logitlab.limits import MAX_CLASSES, MAX_POLYNOMIAL_DEGREE
 
 Task = Literal["binary", "multiclass", "regression"]
+Format = Literal["table", "excel", "parquet", "libsvm", "arff", "matlab", "stata", "spss", "sas"]
 WeightType = Literal["frequency", "sampling"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Degree = Annotated[int, Field(ge=1, le=MAX_POLYNOMIAL_DEGREE)]
@@ -29,6 +30,9 @@ class SplitRule(Section):
     place = "the 'split'"
 
     test: Sweep[Share] = Field(0.4, description="Share of rows held out; 0 fits all rows.")
+    train: Sweep[Annotated[int, Field(ge=1)]] | None = Field(
+        None, description="How many training rows to use. A list is a learning curve."
+    )
     folds: int | None = Field(
         None, ge=2, le=10_000, description="Cross-validation folds, in place of one split."
     )
@@ -65,9 +69,15 @@ class Dataset(Section):
     sha256: Sha256 | None = Field(None, description="The source's hash; checked when given.")
     test_source: Text | None = Field(None, description="A second file as the test part.")
     test_sha256: Sha256 | None = Field(None, description="The test source's hash.")
-    format: (
-        Literal["table", "excel", "parquet", "libsvm", "arff", "stata", "spss", "sas"] | None
-    ) = Field(None, description="By default from the file's name, or from its first data line.")
+    target_source: Text | None = Field(None, description="A file of the labels, row for row.")
+    target_sha256: Sha256 | None = Field(None, description="That file's hash.")
+    test_target_source: Text | None = Field(None, description="The same for the test source.")
+    test_target_sha256: Sha256 | None = Field(None, description="That file's hash.")
+    format: Format | None = Field(
+        None, description="By default from the file's name, or from its first data line."
+    )
+    variables: Texts | None = Field(None, description="Those of a MAT-file; by default X and y.")
+    test_variables: Texts | None = Field(None, description="Their counterparts in the test source.")
     sheet: Text | None = Field(None, description="The sheet of a workbook.")
     encoding: str | None = Field(None, description="Overrules the detected text encoding.")
     delimiter: str | None = Field(None, description="Overrules the detected delimiter.")
@@ -119,18 +129,27 @@ class Dataset(Section):
         is_grouped = self.split and self.split.method == "group"
         return self.cluster or (self.split.column if self.split and is_grouped else None)
 
-    def swept(self, degree: int, share: float | None) -> dict[str, int | float]:
+    @property
+    def train_sizes(self) -> list[int | None]:
+        """None stands for all the rows that a split leaves."""
+        sizes = self.split.train if self.split else None
+        return [*dict.fromkeys(sizes)] if isinstance(sizes, list) else [sizes]
+
+    def swept(
+        self, degree: int, share: float | None, size: int | None = None
+    ) -> dict[str, int | float]:
         """Of one split's values, those that the config gives as lists. All rows have no share."""
         keys = {
             "polynomial": (self.polynomial, degree),
             "test": (self.split and self.split.test, share),
+            "train": (self.split and self.split.train, size),
         }
         swept = {key: value for key, (given, value) in keys.items() if isinstance(given, list)}
         return {key: value for key, value in swept.items() if value is not None}
 
-    def params(self, degree: int, share: float | None) -> str:
+    def params(self, degree: int, share: float | None, size: int | None = None) -> str:
         """The same as text, such as "polynomial=2 test=0.3"."""
-        words = [f"{key}={value:.15g}" for key, value in self.swept(degree, share).items()]
+        words = [f"{key}={value:.15g}" for key, value in self.swept(degree, share, size).items()]
         return " ".join([*words, ALL_ROWS] if share is None else words)
 
     @field_validator("encoding")
@@ -157,6 +176,9 @@ class Dataset(Section):
 
     @model_validator(mode="after")
     def _one_test_part(self) -> Self:
-        if self.test_source and self.split:
-            raise ValueError("give 'test_source' or 'split', not both.")
+        if self.test_source and self.split and self.split.model_fields_set != {"train"}:
+            raise ValueError("give 'test_source' or 'split', not both; but 'split.train' suits it.")
+        for key in ("test_target_source", "test_variables"):
+            if getattr(self, key) and not self.test_source:
+                raise ValueError(f"'{key}' needs a 'test_source'.")
         return self

@@ -8,9 +8,10 @@ from logitlab.errors import InputError
 _LOCAL_KEYS = (
     *("sha256", "test_source", "test_sha256", "sheet", "encoding", "delimiter", "decimal"),
     *("header", "header_rows", "day_first", "first_year", "numeric"),
+    *("target_source", "target_sha256", "test_target_sha256", "variables"),
 )
 _LOCAL_SUFFIXES = (
-    *(".csv", ".tsv", ".xlsx", ".xls", ".arff"),
+    *(".csv", ".tsv", ".xlsx", ".xls", ".arff", ".mat"),
     *(".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"),
 )
 
@@ -38,6 +39,8 @@ def check_engine(name: str, spec: Dataset, models: dict[str, ModelEntry]) -> Non
         faults.append("formats other than Parquet and LIBSVM")
     if spec.split and (spec.split.folds or spec.split.method not in (None, "random", "hash")):
         faults.append("folds, or splits other than random and hash")
+    if spec.split and spec.split.train:
+        faults.append("'split.train'")
     for fault in faults:
         raise InputError(f"datasets.{name}: 'engine: spark' does not take {fault}.")
     for model, entry in models.items():

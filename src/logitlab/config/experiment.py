@@ -11,7 +11,7 @@ from logitlab.config.dataset import Dataset, SplitRule
 from logitlab.config.engines import check_engine
 from logitlab.config.labels import Labels
 from logitlab.config.own import typed
-from logitlab.config.schema import Section, Text, as_list, validated
+from logitlab.config.schema import Section, Sweep, Text, as_list, validated
 from logitlab.config.seeds import Seeds, as_written
 from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
@@ -21,7 +21,8 @@ from logitlab.errors import InputError, correction
 from logitlab.limits import MAX_FITS, MOST_NUMBERED_CLASSES
 from logitlab.urls import shown
 
-SOURCE_KEYS = {"source": "sha256", "test_source": "test_sha256"}  # each with the key of its hash
+# Each with the key of its hash.
+SOURCE_KEYS = {f"{x}source": f"{x}sha256" for x in ("", "test_", "target_", "test_target_")}
 DEFAULT_MODELS: dict[str, Any] = {
     "gd": {"solver": "gd"},
     "sgd": {"solver": "sgd"},
@@ -62,6 +63,9 @@ class Config(Section):
     seed: Seeds = Field(
         11, description="Seeds the splits and the shuffling. A list or a range, 1..20, repeats."
     )
+    gap: Sweep[Annotated[float, Field(gt=0)]] | None = Field(
+        None, description="Count what each solver spends until it is so near the optimum's value."
+    )
     split: SplitRule = Field(
         default_factory=SplitRule.model_construct, description="For datasets that give none."
     )
@@ -83,6 +87,7 @@ class Experiment:
     figures: FigureStyle
     labels: Labels
     tables: dict[str, NamedTable]
+    gaps: list[float]
 
     @property
     def table_keys(self) -> dict[str, dict[str, Any]]:
@@ -110,7 +115,7 @@ class Experiment:
     def split_count(self, dataset: str) -> int:
         spec = self.datasets[dataset]
         splits = (spec.split.folds or len(as_list(spec.split.test))) if spec.split else 1
-        return len(self.seeds) * len(as_list(spec.polynomial)) * splits
+        return len(self.seeds) * len(as_list(spec.polynomial)) * splits * len(spec.train_sizes)
 
     def fit_count(self, dataset: str, model: str) -> int:
         points = self.models[model].points_for(dataset, self.datasets[dataset].task)
@@ -120,6 +125,7 @@ class Experiment:
         """A config that gives this experiment wherever it is run, once any secrets are put back."""
         return {
             "seed": as_written(self.seeds),
+            **({"gap": self.gaps} if self.gaps else {}),
             "datasets": {name: dataset_keys(spec) for name, spec in self.datasets.items()},
             "models": {name: entry.resolved() for name, entry in self.models.items()},
             "figures": self.figures.model_dump(),
@@ -134,7 +140,7 @@ def dataset_keys(spec: Dataset) -> dict[str, Any]:
     keys |= {key: shown(keys[key]) for key in SOURCE_KEYS if key in keys}
     if spec.split:
         keys["split"] = spec.split.model_dump(exclude_none=True)
-        if spec.split.folds:
+        if spec.split.folds or spec.test_source:
             del keys["split"]["test"]
     return keys
 
@@ -147,12 +153,7 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
         names = getattr(config, section)
         if len({name.casefold() for name in names}) < len(names):
             raise InputError(f"{section}: two names differ only in case, so would share a path.")
-    datasets = {
-        name: spec
-        if spec.split or spec.test_source
-        else spec.model_copy(update={"split": config.split})
-        for name, spec in config.datasets.items()
-    }
+    datasets = {name: _with_split(spec, config.split) for name, spec in config.datasets.items()}
     entries = config.models
     if "models" not in config.model_fields_set:
         entries = _default_models(datasets)
@@ -173,8 +174,9 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
             )
     config.labels.check(datasets, models)
     check_tables(config.tables, datasets, models)
+    gaps = list(dict.fromkeys(as_list(config.gap or [])))
     experiment = Experiment(
-        config.name, seeds, datasets, models, config.figures, config.labels, config.tables
+        config.name, seeds, datasets, models, config.figures, config.labels, config.tables, gaps
     )
     for name in models:
         experiment.rival_for(name)
@@ -183,6 +185,14 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
     if (fits := sum(experiment.fit_count(d, m) for d in datasets for m in models)) > MAX_FITS:
         raise InputError(f"The grids make {fits:,} fits in all; the limit is {MAX_FITS:,}.")
     return experiment
+
+
+def _with_split(spec: Dataset, usual: SplitRule) -> Dataset:
+    """Beside a test file, only its number of training rows applies."""
+    if spec.split or (spec.test_source and not usual.train):
+        return spec
+    split = SplitRule.model_validate({"train": usual.train}) if spec.test_source else usual
+    return spec.model_copy(update={"split": split})
 
 
 def _entry(name: str, keys: dict[str, Any]) -> ModelEntry:

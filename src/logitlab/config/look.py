@@ -1,11 +1,14 @@
 """The keys of one figure: its heading, size and axes."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from logitlab.config.schema import Section, Text, as_flag
+
+Cost = Literal["iterations", "updates", "passes", "seconds"]
+COSTS: tuple[Cost, ...] = get_args(Cost)
 
 _PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}  # TeX's points, as of \columnwidth
 
@@ -58,6 +61,7 @@ class Look(Section):
     heading: Heading | None = Field(None, description="A text of your own, or none.")
     width: Width | None = Field(None, description="In inches, or such as 229pt or 8.4cm.")
     height: Height | None = Field(None, description="Likewise; by default it follows the content.")
+    cost: Cost | None = Field(None, description="What a solver's progress is drawn against.")
     x: AxisLook = Field(default_factory=AxisLook.model_construct)
     y: AxisLook = Field(default_factory=AxisLook.model_construct)
 

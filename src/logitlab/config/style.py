@@ -1,6 +1,6 @@
 """The keys under `figures`, and the list of figures."""
 
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -22,6 +22,7 @@ FIGURES = {
     "response": ("response", "Predicted response"),
     "agreement": ("agreement", "Agreement with statsmodels"),
     "sweep": ("sweeps", "Sweep"),
+    "learning_curve": ("learning", "Learning curves"),
     "heat_map": ("sweeps", "Sweep over two keys"),
     "selection": ("selection", "Cross-validation"),
     "l1_path": ("paths", "Lasso paths"),
@@ -30,6 +31,7 @@ FIGURES = {
     "convergence_time": ("progress", "Convergence in time"),
     "learning_rates": ("progress", "Convergence by learning rate"),
     "mistakes": ("progress", "Perceptron mistakes"),
+    "update_counts": ("updates", "Updates over the seeds"),
     "perceptron_steps": ("geometry", "The perceptron as it learns"),
     "descent_paths": ("landscape", "Paths on the loss contours"),
     "newton_steps": ("landscape", "Newton's tangent steps"),
@@ -63,6 +65,14 @@ class FigureStyle(Section):
         for name in FIGURES.keys() & given if isinstance(given, dict) else ():
             raise ValueError(f"a figure's own keys go under 'each', as in each: {{{name}: ...}}.")
         return given
+
+    @model_validator(mode="after")
+    def _costs_have_curves(self) -> Self:
+        able = [name for name, (module, _) in FIGURES.items() if module == "progress"]
+        for name, look in self.each.items():
+            if name not in able and any(x.cost for x in (look, *look.datasets.values())):
+                raise ValueError(f"each.{name}: 'cost' is for {', '.join(able)}.")
+        return self
 
     def look_of(self, name: str, dataset: str) -> Look:
         return self.each[name].on(dataset) if name in self.each else Look()

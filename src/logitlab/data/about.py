@@ -1,6 +1,6 @@
 """What split.json says of a split, for those who need none of its rows. Imports no NumPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -24,6 +24,7 @@ class Account:
     cells_imputed: int
     sha256: str  # of the source
     test_sha256: str | None = None  # of a second file that is the test part
+    label_hashes: dict[str, str] = field(default_factory=dict)  # of files of labels, by config key
 
     @property
     def rows_dropped(self) -> int:

@@ -23,6 +23,7 @@ class Division:
     fold: int | None
     train: Array
     test: Array
+    size: int | None = None  # how many of the training rows to use, if not all
 
     def of(self, own: Complete) -> "Division":
         """For a model that has only some of the rows."""
@@ -38,19 +39,20 @@ class Division:
 def divisions(
     table: Table, plain: Complete | None, spec: Dataset, seeds: list[int], refits: bool
 ) -> Iterator[Division]:
-    """The grid polynomial × test × seed × fold, in that order, and then any refits.
+    """The grid polynomial × test × train × seed × fold, in that order, and then any refits.
 
     The rows of a model without a formula, `plain`, lie as they would without any other model.
     """
     rule = spec.split or SplitRule.model_validate({})
-    for degree, share, seed in product(as_list(spec.polynomial), as_list(rule.test), seeds):
+    grid = as_list(spec.polynomial), as_list(rule.test), spec.train_sizes, seeds
+    for degree, share, size, seed in product(*grid):
         splitter = splitter_of(table, spec, seed)
         if plain and len(plain.rows) < len(table.y):
             splitter = replace(
                 splitter, core=(plain.rows, splitter_of(plain.table, spec, seed).keys)
             )
         for fold, parts in enumerate(_parts(table, rule, splitter, share)):
-            yield Division(degree, share, seed, fold if rule.folds else None, *parts)
+            yield Division(degree, share, seed, fold if rule.folds else None, *parts, size)
     for degree in as_list(spec.polynomial) if refits else ():
         yield Division(degree, None, seeds[0], None, np.arange(len(table.y)), np.arange(0))
 

@@ -6,6 +6,7 @@ from logitlab.data.contract import Contract, FileForm, rule_of
 from logitlab.data.features import choose_features, with_named
 from logitlab.data.interpret import Interpreter
 from logitlab.data.interpret.coded import labels_of_levels, with_labels
+from logitlab.data.label_file import add_labels, reading_keys
 from logitlab.data.new_rows import features_under
 from logitlab.data.raw import Raw
 from logitlab.data.roles import with_roles
@@ -19,13 +20,22 @@ _MOST_UNREAD = 10_000  # names that are kept, to suggest one for a misspelt name
 
 
 def load_table(
-    spec: Dataset, source: str, test_source: str | None = None, named: list[str] | None = None
+    spec: Dataset,
+    source: str,
+    test_source: str | None = None,
+    named: list[str] | None = None,
+    target_source: str | None = None,
+    test_target_source: str | None = None,
 ) -> Table:
     """Read and type `source`, a local path or builtin:NAME, followed by any `test_source`.
 
     If there are formulas, `named` are the columns that they name.
     """
-    raw, sha256 = _read(source, spec, spec.sha256)
+    of_rows = spec.model_copy(update={"target": None}) if target_source else spec
+    (raw, sha256), of_labels, hashes = _read(source, of_rows, spec.sha256), reading_keys(spec), {}
+    if target_source:
+        labels, hashes["target_sha256"] = _read(target_source, of_labels, spec.target_sha256)
+        spec = spec.model_copy(update={"target": add_labels(raw, labels, spec.target)})
     spec, usual = with_labels(raw, with_roles(raw, spec)), None
     if named is not None:  # each model's own columns will decide which rows are complete
         spec = spec.model_copy(update={"missing": "impute"})
@@ -47,6 +57,11 @@ def load_table(
         levelled = [*spec.categorical, target.name] if target.kind == "level" else spec.categorical
         as_text = spec.model_copy(update={"categorical": levelled})
         other, test_sha256 = _read(test_source, as_text, spec.test_sha256, contract)
+        if test_target_source:
+            labels, hashes["test_target_sha256"] = _read(
+                test_target_source, of_labels, spec.test_target_sha256
+            )
+            add_labels(other, labels, of_labels.target, target.name)
         cells = Interpreter(other, spec)
         features = features_under(cells, contract, target.levels, offsets)
         test = _some(other, usable_rows(cells, features, read_target(cells, of_target), offsets))
@@ -80,6 +95,7 @@ def load_table(
         findings=list({finding.message: finding for finding in findings}.values()),
         usual=usual,
         unread=unread,
+        label_hashes=hashes,
     )
 
 

@@ -102,7 +102,8 @@ def _align_unnamed(cells: Interpreter, contract: Contract, classes: Sequence[str
             f"{listing(contract.names)}."
         )
     if count in raw.unnamed:
-        if classes and form.target in raw.columns and _holds_other_than(cells, target, classes):
+        is_there = target and form.target in raw.columns
+        if classes and is_there and _holds_other_than(cells, target, classes):
             raise _misplaced(raw, f"x{target} does not hold the labels, as it did in training")
         if target and _starts_with_row_index(cells, contract):
             raise _misplaced(raw, "x1 counts the rows, as it did not in training")

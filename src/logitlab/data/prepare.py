@@ -114,6 +114,8 @@ def _split(
     table: Table, pool: Pool, spec: Dataset, division: Division, formula: str | None
 ) -> Split:
     train, test, splitter = division.train, division.test, splitter_of(table, spec, division.seed)
+    if division.size:
+        train = splitter.some_of(train, division.size)
     findings = table.findings + class_findings(table, train, test)
     findings += cluster_findings(table, splitter, train, test)
     findings += copy_findings(table, train, test)
@@ -139,6 +141,8 @@ def _split(
                 cluster=_of(table.cluster, rows),
                 inner_fold=splitter.inner_folds(rows) if rows is train else None,
             )
+    if division.size:  # a few rows span little of any column, which says nothing of its unit
+        findings = [finding for finding in findings if finding.kind != "out_of_range"]
     if table.weight_type == "frequency" and len(test) and not table.given_test_rows:
         message = "A weighted row goes to one part whole; the cases it stands for are not divided."
         findings.append(Finding("weighted_split", [], message))
@@ -150,10 +154,11 @@ def _split(
         cells_imputed=imputed,
         sha256=table.sha256,
         test_sha256=table.test_sha256,
+        label_hashes=table.label_hashes,
     )
     return Split(
-        params=spec.params(division.degree, division.share),
-        swept=spec.swept(division.degree, division.share),
+        params=spec.params(division.degree, division.share, division.size),
+        swept=spec.swept(division.degree, division.share, division.size),
         seed=splitter.seed,
         fold=division.fold,
         task=table.task,

@@ -91,6 +91,27 @@ class Splitter:
         inner = replace(self, method=method, keys=self.keys[train], stage="inner", core=None)
         return inner._assign(INNER_FOLDS).astype(np.int32)
 
+    def some_of(self, train: Array, count: int) -> Array:
+        """So many of the training rows. A larger count adds to those of a smaller one.
+
+        They are the latest in time, whole groups but for the last, or the classes in their shares.
+        """
+        if count > len(train):
+            raise InputError(
+                f"split.train: {count:,} rows are asked for, but only {len(train):,} are left to "
+                "train on. Ask for fewer, or hold out fewer."
+            )
+        own = replace(self, keys=self.keys[train], stage="train", core=None)
+        order, sizes = own._shuffled_by_class()
+        if self.method == "stratified":  # each class's first row leads, so that none is absent
+            places = np.concatenate([np.arange(size) / size for size in sizes])
+        elif self.method == "time":
+            places = -own.keys[order]
+        else:
+            is_by_id = self.method in ("group", "hash")
+            places = _scrambled(own.keys[order], own.salt) if is_by_id else np.arange(len(order))
+        return np.sort(train[order[np.argsort(places, kind="stable")[:count]]])
+
     def _around_core(self, divide: Callable[["Splitter"], Array]) -> Array:
         assert self.core
         (rows, keys), plain = self.core, replace(self, core=None)

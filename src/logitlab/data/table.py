@@ -47,6 +47,7 @@ class Table:
     # lacks a feature is still there. These are then the features of a model without a formula.
     usual: list[str] | None = None
     unread: list[str] = field(default_factory=list)  # some of the source's other columns
+    label_hashes: dict[str, str] = field(default_factory=dict)  # of files of labels, by config key
 
     @property
     def pool(self) -> Pool:

@@ -125,8 +125,11 @@ class Plan:
     def report(self) -> Arguments:
         return {"metric": self.experiment.figures.metric} | self.tables()
 
+    def written_tables(self) -> Arguments:
+        return self.report() | {"gaps": self.experiment.gaps}
+
     def named_tables(self) -> Arguments:
-        return self.report() | {"tables": self.experiment.table_keys}
+        return self.written_tables() | {"tables": self.experiment.table_keys}
 
     @property
     def named_table_files(self) -> list[str]:
@@ -138,7 +141,9 @@ class Plan:
         points = entry.points_for(dataset, task)
         swept = [""] * bool(points) if entry.scope.select else [x.file_words for x in points]
         shares = as_list(spec.split.test) if spec.split else [0.0]
-        splits = [spec.params(*pair) for pair in product(as_list(spec.polynomial), shares)]
+        splits = [
+            spec.params(*x) for x in product(as_list(spec.polynomial), shares, spec.train_sizes)
+        ]
         seeds = self.experiment.seeds if len(self.experiment.seeds) > 1 else [None]
         folds = range(spec.split.folds) if spec.split and spec.split.folds else [None]
         if entry.scope.refit:

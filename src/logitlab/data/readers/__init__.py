@@ -17,12 +17,14 @@ SUFFIXES = {
     "parquet": (".parquet", ".pq"),
     "libsvm": (".libsvm", ".svm", ".svmlight"),
     "arff": (".arff",),
+    "matlab": (".mat",),
     "stata": (".dta",),
     "spss": (".sav", ".zsav", ".por"),
     "sas": (".sas7bdat", ".sas7bcat", ".xpt", ".xport"),
 }
 _SIGNATURES = {
     "parquet": rb"PAR1",
+    "matlab": rb"MATLAB \d\.\d MAT-file",
     "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",
     "spss": rb"\$FL[23]@|.{40}ASCII SPSS PORT FILE",
@@ -33,17 +35,23 @@ _LIBSVM_LINE = re.compile(rb"([-+.,\deE]+\s+)?(qid:\d+\s+)?(\d+:[-+.\w]+(\s+|$))
 
 
 def read(location: str, spec: Dataset, contract: Contract | None = None) -> tuple[Raw, Source]:
-    """The cells of a local file or of builtin:NAME. New rows come with the training contract."""
+    """The cells of a file, a Parquet folder or builtin:NAME. New rows come with a contract."""
     if location.startswith("builtin:"):
         from logitlab.data.readers import builtin
 
         return builtin.read(location.removeprefix("builtin:"))
+    if Path(location).is_dir() and spec.format in (None, "parquet"):
+        from logitlab.data.readers import parquet_folder
+
+        return parquet_folder.read(Path(location), spec, not (contract or spec.target_source))
     source = Source.open(Path(location), spec.encoding)
     if contract:  # the columns to look for, and those whose spelling matters
         source.contract, factors = contract, [rule.name for rule in contract.factors]
         keys = {"features": contract.names, "categorical": [*spec.categorical, *factors]}
         spec = spec.model_copy(update=keys)
     kind = spec.format or _format_of(source)
+    if (spec.variables or spec.test_variables) and kind != "matlab" and not contract:
+        raise InputError(f"{source.name}: 'variables' are for MAT-files, and this is none.")
     reader = import_module(f"{__name__}.{kind}")
     raw: Raw = reader.read(source, spec)
     if kind in ("table", "excel") and not (raw.unnamed or spec.header_rows):

@@ -22,6 +22,8 @@ def run(
     dataset: str,
     keys: dict[str, Any],
     named: list[str] | None = None,
+    target_source: Path | None = None,
+    test_target_source: Path | None = None,
 ) -> None:
     spec = Dataset(**keys)
     if spec.engine == "spark":
@@ -36,7 +38,9 @@ def run(
             return str(path or expanduser(given))  # noqa: PTH111 (it may be builtin:NAME)
 
         test = spec.test_source and location(spec.test_source, test_source)
-        loaded = load_table(spec, location(spec.source, source), test, named)
+        labels = spec.target_source and location(spec.target_source, target_source)
+        tested = spec.test_target_source and location(spec.test_target_source, test_target_source)
+        loaded = load_table(spec, location(spec.source, source), test, named, labels, tested)
     return loaded.save(table)
 
 

@@ -20,9 +20,11 @@ def run(
     models: list[str],
     metric: str | None,
     labels: dict[str, Any],
+    gaps: list[float],
     tables: dict[str, dict[str, Any]],
 ) -> None:
-    studies = open_studies(fits, scores, checks, models, metric, Labels.model_validate(labels))
+    names = Labels.model_validate(labels)
+    studies = open_studies(fits, scores, checks, models, metric, names, gaps)
     documents = {
         name: document_of(name, NamedTable.model_validate(keys), studies)
         for name, keys in tables.items()

@@ -61,4 +61,4 @@ def run(
 
 def _hashes(split: Path) -> dict[str, str | None]:
     account = About.of(split).account
-    return {"sha256": account.sha256, "test_sha256": account.test_sha256}
+    return {"sha256": account.sha256, "test_sha256": account.test_sha256} | account.label_hashes

@@ -24,8 +24,10 @@ def run(
     models: list[str],
     metric: str | None,
     labels: dict[str, Any],
+    gaps: list[float],
 ) -> None:
-    studies = open_studies(fits, scores, checks, models, metric, Labels.model_validate(labels))
+    names = Labels.model_validate(labels)
+    studies = open_studies(fits, scores, checks, models, metric, names, gaps)
     for path in tables:
         if path.suffix == ".csv":
             listing = TABLES[path.stem]

@@ -65,13 +65,6 @@ def line(variant: Variant, among: list[Variant], **changes: Any) -> dict[str, An
     }
 
 
-def shade(variant: Variant, among: list[Variant]) -> Any:
-    """The model's colour, from lighter to darker along a sweep."""
-    depth = among.index(variant) / max(len(among) - 1, 1) - 0.45
-    colour = np.array(to_rgb(mark(variant)["color"]))
-    return colour + abs(depth) * ((depth < 0) - colour)
-
-
 def dots(variant: Variant, among: list[Variant], **changes: Any) -> dict[str, Any]:
     return line(variant, among, **{"linestyle": "", "markevery": None} | changes)
 

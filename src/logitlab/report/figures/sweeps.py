@@ -27,6 +27,7 @@ _UNSOUND = "neither verified nor close"
 
 def sweep(study: Study, sheet: Sheet) -> str | None:
     keys = dict.fromkeys(key for variant in study.variants for key in variant.swept)
+    keys.pop("train", None)  # that is the learning curve
     lines = [(key, variants) for key in keys for variants in study.lines_along(key)]
     if not (shown := lines[:_MOST_PANELS]):
         return None

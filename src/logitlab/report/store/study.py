@@ -1,7 +1,7 @@
 """One dataset's results, and the choice of which to show."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
@@ -34,6 +34,7 @@ class Study:
     dataset: str
     fits: list[Result]  # all, model by model
     wanted_metric: str | None = None
+    gaps: Sequence[float] = ()  # to the optimum, at which the solvers' costs are read
 
     @property
     def labels(self) -> Labels:
@@ -163,6 +164,7 @@ def open_studies(
     models: list[str],
     metric: str | None = None,
     labels: Labels | None = None,
+    gaps: Sequence[float] = (),
 ) -> list[Study]:
     """From each entry's folder, and each dataset's files of scores and checks, in one order.
 
@@ -170,7 +172,7 @@ def open_studies(
     """
     labels = labels or Labels()
     return [
-        Study(dataset, _results(entries, scored, checked, models, labels), metric)
+        Study(dataset, _results(entries, scored, checked, models, labels), metric, gaps)
         for (dataset, entries), scored, checked in zip(
             by_dataset(fits).items(), scores, checks, strict=True
         )

@@ -1,8 +1,10 @@
-"""The solvers' recorded iterations."""
+"""The solvers' recorded steps, and what they cost."""
 
 from collections.abc import Iterator
 
 from logitlab.catalogue.tables import FIT
+from logitlab.config.look import COSTS
+from logitlab.report.store.costs import costs_to
 from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study, all_fits
 from logitlab.report.tables.table import Row, Table, identity
@@ -30,6 +32,18 @@ def _steps(fit: Result, which: slice) -> Iterator[Row]:
             "gradient_norm": trace.gradient_norm[i],
             "mistakes": mistakes[i] if mistakes else None,
         }
+
+
+def costs(studies: list[Study]) -> Table:
+    """The gap is text, since it names a row and is no result."""
+    rows = (
+        identity(fit) | {"gap": f"{gap:g}", "verdict": fit.verdict} | costs_to(fit, gap)
+        for study in studies
+        for fit in study.fits
+        for gap in study.gaps
+        if fit.brief.traits.solver
+    )
+    return Table((*FIT, "gap", *(f"{cost}_to_gap" for cost in COSTS), "verdict"), rows)
 
 
 def timing(studies: list[Study]) -> Table:

@@ -1,0 +1,86 @@
+"""A setting's traces on several splits as one curve: their median, in a band of their quartiles."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from logitlab.arrays import Array
+from logitlab.report.store.costs import costs_along
+from logitlab.report.store.result import Result
+from logitlab.report.store.variant import Variant
+from logitlab.report.thinning import spaced
+
+_MOST_PLACES = 300
+_TITLES = {"passes": "Passes over the training rows", "updates": "Updates", "seconds": "Seconds"}
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: Array
+    low: Array
+    middle: Array
+    high: Array
+
+    @staticmethod
+    def of(
+        variant: Variant, cost: str, heights: Callable[[Result], Any], is_log: bool = False
+    ) -> "Curve":
+        """A run is straight between its points, and stays at its last height once it has ended.
+
+        The curve ends with the band. But if `is_log`, heights are on a log scale, and it ends with
+        the median run: a level tail would look like a stall.
+        """
+        runs = [
+            (np.array(costs_along(fit, cost), float), np.array(heights(fit), float))
+            for fit in variant.fits
+        ]
+        runs = [_by_cost(x, y) for x, y in runs if len(y) and np.isfinite(x + y).all()]
+        if not runs:
+            return Curve(*np.empty((4, 0)))
+        if len(runs) == 1:
+            return Curve(runs[0][0], *[runs[0][1]] * 3)
+        x = np.unique(np.concatenate([x for x, _ in runs]))
+        ends = [own[[min(1, len(own) - 1), -1]] for own, _ in runs]
+        first, last = np.quantile(ends, 0.5 if is_log else 0.75, axis=0, method="higher")
+        x = np.array(spaced(x[(x == 0) | ((first <= x) & (x <= last))].tolist(), _MOST_PLACES))
+        ys = [np.interp(x, own, np.log(y) if is_log else y) for own, y in runs]
+        return Curve(x, *np.quantile(np.exp(ys) if is_log else ys, [0.25, 0.5, 0.75], axis=0))
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def without_start(self) -> "Curve":
+        """It costs nothing, and a log scale has no zero."""
+        return Curve(*(values[self.x > 0] for values in vars(self).values()))
+
+    def draw(self, axes: Axes, **look: Any) -> None:
+        if len(self) == 1:
+            look["markevery"] = None
+        axes.plot(self.x, self.middle, **look)
+        if (self.low < self.high).any():
+            axes.fill_between(self.x, self.low, self.high, color=look["color"], alpha=0.2, lw=0)
+
+
+def _by_cost(x: Array, y: Array) -> tuple[Array, Array]:
+    """Of points that cost the same, as do an epoch's updates in iterations, the last."""
+    is_last = np.append(np.diff(x) > 0, True)
+    return x[is_last], y[is_last]
+
+
+def cost_title(cost: str, shown: Sequence[Variant]) -> str:
+    by_row = {variant.first.brief.settings.is_by_row for variant in shown}
+    steps = "Epochs" if all(by_row) else "Iterations or epochs" if any(by_row) else "Iterations"
+    return _TITLES.get(cost, steps)
+
+
+def band_note(shown: Sequence[Variant]) -> str:
+    splits = max(len(variant.fits) for variant in shown)
+    return f" Lines are medians over {splits:,} splits, and bands their middle half." * (splits > 1)
+
+
+def band_fact(shown: Sequence[Variant]) -> str:
+    splits = max(len(variant.fits) for variant in shown)
+    return f"median and quartiles of {splits:,} runs" * (splits > 1)
