@@ -28,12 +28,13 @@ CONFIG = {
         "ring": {"source": "builtin:synthetic_ring", "polynomial": 2} | WHOLE,
         "effects": {"source": "odd.csv"} | WHOLE,
         "houses": {"source": "builtin:synthetic_houses"},
+        "growing": {"source": "builtin:synthetic_exams", "split": {"folds": 5, "train": [20, 60]}},
     },
     "models": {
         "newton": {"solver": "newton", "datasets": ["odd", "dose", "ring", "signs"]},
         "gd": {"solver": "gd", "datasets": ["odd", "dose"]},
         "slope": {"solver": "newton", "intercept": False, "datasets": ["dose"]},
-        "perceptron": {"kind": "perceptron", "datasets": ["exams"]},
+        "perceptron": {"kind": "perceptron", "datasets": ["exams", "growing"]},
         "softmax": {"kind": "softmax", "datasets": ["codes"]},
         "grid": {"solver": "gd", "l2": [0.01, 0.1, 1], "learning_rate": [0.3, 0.5, 1, 1000]}
         | {"max_iter": 200, "datasets": ["swept"]},

@@ -32,6 +32,8 @@ CASES = {
     "convergence_time": ("dose", "exams"),
     "learning_rates": ("swept", "dose"),
     "mistakes": ("exams", "odd"),
+    "update_counts": ("growing", "exams"),
+    "learning_curve": ("growing", "swept"),
     "perceptron_steps": ("exams", "ring"),
     "descent_paths": ("dose", "odd"),
     "newton_steps": ("dose", "houses"),

@@ -9,6 +9,7 @@ from support import StepFailed, run_steps
 
 import logitlab
 from logitlab.cli import main
+from logitlab.data.store import open_split
 
 POISSON = {"kind": "glm", "family": "poisson"}
 rng = np.random.default_rng(0)
@@ -119,7 +120,7 @@ def test_a_test_file_and_a_refit_have_their_exposures(tmp_path):
 def test_select_scores_its_folds_with_the_exposure(tmp_path):
     model = POISSON | {"l1": [1e-9, 0.1, 99], "select": "deviance"}
     results = run(tmp_path, COUNTS, model, exposure="Years", split={"test": 0})
-    (folds,) = map(np.load, results.folder.glob("work/datasets/d/splits/*/train.inner_fold.npy"))
+    folds = open_split(results.folder / "work/datasets/d/splits/0").train.inner_fold
     parts = [(COUNTS[folds != k], COUNTS[folds == k]) for k in range(5)]
     scores = [deviance(held.y, reference(rest)[1](held)) / len(held) for rest, held in parts]
     means = results.numbers("selection", "mean")

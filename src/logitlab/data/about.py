@@ -1,16 +1,23 @@
 """What split.json says of a split, for those who need none of its rows. Imports no NumPy."""
 
+import json
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from logitlab import archives
 from logitlab.config.dataset import ALL_ROWS, suited_task
 from logitlab.errors import Finding
-from logitlab.files import digest, read_json
+from logitlab.files import digest
 
 ABOUT_FILE = "split.json"
 POOL_FOLDER = "columns"  # beside the splits
+# After the first, small splits lie in this archive. So do those that repeat another's rows under a
+# new seed, and they hold only what differs.
+MORE = "more.zip"
 
 
 @dataclass(frozen=True)
@@ -54,10 +61,16 @@ class About(Heading):
     rows: tuple[str, ...] = ()  # for each part, a hash of which rows it has
     formula: str | None = None
     ordered: bool = False  # split by time
+    inner_folds: str = ""  # a hash of the training rows' folds for `select`
+    repeats: str | None = None  # the split that has its rows, as a path from where all lie
 
     @staticmethod
     def of(folder: Path) -> "About":
-        return msgspec.convert(read_json(folder / ABOUT_FILE), About)
+        return msgspec.convert(heading_of(folder), About)
+
+    def home(self, folder: Path) -> Path:
+        """Where its rows are, given its own folder."""
+        return root_of(folder) / self.repeats if self.repeats else folder
 
     @property
     def is_final(self) -> bool:
@@ -90,6 +103,17 @@ class Round:
         return self.about.is_final
 
 
+def heading_of(folder: Path) -> dict[str, Any]:
+    """The content of its split.json."""
+    own = json.loads(archives.read(folder / ABOUT_FILE))
+    return heading_of(root_of(folder) / own["repeats"]) | own if own.get("repeats") else own
+
+
+def root_of(folder: Path) -> Path:
+    """The folder of all splits."""
+    return folder.parents[folder.parent.name == MORE]
+
+
 def rounds_in(splits: Path, formulas: list[str | None]) -> list[Round]:
     by_formula = (split_folders(splits, formula) for formula in formulas)
     folders = (dict(zip(formulas, x, strict=True)) for x in zip(*by_formula, strict=True))
@@ -103,8 +127,10 @@ def split_folder(splits: Path, formula: str | None, number: int) -> Path:
 
 def split_folders(splits: Path, formula: str | None = None) -> list[Path]:
     """In the order in which they were made."""
-    count = sum(1 for _ in splits.glob(f"{_prefix(formula)}[0-9]*"))
-    return [split_folder(splits, formula, number) for number in range(count)]
+    packed = {name.partition("/")[0] for name in archives.names_in(splits / MORE)}
+    names = map(f"{_prefix(formula)}{{}}".format, count())
+    folders = (splits / MORE / name if name in packed else splits / name for name in names)
+    return list(takewhile(lambda x: x.name in packed or x.exists(), folders))
 
 
 def first_split(splits: Path) -> Path:

@@ -12,12 +12,13 @@ from logitlab.arrays import Array
 from logitlab.config.dataset import ALL_ROWS, Dataset
 from logitlab.config.formula.terms import about
 from logitlab.config.schema import as_list
-from logitlab.data.about import POOL_FOLDER, Account, split_folder
+from logitlab.data.about import POOL_FOLDER, Account
 from logitlab.data.column_files import save_pool
-from logitlab.data.complete import complete_for
+from logitlab.data.complete import Complete, complete_for
 from logitlab.data.contract import NEW_FILE, SAME_FILE
 from logitlab.data.divisions import Division, divisions, splitter_of
 from logitlab.data.pool import Pool
+from logitlab.data.split_files import saving
 from logitlab.data.split_findings import (
     class_findings,
     cluster_findings,
@@ -25,7 +26,7 @@ from logitlab.data.split_findings import (
     copy_findings,
     other_rows_finding,
 )
-from logitlab.data.store import Part, Split, save_split
+from logitlab.data.store import Part, Split
 from logitlab.data.table import Table
 from logitlab.data.weights import check_total, scaled
 from logitlab.errors import Finding, InputError
@@ -50,12 +51,12 @@ def write_splits(
 
     If a model `refits`, the last ones train on all rows.
     """
-    with atomic(index_csv) as scratch, scratch.open("wb") as index:
+    with atomic(index_csv) as scratch, scratch.open("wb") as index, saving(folder) as save:
         index.write(b"params,seed,fold,row,part\n")
         for number, splits in enumerate(_by_division(table, spec, seeds, refits, formulas or {})):
             listed: dict[str, Array] = {}
             for split in splits:
-                save_split(split, split_folder(folder, split.formula, number))
+                save(split, number)
                 for name, part in () if ALL_ROWS in split.params else split.parts.items():
                     listed[name] = (
                         np.union1d(listed[name], part.rows) if name in listed else part.rows
@@ -94,8 +95,13 @@ def _by_division(
     are_alike = all(np.array_equal(first, rows) for rows in others)
     notes = [] if are_alike else [other_rows_finding([len(x.rows) for x in models.values()])]
 
+    latest: dict[str | None, tuple[Division, Split]] = {}
+
     def splits(division: Division) -> Iterator[Split]:
         for formula, own in models.items():
+            if formula in latest and division.repeats(latest[formula][0]):
+                yield _reseeded(latest[formula][1], own, spec, division)
+                continue
             with about(formula):
                 split = _split(
                     own.table,
@@ -105,9 +111,17 @@ def _by_division(
                     formula,
                 )
             findings = split.findings + notes
-            yield replace(split, task=lead.task if formula else split.task, findings=findings)
+            split = replace(split, task=lead.task if formula else split.task, findings=findings)
+            if len(seeds) > 1:
+                latest[formula] = division, split
+            yield split
 
     return map(splits, divisions(table, plain, spec, seeds, refits))
+
+
+def _reseeded(split: Split, own: Complete, spec: Dataset, division: Division) -> Split:
+    folds = splitter_of(own.table, spec, division.seed).inner_folds(division.of(own).train)
+    return replace(split, seed=division.seed, train=replace(split.train, inner_fold=folds))
 
 
 def _split(

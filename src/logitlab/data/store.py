@@ -8,19 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
+from logitlab import archives
+from logitlab.archives import Put
 from logitlab.arrays import Array, Matrix
 from logitlab.config.dataset import WeightType
 from logitlab.core.rows import Rows
-from logitlab.data.about import ABOUT_FILE, POOL_FOLDER, Account, Heading
+from logitlab.data.about import ABOUT_FILE, MORE, POOL_FOLDER, Account, Heading, heading_of, root_of
 from logitlab.data.column_files import open_pool
 from logitlab.data.columns import Features
 from logitlab.data.encoder import Encoder
 from logitlab.data.offsets import Offset, offsets_from_json
 from logitlab.data.pool import Pool
 from logitlab.errors import Finding, InputError, listing
-from logitlab.files import read_json, write_json
+from logitlab.files import as_json, atomic, read_json, write_json
 
 _CSR = ("data", "indices", "indptr")
+_FOLDS = "train.inner_fold"
 # What a fit depends on, besides the arrays.
 _MEANING = (
     *("task", "target", "classes", "classes_declared", "ordered"),
@@ -98,9 +101,11 @@ class Split(Heading):
             ) from None
 
 
-def save_split(split: Split, folder: Path) -> dict[str, str]:
-    """Write the arrays, and split.json with the other fields. Returns the hash of each part."""
-    folder.mkdir(parents=True, exist_ok=True)
+def save_split(split: Split, folder: Path, put: Put | None = None) -> dict[str, str]:
+    """Write the arrays, and split.json with the other fields. Returns the hash of each part.
+
+    If `put` is given, they go into its archive, under the folder's name.
+    """
     about = {field.name: getattr(split, field.name) for field in fields(split)}
     about |= {"findings": [asdict(finding) for finding in split.findings], "test": None}
     about |= {"encoder": split.encoder.to_json(), "terms": split.terms}
@@ -110,14 +115,42 @@ def save_split(split: Split, folder: Path) -> dict[str, str]:
         hashlib.sha256(part.rows.tobytes()).hexdigest() for part in split.parts.values()
     ]
     meaning = json.dumps([about[key] for key in _MEANING]).encode()
+    about |= {"inner_folds": _hash_of(split.train.inner_fold), "arrays": {}}
     for name, part in split.parts.items():
         digest = hashlib.sha256(meaning)
         for key, array in _arrays(part).items():
-            np.save(folder / f"{name}.{key}.npy", array, allow_pickle=False)
-            digest.update(np.ascontiguousarray(array).data)
+            about["arrays"][f"{name}.{key}"] = array.dtype.str, array.shape
+            _save(folder / f"{name}.{key}", array := np.ascontiguousarray(array), put)
+            digest.update(b"" if key == "inner_fold" else array.data)  # a fit does not see those
         about[name] = digest.hexdigest()
-    write_json(folder / ABOUT_FILE, about)
+    _save(folder / ABOUT_FILE, as_json(about).encode(), put)
     return {name: about[name] for name in split.parts}
+
+
+def save_repeat(split: Split, original: str, folder: Path, put: Put) -> None:
+    """One that differs from the `original` only in its seed, and so in its inner folds."""
+    folds = split.train.inner_fold
+    assert folds is not None
+    about = {"repeats": original, "seed": split.seed, "inner_folds": _hash_of(folds)}
+    _save(folder / _FOLDS, folds, put)
+    _save(folder / ABOUT_FILE, as_json(about).encode(), put)
+
+
+def size_of(split: Split) -> int:
+    """In bytes."""
+    return sum(array.nbytes for part in split.parts.values() for array in _arrays(part).values())
+
+
+def _save(path: Path, content: Array | bytes, put: Put | None) -> None:
+    if put:
+        put(f"{path.parent.name}/{path.name}", bytes(memoryview(content)))  # type: ignore[arg-type]
+        return
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        file.write(content)  # type: ignore[arg-type]
+
+
+def _hash_of(array: Array | None) -> str:
+    return "" if array is None else hashlib.sha256(array.tobytes()).hexdigest()
 
 
 def replace_hashes(folder: Path, train: str | None, test: str | None) -> None:
@@ -126,16 +159,22 @@ def replace_hashes(folder: Path, train: str | None, test: str | None) -> None:
 
 
 def open_split(folder: Path) -> Split:
-    about = read_json(folder / ABOUT_FILE)
-    del about["terms"], about["rows"]
-    about["pool_folder"] = pool if (pool := folder.parent / POOL_FOLDER).exists() else None
-    about |= {name: _open_part(folder, name) if about[name] else None for name in ("train", "test")}
+    about, root = heading_of(folder), root_of(folder)
+    home = root / about.pop("repeats") if "repeats" in about else folder
+    arrays = {
+        key: _load((folder if key == _FOLDS else home) / key, *form)
+        for key, form in about.pop("arrays").items()
+    }
+    del about["terms"], about["rows"], about["inner_folds"]
+    about["pool_folder"] = pool if (pool := root / POOL_FOLDER).exists() else None
+    about |= {name: _part(arrays, name) if about[name] else None for name in ("train", "test")}
     about["findings"] = [Finding(**finding) for finding in about["findings"]]
     about |= {
         "account": Account(**about["account"]),
         "offsets": offsets_from_json(about["offsets"]),
     }
-    return Split(**about | {"encoder": Encoder.from_json(about["encoder"])})
+    about["encoder"] = Encoder.from_json(about["encoder"])
+    return Split(**about)
 
 
 def _arrays(part: Part) -> dict[str, Array]:
@@ -146,11 +185,14 @@ def _arrays(part: Part) -> dict[str, Array]:
     return arrays
 
 
-def _open_part(folder: Path, name: str) -> Part:
-    arrays = {
-        path.name.split(".")[1]: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
-        for path in folder.glob(f"{name}.*.npy")
-    }
+def _load(path: Path, dtype: str, shape: list[int]) -> Array:
+    if path.parent.parent.name == MORE or not all(shape):
+        return np.frombuffer(archives.read(path), dtype).reshape(shape)
+    return np.asarray(np.memmap(path, dtype, "r", shape=tuple(shape)))
+
+
+def _part(every: dict[str, Array], name: str) -> Part:
+    arrays = {key.split(".")[1]: x for key, x in every.items() if key.startswith(name)}
     if "X" not in arrays:
         from scipy.sparse import csr_array
 

@@ -27,7 +27,14 @@ def select(
         # A rival formula matters only where it has other rows.
         own = one.abouts[path[0].settings.design_formula]
         rows = list(dict.fromkeys(about.rows[0] for about in one.abouts.values()))
-        given = own.train, own.seed, fold, [point.identity for point in path], scope.select
+        given = (
+            own.train,
+            own.inner_folds,
+            own.seed,
+            fold,
+            [point.identity for point in path],
+            scope.select,
+        )
         return digest([code_of("fit"), code_of("select"), given, rows, solvers])
 
     def selection(one: Round) -> Selection:

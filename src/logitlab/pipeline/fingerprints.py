@@ -8,7 +8,7 @@ from logitlab.files import digest, sha256_of
 
 _PACKAGE = Path(__file__).parent.parent
 _EVERYWHERE = (
-    *("arrays.py", "errors.py", "files.py", "grouping.py", "limits.py"),
+    *("archives.py", "arrays.py", "errors.py", "files.py", "grouping.py", "limits.py"),
     "config/schema.py",
 )
 _READING = ("data", "spark", "config/dataset.py", "config/formula", "core/rows.py", "urls.py")

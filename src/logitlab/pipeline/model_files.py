@@ -5,6 +5,8 @@ from urllib.parse import quote
 from logitlab.config.dataset import ALL_ROWS
 from logitlab.files import digest
 
+MODELS = "models.zip"  # in an entry's folder under work/, until they are put in their place
+
 
 def model_file(setting: str, seed: int | None, fold: int | None) -> str:
     """model.json, or in a sweep a name such as l2=0.1,seed=3.json. An only seed is None.

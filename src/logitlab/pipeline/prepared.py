@@ -1,6 +1,6 @@
 """From a stored split to the rows as one family of models reads them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from logitlab.arrays import Array
 from logitlab.config.settings import Settings
 from logitlab.core.blocks import Block, Blocks, LocalBlocks, relabelled
 from logitlab.core.families.base import Family
+from logitlab.data.about import About
 from logitlab.data.labels import is_number
 from logitlab.data.store import Part, Split, open_split
 from logitlab.kinds.base import kind_of
@@ -22,14 +23,19 @@ class Prepared:
     split: Split
     classes: list[str]  # none if the target is read as amounts
     parts: dict[str, Blocks]
+    original: "Prepared | None" = None  # with the same rows: what is known of them is shared
     _folds: dict[tuple[Path, ...], Folds] = field(default_factory=dict)
 
     @cached_property
     def baseline(self) -> Array:
+        if self.original:
+            return self.original.baseline
         return baseline_of(self.parts["train"], self.classes)
 
     @cached_property
     def training(self) -> Training:
+        if self.original:
+            return self.original.training
         split = self.split
         return Training(
             self.parts["train"],
@@ -47,11 +53,14 @@ class Prepared:
             read_pool=lambda: split.pool,
         ).without_absent_labels()
 
+    def under(self, seed: int) -> "Prepared":
+        """The same rows. Its split keeps the inner folds of this one, which `folds` passes over."""
+        return Prepared(replace(self.split, seed=seed), self.classes, self.parts, self)
+
     def folds(self, rivals: tuple[Path, ...]) -> Folds:
         """`rivals` are the splits of all the formulas that are compared, this one too."""
         if rivals not in self._folds:
-            own = self.split.train
-            parts = [open_split(folder).train for folder in rivals] if len(rivals) > 1 else [own]
+            own, parts = self.split.train, [open_split(folder).train for folder in rivals]
             assert parts[0].inner_fold is not None
             numbers = shared_folds(own.rows, [part.rows for part in parts], parts[0].inner_fold)
             self._folds[rivals] = Folds(self.training, numbers, self.split.ordered)
@@ -62,9 +71,11 @@ def prepared(folder: Path, settings: Settings) -> Prepared:
     return opened(folder, kind_of(settings).family)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def opened(folder: Path, family: Family) -> Prepared:
     """The split in `folder`, with labels turned into numbers if that is what the family takes."""
+    if (home := (about := About.of(folder)).home(folder)) != folder:
+        return opened(home, family).under(about.seed)
     split = open_split(folder)
     parts = {name: _blocks(folder, name, part) for name, part in split.parts.items()}
     if split.classes and family.takes_labels:

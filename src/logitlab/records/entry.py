@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
+from logitlab import archives
 from logitlab.config.grid import Swept
 from logitlab.grouping import grouped
 from logitlab.models.selection import Selection
 from logitlab.records.fit import FitRecord
-from logitlab.records.storage import read_record, write_record
+from logitlab.records.storage import read_record, unpacked, write_record
+
+T = TypeVar("T")
+
+RECORDS = "records.zip"  # in an entry's folder
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,11 @@ class ListedFit:
     rungs: dict[str, int] = field(default_factory=dict)  # as in `GridPoint`
 
     def open(self) -> FitRecord:
-        return read_record(self.record, FitRecord)
+        return self.open_as(FitRecord)
+
+    def open_as(self, fields: type[T]) -> T:
+        """Only some of the record's fields."""
+        return unpacked(archives.read(self.record), fields)
 
 
 @dataclass(frozen=True)

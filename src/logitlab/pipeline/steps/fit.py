@@ -1,11 +1,13 @@
 """Fit one model entry's grid on every split of one dataset."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from logitlab import archives
 from logitlab.config.grid import GridPoint, formulas_of, path_through, paths_in
 from logitlab.config.own import ROOT_VARIABLE
 from logitlab.config.settings import Settings
@@ -19,10 +21,10 @@ from logitlab.models.selection import Selection
 from logitlab.pipeline.cache import Cache
 from logitlab.pipeline.cross_validation import select
 from logitlab.pipeline.fingerprints import code_of, content_of
-from logitlab.pipeline.model_files import model_file
+from logitlab.pipeline.model_files import MODELS, model_file
 from logitlab.pipeline.solver_files import solver_files, solver_hashes
 from logitlab.pipeline.wildcards import slug
-from logitlab.records.entry import Entry, ListedFit
+from logitlab.records.entry import RECORDS, Entry, ListedFit
 from logitlab.records.fit import FitRecord, PackedFit
 from logitlab.records.saving import Saver
 from logitlab.records.storage import unpacked
@@ -57,6 +59,15 @@ class _Job:
     @property
     def kept(self) -> list[GridPoint]:
         return self.path if self.chosen is None else [self.path[self.chosen]]
+
+
+class _Shelves(NamedTuple):
+    """Where an entry's records and saved models go."""
+
+    folder: Path
+    put_record: archives.Put
+    put_model: archives.Put
+    has_seeds: bool  # several, so that a model's name holds its own
 
 
 def run(
@@ -101,18 +112,25 @@ def run(
     done = Cache(cache, label)
     done.fill({job.key: (_fit, job.folder, job.path, job.chosen, rival) for job in jobs})
 
-    has_seeds, listed = any(x.about.seed != rounds[0].about.seed for x in rounds), []
+    has_seeds = any(x.about.seed != rounds[0].about.seed for x in rounds)
+    with archives.writing(fits / RECORDS) as records, archives.writing(fits / MODELS) as models:
+        listed = list(_listed(jobs, points, done, _Shelves(fits, records, models, has_seeds)))
+    Entry(dataset, model, listed, solvers).save(fits)
+
+
+def _listed(
+    jobs: list[_Job], points: list[GridPoint], done: Cache, shelves: _Shelves
+) -> Iterator[ListedFit]:
+    """Split by split, in the grid's order."""
     place = {point.identity: number for number, point in enumerate(points)}
+    saver_of = lru_cache(8)(lambda folder: Saver(open_split(folder)))
     for of_round in grouped(jobs, lambda job: job.round).values():
         found = {}
-        for folder, on_split in grouped(of_round, lambda job: job.folder).items():
-            saver = Saver(open_split(folder))
-            for job in on_split:
-                for point, fit in zip(job.kept, done.read(job.key, list[PackedFit]), strict=True):
-                    kept = _kept(job, point, fit, saver, fits, has_seeds)
-                    found[place.get(point.identity, 0)] = kept
-        listed += [found[number] for number in sorted(found)]
-    Entry(dataset, model, listed, solvers).save(fits)
+        for job in of_round:
+            saver = saver_of(job.about.home(job.folder))
+            for point, fit in zip(job.kept, done.read(job.key, list[PackedFit]), strict=True):
+                found[place.get(point.identity, 0)] = _kept(job, point, fit, saver, shelves)
+        yield from (found[number] for number in sorted(found))
 
 
 def _chosen(one: Round, points: list[GridPoint], selections: dict[Round, Selection]) -> _Job:
@@ -135,18 +153,17 @@ def _fit(
 
 
 def _kept(
-    job: _Job, point: GridPoint, fit: PackedFit, saver: Saver, folder: Path, has_seeds: bool
+    job: _Job, point: GridPoint, fit: PackedFit, saver: Saver, shelves: _Shelves
 ) -> ListedFit:
     """Write its record and its saved model."""
     about, point, is_chosen = job.about, point.at(fit.swept), job.chosen is not None
     params = f"{about.params} {job.params or point.params}".strip()
     setting = about.params if is_chosen else f"{about.params} {point.setting}".strip()
     key = digest([job.key, point.identity, about.test])
-    (saved := folder / "models").mkdir(parents=True, exist_ok=True)
-    (folder / key).write_bytes(fit.record)
     words = about.params if is_chosen else f"{about.params} {point.file_words}"
-    name = model_file(words, about.seed if has_seeds else None, about.fold)
-    (saved / name).write_bytes(saver.content(unpacked(fit.record, FitRecord)))
+    name = model_file(words, about.seed if shelves.has_seeds else None, about.fold)
+    shelves.put_record(name, fit.record)
+    shelves.put_model(name, saver.content(unpacked(fit.record, FitRecord)))
     return ListedFit(
         params,
         about.swept | point.swept,
@@ -154,7 +171,7 @@ def _kept(
         about.seed,
         about.fold,
         job.folder,
-        folder / key,
+        shelves.folder / RECORDS / name,
         key,
         job.key,
         job.selection and replace(job.selection, path=fit.path),

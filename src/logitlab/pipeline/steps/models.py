@@ -3,17 +3,19 @@
 import hashlib
 from pathlib import Path
 
+from logitlab import archives
 from logitlab.files import atomic
 from logitlab.pipeline.manifest import Manifest
+from logitlab.pipeline.model_files import MODELS
 
 
 def run(results: Path, fits: Path, folder: Path, dataset: str, model: str) -> None:
     hashes = {}
     try:
-        for path in sorted((fits / "models").iterdir()):
-            content = path.read_bytes()
-            hashes[folder / path.name] = hashlib.sha256(content).hexdigest()
-            with atomic(folder / path.name) as scratch:
+        for name in sorted(archives.names_in(saved := fits / MODELS)):
+            content = archives.read(saved / name)
+            hashes[folder / name] = hashlib.sha256(content).hexdigest()
+            with atomic(folder / name) as scratch:
                 scratch.write_bytes(content)
     finally:
         Manifest(results).add_hashes(hashes)

@@ -19,7 +19,6 @@ from logitlab.inference.joint import TermTest
 from logitlab.models.companion import Comparison
 from logitlab.records.entry import ListedFit
 from logitlab.records.fit import CheckedCoefficient, Traits, checked_coefficients, has_arrived
-from logitlab.records.storage import read_record
 from logitlab.scoring.scores import Scores, ScoresByPart
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import WORST_FIRST, Check
@@ -84,7 +83,7 @@ class Result:
 
     @cached_property
     def brief(self) -> Brief:
-        return read_record(self.listed.record, Brief)
+        return self.listed.open_as(Brief)
 
     @property
     def is_lasso(self) -> bool:
