@@ -16,7 +16,7 @@ from data_layer.support import (
 )
 
 from logitlab.config.dataset import Dataset
-from logitlab.data.about import About
+from logitlab.data.about import About, split_folders
 from logitlab.data.load import load_table
 from logitlab.data.prepare import write_splits
 from logitlab.data.spark_random import spark_uniforms
@@ -111,10 +111,10 @@ def test_the_grid_on_disk(tmp_path):
     spec = Dataset(source=str(path), polynomial=[1, 2], split={"test": [0.25]})
     load_table(spec, spec.source, None).save(tmp_path / "table")
     write_splits(Table.open(tmp_path / "table"), spec, [3, 4], tmp_path, tmp_path / "index.csv")
-    saved = [open_split(tmp_path / str(number)) for number in range(4)]
+    saved = [*map(open_split, split_folders(tmp_path))]
     points = [(f"polynomial={degree} test=0.25", seed) for degree in (1, 2) for seed in (3, 4)]
     assert [(found.params, found.seed) for found in saved] == points
-    about = About.of(tmp_path / "3")
+    about = About.of(split_folders(tmp_path)[3])
     assert about.swept == {"polynomial": 2, "test": 0.25} and about.positive == "yes"
     assert (about.account, about.terms) == (saved[3].account, saved[3].terms)
     assert_same(saved[3], split(path, seed=4, polynomial=2, split={"test": 0.25}))

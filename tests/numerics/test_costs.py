@@ -65,6 +65,10 @@ def test_a_pocket_of_so_many_updates_is_the_textbooks(layout):
     np.testing.assert_allclose(np.vstack(fit.trace.path), seen, atol=1e-9)
     np.testing.assert_allclose(fit.trace.objective, errors)
     np.testing.assert_allclose(fit.coef, seen[np.argmin(errors)][1:])
+    quiet = logitlab.fit(
+        layout(X), y, kind="perceptron", max_updates=50, trace="epochs", **TEXTBOOK
+    )
+    np.testing.assert_allclose(quiet.coef, fit.coef)
 
 
 def test_sgd_stops_within_an_epoch():

@@ -42,7 +42,7 @@ sys.exit(__main__.main("verdict", ["--log", "job.log"], {{"dataset": "d"}}))
             "ended by SIGKILL, most likely because it ran out",
         ),
         (
-            "cache.Cache(Path(), '').fill({str(n): (end_if_a_worker, n) for n in range(6)})",
+            "cache.Cache(Path('c'), '').fill({str(n): (end_if_a_worker, n) for n in range(6)})",
             "a worker process died, most likely because it ran out of memory",
         ),
     ],

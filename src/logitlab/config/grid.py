@@ -189,7 +189,7 @@ def _shown(key: str, value: Any) -> Any:
     if isinstance(value, _Rung) or value == "none":
         return "none"
     if isinstance(value := understood(key, value), list):
-        return ",".join(f"{one:g}" for one in value)
+        return ",".join(f"{one:.15g}" for one in value)
     return ",".join(f"{k}:{v:g}" for k, v in value.items()) if isinstance(value, dict) else value
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from logitlab.core.problem import Point
 from logitlab.core.solvers.base import Run, Solver
+from logitlab.core.solvers.pocket import Pocket
 from logitlab.core.solvers.row_updates import RowUpdates
 
 # Judging weights takes a pass over the rows. So with more rows than this, and more updates, the
@@ -15,15 +16,12 @@ _MOST_ROWS_TO_WATCH, _MOST_UPDATES_TO_WATCH = 1_000, 10_000
 def perceptron(run: Run) -> Iterator[Point]:
     options, updates = run.options, RowUpdates(run)
     is_short = options.max_updates is not None and options.max_updates <= _MOST_UPDATES_TO_WATCH
-
-    def pocket(point: Point) -> None:
-        if options.pocket and (run.best is None or point.value < run.best.value):
-            run.best = point
-
     if options.pocket and (is_short or updates.count <= _MOST_ROWS_TO_WATCH):
-        updates.watcher = pocket
+        updates.pocket = Pocket(run)
     while True:
-        pocket(point := run.look(updates.theta))
+        point = run.look(updates.theta)
+        if options.pocket:
+            Pocket(run).offer(point)
         yield point
         updates.walk(updates.next_order(), options.learning_rate or 1.0)
 

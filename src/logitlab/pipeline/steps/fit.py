@@ -162,7 +162,7 @@ def _kept(
     key = digest([job.key, point.identity, about.test])
     words = about.params if is_chosen else f"{about.params} {point.file_words}"
     name = model_file(words, about.seed if shelves.has_seeds else None, about.fold)
-    shelves.put_record(name, fit.record)
+    shelves.put_record(record := f"{key}-{Path(name).stem}", fit.record)
     shelves.put_model(name, saver.content(unpacked(fit.record, FitRecord)))
     return ListedFit(
         params,
@@ -171,7 +171,7 @@ def _kept(
         about.seed,
         about.fold,
         job.folder,
-        shelves.folder / RECORDS / name,
+        shelves.folder / RECORDS / record,
         key,
         job.key,
         job.selection and replace(job.selection, path=fit.path),
