@@ -36,9 +36,11 @@ CONFIG = {
         "models": {"net": r"Net $\ell_1$"},
         "x1": "Age",
     },
+    "gap": 0.001,
     "tables": {
+        "race": {"cells": ["iterations_to_gap"], "where": {"dataset": "rates"}},
         "mine": {"cells": ["auc"], "rows": ["l1"], "columns": ["l2"], "bold": "best"}
-        | {"where": {"dataset": "grid"}, "caption": "My grid"}
+        | {"where": {"dataset": "grid"}, "caption": "My grid"},
     },
     "figures": {"only": ["forest"], "formats": ["png"], "dpi": 50},
 }

@@ -165,4 +165,6 @@ def test_it_shows_labels_and_named_tables(results, chapters):
     mean = results.numbers("summary", "mean", params="l1=0.001 l2=0.01", metric="auc")[0]
     name, cell, *_ = rows_under("My grid", chapters["wide"])[0]
     assert (name, cell[:5]) == ("L1 = 0.001", f"{mean:.3f}")
+    newton = results.one("costs", model="newton")["iterations_to_gap"]
+    assert rows_under("race", chapters["wide"])[-1] == ["newton", newton]
     assert 'href="tables/mine.docx"' in chapters["wide"]

@@ -21,6 +21,8 @@ def run(
     metric: str | None,
     labels: dict[str, Any],
 ) -> None:
-    studies = open_studies(fits, scores, checks, models, metric, Labels.model_validate(labels))
-    write_text(report, page(report.parent.name, studies, models, previews, read_json(provenance)))
+    origin, names = read_json(provenance), Labels.model_validate(labels)
+    gaps = origin["config"].get("gap", ())  # a named table may show the costs
+    studies = open_studies(fits, scores, checks, models, metric, names, gaps)
+    write_text(report, page(report.parent.name, studies, models, previews, origin))
     Manifest(report.parent).add({report: report})
