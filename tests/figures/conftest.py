@@ -29,6 +29,11 @@ CONFIG = {
         "effects": {"source": "odd.csv"} | WHOLE,
         "houses": {"source": "builtin:synthetic_houses"},
         "growing": {"source": "builtin:synthetic_exams", "split": {"folds": 5, "train": [20, 60]}},
+        "far": {"source": "builtin:synthetic_tumours_far"} | WHOLE,
+        "corners": {"source": "builtin:synthetic_corners"} | WHOLE,
+        "online": {"source": "builtin:synthetic_exams"},
+        "homes": {"source": "builtin:synthetic_homes"} | WHOLE,
+        "wave": {"source": "builtin:synthetic_wave"},
     },
     "models": {
         "newton": {"solver": "newton", "datasets": ["odd", "dose", "ring", "signs"]},
@@ -44,6 +49,13 @@ CONFIG = {
         "adjusted": {"effects": True, "crude": True, "datasets": ["effects"]},
         "lms": {"kind": "linear", "solver": "gd", "learning_rate": [0.5, 9]}
         | {"datasets": ["houses"]},
+        "line": {"kind": "linear", "datasets": ["far"]},
+        "ovr": {"kind": "one_vs_rest", "datasets": ["corners"]},
+        "watched": {"kind": "perceptron", "trace": "updates", "learning_rate": 0.5}
+        | {"datasets": ["online"]},
+        "by_row": {"solver": "sgd", "max_updates": 300, "datasets": ["dose"]},
+        "routes": {"kind": "linear", "solver": ["normal", "gd", "sgd"], "datasets": ["homes"]},
+        "local": {"kind": "local", "tau": [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2], "datasets": ["wave"]},
     },
 }
 

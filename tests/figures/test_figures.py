@@ -1,8 +1,12 @@
 """Figures show the numbers of the tables, where they apply, and reproduce to the byte."""
 
+import re
+from itertools import combinations
+
 import numpy as np
 import pytest
 from matplotlib.font_manager import fontManager
+from matplotlib.text import Text
 from support import Results, StepFailed
 
 from logitlab.config.experiment import experiment_from
@@ -16,6 +20,9 @@ CASES = {
     "errors": ("houses", "odd"),
     "boundaries": ("odd", "dose"),
     "fitted_curves": ("codes", "ring"),
+    "one_vs_rest": ("corners", "codes"),
+    "far_point": ("far", "houses"),
+    "sigmoid": ("dose", "lasso"),
     "confusion": ("codes", "houses"),
     "roc": ("exams", "codes"),
     "precision_recall": ("odd", "houses"),
@@ -36,6 +43,9 @@ CASES = {
     "learning_curve": ("growing", "swept"),
     "perceptron_steps": ("exams", "ring"),
     "descent_paths": ("dose", "odd"),
+    "perceptron_update": ("online", "exams"),
+    "sgd_path": ("dose", "houses"),
+    "lms": ("homes", "houses"),
     "newton_steps": ("dose", "houses"),
 }
 
@@ -50,6 +60,34 @@ def test_a_figure_is_drawn_only_where_it_applies(experiment, name):
     figure, caption = experiment.draw(suited, name)
     assert caption.endswith(".") and all(axes.has_data() for axes in figure.axes)
     assert experiment.draw(unsuited, name)[1] is None
+
+
+def drawn_texts(figure, monkeypatch):
+    """Each with its box in pixels."""
+    found, draw = [], Text.draw
+
+    def noted(text, renderer):
+        draw(text, renderer)
+        if text.get_visible() and text.get_text():
+            found.append((text, Text.get_window_extent(text, renderer)))
+
+    monkeypatch.setattr(Text, "draw", noted)
+    figure.draw_without_rendering()
+    return found
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_in_a_column_all_text_fits_and_none_is_an_identifier(experiment, monkeypatch, name):
+    theirs = ("log_dose", "size_cm", "area_m2", "price_thousands", "exam_1", "exam_2", "by_row")
+    labels = dict.fromkeys((*theirs, "test_1", "test_2", "_no"), "A rather long name (units)")
+    figure = experiment.draw(CASES[name][0], name, labels, width="229pt", dpi=72)[0]
+    texts, page = drawn_texts(figure, monkeypatch), figure.bbox.padded(0.5)
+    assert figure.get_figwidth() * 72.27 == pytest.approx(229) and figure.get_figheight() < 9
+    for text, box in texts:
+        assert page.contains(*box.min) and page.contains(*box.max), text
+        assert not re.search(r"\w_\w|\w=\w|\b(auc|rmse|l1|l2|tau)\b|\ufdd0", text.get_text()), text
+    upright = [(text, box.padded(-1)) for text, box in texts if text.get_rotation() % 90 == 0]
+    assert not [(a, b) for (a, x), (b, y) in combinations(upright, 2) if x.overlaps(y)]
 
 
 @pytest.mark.parametrize("name", ["scores", "roc", "calibration", "confusion", "forest"])

@@ -151,6 +151,10 @@ class Settings(Section):
         return self.task == "binary" and "family" in self.kind_listing.keys
 
     @property
+    def is_least_squares(self) -> bool:
+        return bool(self.family_listing and self.family_listing.is_least_squares)
+
+    @property
     def is_by_row(self) -> bool:
         """Whether its iterations are epochs, each of many updates."""
         return "max_updates" in (self.solver_listing or self.member_listing).keys

@@ -13,7 +13,10 @@ FIGURES = {
     "scores": ("quality", "Precision and recall"),
     "errors": ("quality", "Prediction error"),
     "boundaries": ("geometry", "Decision boundaries"),
-    "fitted_curves": ("geometry", "Fitted curves"),
+    "one_vs_rest": ("geometry", "Each class against the rest"),
+    "fitted_curves": ("fitted", "Fitted curves"),
+    "far_point": ("fitted", "The pull of a far point"),
+    "sigmoid": ("sigmoid", "The sigmoid and the step"),
     "confusion": ("confusion", "Confusion matrices"),
     "roc": ("curves", "ROC curves"),
     "precision_recall": ("curves", "Precision-recall curves"),
@@ -29,12 +32,15 @@ FIGURES = {
     "l2_path": ("paths", "Coefficient paths"),
     "convergence": ("progress", "Convergence"),
     "convergence_time": ("progress", "Convergence in time"),
-    "learning_rates": ("progress", "Convergence by learning rate"),
+    "learning_rates": ("rates", "Convergence by learning rate"),
     "mistakes": ("progress", "Perceptron mistakes"),
     "update_counts": ("updates", "Updates over the seeds"),
     "perceptron_steps": ("geometry", "The perceptron as it learns"),
+    "perceptron_update": ("correction", "One correction of the perceptron"),
     "descent_paths": ("landscape", "Paths on the loss contours"),
-    "newton_steps": ("landscape", "Newton's tangent steps"),
+    "sgd_path": ("landscape", "SGD, row by row"),
+    "lms": ("landscape", "Routes to least squares"),
+    "newton_steps": ("tangents", "Newton's tangent steps"),
 }
 
 FigureName: TypeAlias = Literal[tuple(FIGURES)]  # type: ignore[valid-type]
@@ -68,7 +74,7 @@ class FigureStyle(Section):
 
     @model_validator(mode="after")
     def _costs_have_curves(self) -> Self:
-        able = [name for name, (module, _) in FIGURES.items() if module == "progress"]
+        able = [name for name, (module, _) in FIGURES.items() if module in ("progress", "rates")]
         for name, look in self.each.items():
             if name not in able and any(x.cost for x in (look, *look.datasets.values())):
                 raise ValueError(f"each.{name}: 'cost' is for {', '.join(able)}.")

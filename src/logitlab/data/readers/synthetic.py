@@ -42,12 +42,26 @@ def _exams() -> Columns:
     return {name: values[np.abs(lead) > 1.5] for name, values in columns.items()}
 
 
+def _signs() -> Columns:
+    """A few rows, which a line through the origin separates."""
+    x, y = RandomState(2).uniform(-2, 2, (2, 26)).round(1)
+    columns = {"x1": x, "x2": y, "sign": np.where(x + 1.5 * y > 0, "positive", "negative")}
+    return {name: values[np.abs(x + 1.5 * y) > 0.3] for name, values in columns.items()}
+
+
 def _bands() -> Columns:
     """Three classes side by side: no line cuts the middle one off from the rest."""
     random, place = RandomState(4), np.repeat([0, 1, 2], 50)
     centres = np.array([[-2.4, -1], [0, 0.4], [2.4, 0.6]])
     x, y = random.normal(centres[place], [0.7, 1.2]).round(2).T
     return {"x1": x, "x2": y, "group": np.array(["left", "middle", "right"])[place]}
+
+
+def _corners() -> Columns:
+    """Three classes in a triangle: a line cuts each off from the rest."""
+    random, place = RandomState(10), np.repeat([0, 1, 2], 30)
+    x, y = random.normal(np.array([[-2, -1], [0, 2.2], [2, -1]])[place], 0.95).round(2).T
+    return {"x1": x, "x2": y, "group": np.array(["A", "B", "C"])[place]}
 
 
 def _ring() -> Columns:
@@ -67,6 +81,15 @@ def _houses() -> Columns:
     }
 
 
+def _homes() -> Columns:
+    """Larger ones have more bedrooms, so the two slopes can stand in for each other."""
+    random = RandomState(12)
+    area = random.uniform(50, 250, 50).round()
+    bedrooms = np.maximum(1, (area / 50 + random.normal(0, 0.9, 50)).round())
+    price = 40 + 1.6 * area + 12 * bedrooms + random.normal(0, 35, 50)
+    return {"area_m2": area, "bedrooms": bedrooms, "price_thousands": price.round()}
+
+
 def _wave() -> Columns:
     random = RandomState(7)
     x = random.uniform(0, 10, 120).round(2)
@@ -84,5 +107,8 @@ def _genes() -> Columns:
 
 SYNTHETIC: dict[str, Callable[[], Columns]] = {
     f"synthetic{make.__name__}": make
-    for make in (_tumours, _tumours_far, _dose, _exams, _bands, _ring, _houses, _wave, _genes)
+    for make in (
+        *(_tumours, _tumours_far, _dose, _signs, _exams, _corners, _bands, _ring),
+        *(_houses, _homes, _wave, _genes),
+    )
 }

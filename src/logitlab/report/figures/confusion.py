@@ -27,6 +27,8 @@ def confusion(study: Study, sheet: Sheet) -> str | None:
     classes, left_out = _classes(study, shown)
     alike = grouped(shown, lambda variant: _counts(variant, classes).tobytes()).values()
     grid: dict[str, Any] = {"aspect": 0.5}
+    if sheet.is_narrow and len(classes) == 2:
+        grid["columns"] = 2
     if len(classes) > 4:
         grid = {"columns": 1 if sheet.is_narrow or len(classes) > 12 else 2, "aspect": 0.85}
     panels = sheet.panels(len(alike), ("Predicted", "Actual"), sharey=True, **grid)

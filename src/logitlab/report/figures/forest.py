@@ -29,6 +29,7 @@ _FARTHEST = 1e6  # an estimate beyond it would squeeze all others into a line
 
 def forest(study: Study, sheet: Sheet) -> str | None:
     distinct, note = study.for_handing_in()
+    distinct.sort(key=lambda variant: (variant.first.place, variant.peers.index(variant)))
     with_ratios = [
         (ratio, variant, found)
         for ratio in RATIOS
@@ -98,6 +99,10 @@ def _draw(
         _print(axes, middle, "Reference", size, color="#555555")
     _print(axes, -0.8, header, size, style="italic")
     axes.axvline(1, **GUIDE)
+    terms = [k for k, row in enumerate(rows) if row.key[1]]
+    for k in terms[::2] if len(shown) > 1 else ():  # stripes hold a term's fits together
+        half = slots[:, k].sum() / 2 + 0.25
+        axes.axhspan(middles[k] - half, middles[k] + half, color="#F2F2F2", lw=0, zorder=0)
 
 
 def _name(row: Row, room: float, size: Size) -> str:
@@ -109,7 +114,10 @@ def _name(row: Row, room: float, size: Size) -> str:
 def _printed(row: Coefficient | None, room: float, size: Size) -> str:
     if row is None:
         return ""
-    text = with_interval(*row.ratios) if math.isfinite(row.ratios[0]) else "not finite"
+    ratio, low, high = row.ratios
+    text = with_interval(ratio, low, high) if math.isfinite(ratio) else "not finite"
+    if text == "1.00" and ratio != 1:  # per unit, the effect of a column in large units is small
+        text = f"{ratio:.{min(8, 1 - math.floor(math.log10(abs(ratio - 1))))}f}"
     return text if width_of(text, size) <= room else text.replace(" (", "\n(")
 
 
@@ -129,20 +137,22 @@ def _print(axes: Axes, y: float, text: str, size: Size, **look: Any) -> None:
 
 
 def _scale(sheet: Sheet, axes: Axes, numbers: Array, room: float, size: Size) -> list[float]:
-    """From one round ratio to another. Returns the limits, which the config may have set."""
+    """From one round ratio to another, unless the config has limits. Returns the limits."""
     estimates = np.clip(np.append(numbers[..., 0], 1), 1 / _FARTHEST, _FARTHEST)
-    every = np.append(numbers, 1)
+    every, wanted = np.append(numbers, 1), sheet.look.x
+    first, last = wanted.limits or (None, None)
     low = max(np.nanmin(every), np.nanmin(estimates) / _REACH)
     high = min(np.nanmax(every), np.nanmax(estimates) * _REACH)
+    if is_log := wanted.scale != "linear" and all(end is None or end > 0 for end in (first, last)):
+        low, high = np.clip([first or low, last or high], [1e-8, 1], [1, 1e8])
     ticks = ratio_ticks(low, high, room, size)
-    log_scale(axes, "x")
-    axes.set_xticks(ticks, list(map(ratio_label, ticks)), size=size)
     margin = (ticks[-1] / ticks[0]) ** 0.02
-    axes.set_xlim(own := (ticks[0] / margin, ticks[-1] * margin))
-    given = sheet.look.x.limits or (None, None)
-    return sorted(
-        ours if theirs is None else theirs for ours, theirs in zip(own, given, strict=True)
-    )
+    limits = [ticks[0] / margin if first is None else first, last or ticks[-1] * margin]
+    log_scale(axes, "x")
+    if is_log and (limits[0] < 1 < limits[1] or not wanted.limits):
+        sheet.name(axes.xaxis, ticks, list(map(ratio_label, ticks)), size=size)
+    axes.set_xlim(*limits if is_log else (ticks[0], ticks[-1]))
+    return sorted(limits)
 
 
 def _intervals(axes: Axes, y: Array, numbers: Array, limits: list[float], colour: str) -> None:
@@ -167,6 +177,10 @@ def _entry(variant: Variant, among: list[Variant]) -> str | None:
     if len(among) == 1:
         return None
     rivals = {other.first.brief.traits.rival for other in among}
-    rival = variant.first.brief.traits.rival if len(rivals) > 1 else ""
+    rival = (
+        variant.first.brief.traits.rival
+        if len(rivals) > 1 and variant.first.about.classes[2:]
+        else ""
+    )
     rival = variant.first.labels.level(variant.first.about.target, rival)
     return short(variant.name) + f" (against {short(rival)})" * bool(rival)

@@ -1,119 +1,107 @@
-"""The solvers' steps on the objective itself, for models of only one or two coefficients."""
+"""The solvers' steps on the contours of the loss, for models of two coefficients or two slopes."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from logitlab.arrays import Array
 from logitlab.report.figures import naming
 from logitlab.report.figures.lettering import short
-from logitlab.report.figures.look import GUIDE, mark
+from logitlab.report.figures.look import log_scale, mark
+from logitlab.report.figures.scatter import SHARED
 from logitlab.report.figures.sheet import Sheet
+from logitlab.report.figures.walks import Contours, names_of, path_of, walks
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
 
-_MOST_ROWS = 20_000  # each point of the landscape costs a pass over them
-_SIDE, _MOST_TANGENTS = 45, 4
+_MOST_MARKED = 200  # steps; more markers would merge into a band
 
 
 def descent_paths(study: Study, sheet: Sheet) -> str | None:
-    shown, note = _walks(study, 2, lambda variant: variant.first.brief.traits.is_textbook, 9)
+    shown, note = walks(study, 2, _is_textbook, 9)
     if not shown:
         return None
-    paths = [_path(variant) for variant in shown]
-    nearest = min(shown, key=lambda variant: variant.first.brief.trace.objective[-1])
-    start, end = _path(nearest)[[0, -1]]
-    low, high = _window(start, end, np.vstack(paths))
-    x, y = np.meshgrid(*np.linspace(low, high, _SIDE).T)
-    loss = _objective(nearest, np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
-    levels = np.unique(np.quantile(loss[np.isfinite(loss)], np.linspace(0.1, 0.97, 9) ** 2))
-    panels = sheet.panels(len(shown), _names(nearest), sharex=True, sharey=True)
-    for axes, variant, path in zip(panels, shown, paths, strict=True):
-        axes.contour(x, y, loss, levels, colors="#BBBBBB", linewidths=0.6, linestyles="-")
-        axes.plot(*path.T, **mark(variant), markersize=2.5, linewidth=0.8)
-        axes.plot(*path[0], "ko", markerfacecolor="white", label="start")
-        axes.plot(*end, "k+", markersize=8, label="lowest point reached")
-        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-        fit = variant.first
-        sheet.title(axes, variant.name, f"{fit.brief.iterations:,} steps, {fit.verdict}")
+    contours, panels = Contours.under(shown), sheet.panels(len(shown), names_of(shown[0]), **SHARED)
+    for axes, variant in zip(panels, shown, strict=True):
+        contours.draw(axes, [path_of(variant)[0]])
+        _path(axes, variant, shown)
+        verdict = study.labels.word(variant.first.verdict)
+        sheet.title(axes, variant.name, f"{naming.steps_of(variant)}, {verdict}")
     sheet.state("contours of the training loss", naming.positive(study))
-    return f"Each solver's coefficients, step by step; a step of SGD is an epoch.{note}"
+    return f"Each solver's coefficients, step by step. The optimum is statsmodels'.{note}"
 
 
-def _window(start: Array, end: Array, points: Array) -> tuple[Array, Array]:
-    """The corners of a view that holds the whole way, and the detours that stay near it."""
-    reach = np.abs(end - start)
-    reach = np.where(reach > 0, reach, reach.max() or 1)
-    seen = np.clip(points, end - 1.8 * reach, end + 1.8 * reach)
-    low = np.minimum(seen.min(axis=0), end - 0.3 * reach)
-    high = np.maximum(seen.max(axis=0), end + 0.3 * reach)
-    return low - 0.1 * reach, high + 0.1 * reach
-
-
-def newton_steps(study: Study, sheet: Sheet) -> str | None:
-    shown, note = _walks(study, 1, lambda variant: variant.first.brief.traits.follows_tangents, 1)
-    if not shown:
+def sgd_path(study: Study, sheet: Sheet) -> str | None:
+    every, note = walks(study, 2, _is_textbook, 9)
+    if not (by_row := [variant for variant in every if variant.first.brief.trace.is_by_update]):
         return None
-    steps, colour = _path(shown[0])[:, 0], mark(shown[0])["color"]
-    margin = 0.15 * (np.ptp(steps) or 1)
-    x = np.linspace(steps.min() - margin, steps.max() + margin, 400)
-    loss = _objective(shown[0], x[:, None])
-    slope = np.gradient(loss, x, edge_order=2)
-    left, right = sheet.panels(2, _names(shown[0]))
-    for axes, curve, title in ((left, loss, "Mean loss"), (right, slope, "Its derivative")):
-        heights = np.interp(steps, x, curve)
-        axes.plot(x, curve, "k", linewidth=1)
-        axes.plot(steps, heights, **mark(shown[0]), linestyle="", zorder=3)
-        axes.set_ylabel(title)
-        for k, point in enumerate(zip(steps[:_MOST_TANGENTS], heights, strict=False)):
-            axes.annotate(
-                str(k), point, (4, 5 if axes is left else -11), textcoords="offset points"
-            )
-    right.axhline(0, **GUIDE)
-    for here, ahead, height in zip(steps[:_MOST_TANGENTS], steps[1:], heights, strict=False):
-        right.plot([here, ahead], [height, 0], color=colour, label="tangent")
-        right.plot([ahead, ahead], [0, np.interp(ahead, x, slope)], ":", color=colour)
-    sheet.state(shown[0].name, naming.positive(study))
+    # For contrast: the fit on all rows at once that takes the most steps to arrive.
+    whole = [x for x in every if x.is_sound and not x.first.brief.settings.is_by_row]
+    shown = [by_row[0], *sorted(whole, key=lambda x: x.first.brief.iterations)[-1:]]
+    names = names_of(shown[0])
+    axes = sheet.panel(names[0], names[1])
+    for variant in shown:
+        _path(axes, variant, shown, label=f"{short(variant.name)}: {naming.steps_of(variant)}")
+    Contours.under(shown).draw(axes, [path_of(variant)[0] for variant in shown])
+    sheet.state("contours of the training loss", naming.positive(study))
     return (
-        "Newton's method follows the tangent of the derivative to zero, and starts again from "
-        f"there; a line search shortens a step that would overshoot. Numbers count steps.{note}"
+        "The coefficients after every update of SGD. Each follows the gradient of a row or a "
+        "batch, so the path leads downhill only on average, and at a constant rate never rests."
+        + " Beside it is a solver that takes all rows for each step." * (len(shown) > 1)
+        + note
     )
 
 
-def _walks(
-    study: Study, size: int, is_wanted: Callable[[Variant], bool], most: int
-) -> tuple[list[Variant], str]:
-    """Variants that move `size` coefficients over one and the same unpenalised objective."""
+def lms(study: Study, sheet: Sheet) -> str | None:
+    def applies(variant: Variant) -> bool:
+        settings = variant.first.brief.settings
+        return settings.is_least_squares and settings.intercept
 
-    def is_drawable(variant: Variant) -> bool:
-        brief = variant.first.brief
-        is_walk = brief.traits.is_plain and len(brief.trace.path) > 1
-        return is_walk and _path(variant).shape[1] == size and is_wanted(variant)
+    shown, note = walks(study, 3, applies, 4)
+    if len(shown) < 2 or all(map(_is_direct, shown)):
+        return None
+    left, right = sheet.panels(2, aspect=0.8)
+    for variant in shown:
+        trace, path, look = variant.first.brief.trace, path_of(variant), mark(variant, shown)
+        label = f"{short(variant.name)}: {naming.equation(variant, path[-1])}"
+        errors = 2 * np.array(trace.objective)  # the loss is half the squared error
+        if _is_direct(variant):
+            left.plot(
+                *path[-1, 1:], **look, ms=9, mfc="none", mew=1.4, ls="", label=label, zorder=4
+            )
+            right.axhline(errors[-1], color=look["color"], linestyle="--")
+        else:
+            _path(left, variant, shown, label=label)
+            right.plot(trace.passes[1:], errors[1:], **_look(variant, shown))
+    Contours.under(shown).draw(left, [path_of(variant)[0] for variant in shown])
+    left.set(xlabel=names_of(shown[0])[1], ylabel=names_of(shown[0])[2])
+    right.set(xlabel="Passes over the training rows", ylabel="Mean squared error")
+    log_scale(right, "xy")
+    if right.dataLim.y1 > (ceiling := 4 * max(x.first.brief.trace.objective[0] for x in shown)):
+        right.set_ylim(0.8 * right.dataLim.y0 or None, ceiling)
+    right.grid()
+    sheet.state("least squares on the training rows")
+    return (
+        "Routes to one least-squares fit. First the two slopes, on the contours of the error with "
+        "the intercept at its best; then the error itself. A direct solver needs no steps, and is "
+        f"an open marker and a dashed line. The legend has each fitted equation.{note}"
+    )
 
-    def landscape(variant: Variant) -> tuple:
-        fit = variant.first
-        return fit.brief.traits.objective, fit.listed.split
 
-    found = [v for v in study.variants if len(v.first.about.terms) <= size and is_drawable(v)]
-    split = found and found[0].first.split
-    if not (split and len(split.train.y) == split.account.rows_train <= _MOST_ROWS):
-        return [], ""
-    return study.choose(lambda v: v in found and landscape(v) == landscape(found[0]), most)
+def _is_textbook(variant: Variant) -> bool:
+    return variant.first.brief.traits.is_textbook
 
 
-def _path(variant: Variant) -> Array:
-    """A row per recorded step, with the coefficients that move."""
-    path = np.array(variant.first.brief.trace.path, float)[:, 0]
-    return path if variant.first.brief.settings.intercept else path[:, 1:]
+def _is_direct(variant: Variant) -> bool:
+    return variant.is_sound and len(variant.first.brief.trace.path) <= 2
 
 
-def _names(variant: Variant) -> list[str]:
-    slopes = [f"Slope of {short(term, 20)}" for term in variant.first.about.terms]
-    return ["Intercept", *slopes] if variant.first.brief.settings.intercept else slopes
+def _look(variant: Variant, among: list[Variant]) -> dict[str, Any]:
+    """A long path is a thin line, below the others."""
+    if len(variant.first.brief.trace.path) > _MOST_MARKED:
+        return mark(variant, among) | {"markersize": 0, "linewidth": 0.7, "zorder": 2.1}
+    return mark(variant, among) | {"markersize": 2.8, "linewidth": 0.9, "zorder": 2.2}
 
 
-def _objective(variant: Variant, points: Array) -> Array:
-    """The mean training loss at each row of coefficients."""
-    from logitlab.report.figures.plane import Plane  # loads numba, which most datasets spare
-
-    return Plane.of(variant.first).mean_losses(points)
+def _path(axes: Axes, variant: Variant, among: list[Variant], **more: Any) -> None:
+    axes.plot(*path_of(variant)[:, -2:].T, **_look(variant, among), **more)

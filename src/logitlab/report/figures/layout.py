@@ -37,8 +37,10 @@ class Layout:
         """Each panel gets this height, or less on a full page or if it is square."""
         figure = self._figure
         self._break_texts(figure.get_figwidth(), height)
-        for _ in range(3):
-            self._execute()
+        for _ in range(4):
+            if not self._execute():
+                figure.set_figheight(figure.get_figheight() + 2 * self._rows)
+                continue
             wide, high = self._room
             rest = figure.get_figheight() - self._rows * high
             wanted = max(min(height, (_PAGE - rest) / self._rows), min(least, height))
@@ -48,7 +50,8 @@ class Layout:
             if not self._break_texts(wide, wanted) and is_near:
                 return
             figure.set_figheight(rest + self._rows * wanted)
-        self._execute()
+        if not self._execute():
+            warnings.warn("its labels leave no room for the panels", stacklevel=1)
 
     def within(self, height: float) -> None:
         self._figure.set_figheight(height)

@@ -34,8 +34,13 @@ class Entries:
         lines = [label.count("\n") + 1 for label in self._labels(width)]
         return max(lines) <= 3 and (1.2 * sum(lines) + 0.4 * len(lines)) * self._letter <= height
 
-    def beside(self, axes: Axes, width: float) -> Legend:
-        return _set(axes.legend(self._lines.values(), self._labels(width), loc=(1.04, 0)))
+    def beside(self, axes: Axes, width: float) -> None:
+        """Of a lone square panel, which then makes way so that both are centred."""
+        legend = _set(axes.legend(self._lines.values(), self._labels(width), loc=(1.04, 0)))
+        page, box = axes.figure.bbox, axes.get_position()
+        left, right = axes.yaxis.get_tightbbox(), legend.get_window_extent()
+        assert left
+        axes.set_position(box.translated((page.x1 - right.x1 - left.x0) / page.width / 2, 0))
 
     def within(self, figure: Figure, width: float, centre: tuple[float, float]) -> Legend:
         lines, labels = self._lines.values(), self._labels(width)

@@ -55,10 +55,16 @@ def wrapped(text: str, room: float, size: Size = "medium") -> str:
     return "\n".join(line for own in text.split("\n") for line in _lines(own, room, size))
 
 
+def in_lines(text: str, most: int, room: float, size: Size) -> str:
+    """Wrapped, and cut where it would need more lines than these."""
+    cuts = (wrapped(short(text, letters), room, size) for letters in range(len(text), 7, -1))
+    return next((cut for cut in cuts if cut.count("\n") < most), short(text, 8))
+
+
 def _lines(text: str, room: float, size: Size) -> list[str]:
     if width_of(text, size) <= room:
         return [text]
-    lines = [""]
+    lines, text = [""], text.replace(" = ", "\u00a0=\u00a0")
     for word in (part for whole in words_of(text) for part in _parts(whole, room, size)):
         if lines[-1] and width_of((lines[-1] + word).rstrip(), size) > room:
             lines.append("")
@@ -70,7 +76,7 @@ def _parts(word: str, room: float, size: Size) -> list[str]:
     """A word that is too long breaks after its signs, or else anywhere."""
     if has_maths(word) or width_of(word.rstrip(), size) <= room:
         return [word]
-    parts = re.split(r"(?<=[_:/,(\[=-])(?=\S)", word)
+    parts = re.split(r"(?<=[_:/,(\[\u00a0-])(?=\S)", word)
     return [x for part in parts for x in (part if width_of(part, size) > room else [part])]
 
 

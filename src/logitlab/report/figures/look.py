@@ -22,7 +22,7 @@ OTHER_COLOURS = (
     *("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#999933"),
     *("#AA4499", "#777777"),
 )
-MARKERS = "os^DvP<X>p"
+MARKERS = "os^DvPdX*p"  # none points sideways, as an interval that runs off does
 DASHES = ("-", "--", ":", "-.")
 GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "linestyle": "--", "zorder": 1}
 CHOSEN: dict[str, Any] = {"color": "black", "linewidth": 0.9, "linestyle": ":"}

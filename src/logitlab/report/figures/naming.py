@@ -1,8 +1,10 @@
 """What a study's things are called in a figure."""
 
-from logitlab.report.figures.lettering import capital
+from logitlab.arrays import Array
+from logitlab.report.figures.lettering import capital, signed
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
+from logitlab.report.wording import counted
 
 
 def positive(study: Study) -> str:
@@ -34,3 +36,24 @@ def together(variants: list[Variant], most: int = 4) -> str:
     names = [variant.name for variant in variants]
     sign = "; " if any("," in name for name in names) else ", "
     return sign.join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
+def step_of(variant: Variant) -> str:
+    """What lies between two points of its trace."""
+    brief = variant.first.brief
+    return "update" if brief.trace.is_by_update else "epoch" if brief.settings.is_by_row else "step"
+
+
+def steps_of(variant: Variant) -> str:
+    return counted(variant.first.brief.trace.steps[-1], step_of(variant))
+
+
+def equation(variant: Variant, coefficients: Array) -> str:
+    """Such as "−1.5 + 2 × dose", from the intercept and the slopes."""
+    fit = variant.first
+    slopes = (
+        f"{'−' if slope < 0 else '+'}\u00a0{signed(abs(slope))}\u00a0×\u00a0{fit.labels.term(term)}"
+        for slope, term in zip(coefficients[1:], fit.about.terms, strict=True)
+    )
+    words = [signed(coefficients[0])] * fit.brief.settings.intercept + [*slopes]
+    return " ".join(words).removeprefix("+\u00a0")

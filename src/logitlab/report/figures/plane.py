@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from logitlab.arrays import Array, Matrix, dense
 from logitlab.data.columns import Column, Features
@@ -13,7 +12,6 @@ from logitlab.data.store import Split
 from logitlab.models.model import Model
 from logitlab.records.fit import FitRecord
 from logitlab.records.model import model_of
-from logitlab.report.figures.lettering import short
 from logitlab.report.store.result import Result
 
 MOST_POINTS = 1_000
@@ -74,18 +72,18 @@ class Plane:
     def y(self) -> Array:
         return self.split.train.y[self.sample]
 
-    def span(self, feature: int, count: int) -> Array:
+    def span(self, feature: int, count: int, margin: float = 0.05) -> Array:
         """Evenly spaced coordinates that cover the points."""
         if levels := _levels(self.features[feature]):
             return np.linspace(-0.499, len(levels) - 0.501, count)
         low, high = self.points[feature].min(), self.points[feature].max()
-        margin = 0.05 * (high - low) or 0.5
+        margin = margin * (high - low) if high > low else 0.5
         return np.linspace(low - margin, high + margin, count)
 
-    def name_levels(self, axes: Axes) -> None:
-        for axis, rule in zip((axes.xaxis, axes.yaxis), self.features, strict=False):
-            if levels := _levels(rule):
-                axis.set_ticks(range(len(levels)), [short(level, 12) for level in levels])
+    @property
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        """By feature; none for a numeric one."""
+        return {rule.name: _levels(rule) for rule in self.features}
 
     def design(self, *coordinates: Array) -> Matrix:
         if self.split.encoder.contract.sparse_columns:  # these columns are the terms
@@ -126,14 +124,25 @@ class Plane:
         leads[:, known] = scores - np.where(scores == first, second, first)
         return leads
 
+    def best_intercepts(self, slopes: Array) -> Array:
+        """Of least squares, for each row of slopes."""
+        train = self.split.train
+        rest = self._amounts - (0 if train.offset is None else train.offset)
+        means = np.average(np.column_stack([rest, dense(train.X)]), axis=0, weights=train.weights)
+        return means[0] - slopes @ means[1:]
+
+    @property
+    def _amounts(self) -> Array:
+        """The training rows' y, as the model takes it."""
+        y, has_codes = self.split.train.y, self.split.classes and not self.model.classes
+        return self.split.label_values()[y.astype(int)] if has_codes else y
+
     def mean_losses(self, coefficients: Array) -> Array:
         """The training loss at each row of coefficients: the intercept, if any, then slopes."""
-        train, classes = self.split.train, self.split.classes
-        X, y = dense(train.X), train.y
+        train = self.split.train
+        X, y = dense(train.X), self._amounts
         if self.model.settings.intercept:
             X = np.column_stack([np.ones(len(y)), X])
-        if classes and not self.model.classes:
-            y = self.split.label_values()[y.astype(int)]
         offset = 0 if train.offset is None else train.offset
         losses = (self.model.row_losses((X @ row + offset)[:, None], y) for row in coefficients)
         return np.array([np.average(loss, weights=train.weights) for loss in losses])

@@ -1,5 +1,7 @@
 """The average prediction along each column that `effects` names."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -54,7 +56,7 @@ def response(study: Study, sheet: Sheet) -> str | None:
             axes.ticklabel_format(axis="x", scilimits=(-3, 5))
         axes.set_xlabel(short(study.labels.column(column)))
         axes.grid(axis="y")
-    sheet.state(naming.positive(study), first.name * bool(labels[1:]))
+    sheet.state(naming.positive(study), first.name * (len(alike) == 1))
     return (
         "The mean prediction if every training row had this value and kept its others, with a "
         f"pointwise 95% interval where that is valid. Numbers span their middle 98%.{note}"
@@ -78,7 +80,10 @@ def _draw(
         name = (
             variant.first.labels.level(variant.first.about.target, label) if label else variant.name
         )
-        look = {"color": colour, "label": short(name)}
+        look: dict[str, Any] = {
+            "color": colour,
+            "label": short(name) if label or among[1:] else None,
+        }
         if curve.levels:
             x = np.array([*map(first.levels.index, curve.levels)]) + 0.3 * (
                 shift + (k + 0.5) / len(mean) - 0.5

@@ -20,7 +20,7 @@ from logitlab.config.style import FigureStyle
 from logitlab.report.figures.adjust import adjust
 from logitlab.report.figures.layout import Layout
 from logitlab.report.figures.legend import Entries
-from logitlab.report.figures.lettering import Size, set_maths, short, width_of, wrapped
+from logitlab.report.figures.lettering import Size, in_lines, set_maths, short, width_of, wrapped
 
 _NO_DATE: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _SLANT: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
@@ -61,6 +61,8 @@ class Sheet:
         self._rows = rows = math.ceil(count / min(most, max(1, int(self.width / self.line / 11))))
         self._columns = columns = math.ceil(count / rows)
         height = aspect * self.width / max(columns, min(most, roomy, 1.6))
+        if roomy == columns == 1 < count and aspect < 0.85:  # a stack would fill the page
+            height = min(height, 0.48 * self.width)
         self._height = max(height, (14 if count == 1 else 8) * self.line)
         self.figure.set_size_inches(self.width, rows * (self._height + 4 * self.line))
         cells = list(self.figure.subplots(rows, columns, squeeze=False, **grid).flat)
@@ -80,6 +82,7 @@ class Sheet:
         return roomy + ((roomy == 1 and count > 3) or (count, roomy) in ((3, 2), (7, 3)))
 
     def panel(self, x: str, y: str, square: bool = False) -> Axes:
+        square &= not (self.is_narrow and self.look.height)  # it would waste the little room
         aspect = 1.0 if square and self.is_narrow else 0.62 if self.is_narrow else 0.46
         (axes,) = self.panels(1, (x, y), aspect, columns=1)
         axes.set_box_aspect(1 if square else None)
@@ -94,7 +97,7 @@ class Sheet:
         axes.set_title(text, pad=5 + 72 * raised * self.line, size=size)
 
     def name(self, axis: Axis, places: Any, texts: Sequence[str], **look: Any) -> None:
-        """Make it an axis of names."""
+        """Fix its ticks, which the config's scale and limits then leave alone."""
         axis.set_ticks(places)
         axis.set_major_formatter(FixedFormatter(list(texts)))
         for label in axis.get_ticklabels():
@@ -104,14 +107,18 @@ class Sheet:
     def name_ticks(self, axis: Axis, texts: list[str], most: int = 0, share: float = 0.8) -> None:
         """Label places 0, 1, ... Labels slant if they need over `share` of a panel's width."""
         places = range(0, len(texts), math.ceil(len(texts) / (most or min(self.letters // 3, 12))))
-        labels, panel = [short(texts[place], 36) for place in places], self.width / self._columns
-        room = share * panel / len(labels) if isinstance(axis, XAxis) else 0.3 * panel
+        labels, panel = [short(texts[place], 60) for place in places], self.panel_size[0]
+        is_across = isinstance(axis, XAxis)
+        room = share * (panel - 2 * self.line) / len(labels) if is_across else 0.35 * panel
         words = [word for label in labels for word in words_of(label)]
-        if max(width_of(word, "small") for word in words or [""]) > room or len(labels) > 6:
-            is_crowded = max(width_of(label, "small") for label in labels) > room
-            slant = _SLANT if is_crowded and isinstance(axis, XAxis) else {}
-            return self.name(axis, places, [short(x, self.letters // 2) for x in labels], **slant)
-        return self.name(axis, places, [wrapped(label, room, "small") for label in labels])
+        if is_across and max(width_of(word.strip(), "small") for word in words or [""]) > room:
+            lines, room, look = max(1, int(room / self.line / 1.5)), 10 * self.line, _SLANT
+        else:
+            lines, look = (
+                4 if is_across else max(1, int(self._height / len(labels) / self.line)),
+                {},
+            )
+        self.name(axis, places, [in_lines(label, lines, room, "small") for label in labels], **look)
 
     def name_rows(self, labels: list[str], least: Any = 1.8, size: Size = "small") -> Array:
         """Label rows from the top, each at `least` so many lines high. Returns their middles."""
@@ -124,7 +131,7 @@ class Sheet:
             axes.tick_params(axis="y", length=0)
             axes.grid(True, axis="x")
         self._height = self._least = (heights.sum() + 0.4) * self.line
-        self.figure.set_figheight(self._rows * (self._height + 4 * self.line))
+        self.figure.set_figheight(self._rows * (self._height + 5 * self.line))
         return middles
 
     def state(self, *facts: str) -> None:
@@ -146,13 +153,12 @@ class Sheet:
         adjust(panels, "x", self.look.x, self._named)
         adjust(panels, "y", self.look.y, self._named)
         more = self._add_heading()
-        aside, cell = self.width - self._height - 0.9, self.width / self._columns - 0.25
+        tall = self.look.height - 4 * self.line if self.look.height else self._height
+        aside, cell = self.width - tall - 0.9, self.width / self._columns - 0.25
         has_spare = len(panels) < self._rows * self._columns and not self.look.height
         in_spare = bool(entries) and has_spare and entries.fit_in(cell, 0.8 * self._least + 0.2)
-        if entries and self._legend_aside and entries.fit_in(aside, self._height):
-            panels[0].set_anchor("W")
-            entries.beside(panels[0], aside).set_in_layout(False)
-        elif entries and not in_spare:
+        is_aside = bool(entries) and self._legend_aside and entries.fit_in(aside, tall)
+        if entries and not (is_aside or in_spare):
             more += entries.below(figure).get_window_extent().height / figure.dpi + 0.1
         figure.set_figheight(figure.get_figheight() + more)
         layout = Layout(figure, panels, self._rows)
@@ -161,7 +167,9 @@ class Sheet:
         else:
             layout.around_panels(self._height, self._least)
         figure.set_layout_engine(None)
-        if in_spare:
+        if is_aside:
+            entries.beside(panels[0], aside)
+        elif in_spare:
             above, last = panels[-self._columns].get_position(), panels[-1].get_position()
             entries.within(figure, cell, (above.x0 + above.width / 2, last.y0 + 0.3 * last.height))
 
