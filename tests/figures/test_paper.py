@@ -1,5 +1,6 @@
 """A figure goes into a paper as it is: its size, heading, axes, names and numbers."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -126,3 +127,12 @@ def test_the_confusion_matrix_leaves_out_a_class_that_never_occurs(experiment, m
     monkeypatch.setattr(Result, "judged", property(judged))
     figure, caption = experiment.draw("codes", "confusion")
     assert texts(figure.axes[0].get_xticklabels()) == ["01", "x"] and "left out" in caption
+
+
+def test_a_figure_against_seconds_stays_out_of_the_report(experiment, tmp_path):
+    copy, previews = experiment.copy_to(tmp_path / "a"), "work/datasets/far/figures"
+    shutil.rmtree(copy.results / previews, ignore_errors=True)
+    each = {"convergence": {"cost": "seconds"}}
+    files, _ = copy.files("far", only=["convergence", "errors"], each=each, formats="png", dpi=50)
+    assert "convergence.png" in files
+    assert {path.stem for path in (copy.results / previews).iterdir()} == {"errors"}

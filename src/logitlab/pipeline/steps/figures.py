@@ -35,7 +35,8 @@ def run(
         name = drawing.name
         for format in look.formats:
             (drawn / f"{name}.{format}").write_bytes(drawing.files[format])
-        if "time" not in name:  # the reports must not differ between runs
+        is_timed = "time" in name or look.look_of(name, dataset).cost == "seconds"
+        if not is_timed:  # the reports must not differ between runs
             caption = f"<b>{escape(FIGURES[name][1])}.</b> {escape(drawing.caption)}"
             (previews / f"{name}.png").write_bytes(drawing.files["png"])
             (previews / f"{name}.html").write_bytes(caption.encode())

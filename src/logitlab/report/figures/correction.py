@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
 from logitlab.arrays import Array, dense
-from logitlab.report.figures import naming, scatter
+from logitlab.report.figures import scatter
 from logitlab.report.figures.look import OTHER_COLOURS
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
@@ -77,7 +77,7 @@ def perceptron_update(study: Study, sheet: Sheet) -> str | None:
     outcome = "still wrong" if view.is_wrong(update)[row] else "now right"
     sheet.title(before, "Before: x is on the wrong side")
     sheet.title(after, f"After w ← w {sign} x: it is {outcome}")
-    sheet.state(shown[0].name, f"update {update}", naming.positive(study))
+    sheet.state(shown[0].name, f"update {update}", study.positive)
     return (
         f"Update {update} of the perceptron, which adds a positive row that it gets wrong to its "
         "weight vector w, and subtracts a negative one. The boundary is at right angles to w, "

@@ -51,7 +51,7 @@ def forest(study: Study, sheet: Sheet) -> str | None:
         sheet.state(*(variant.name for variant in fits))
     if len(fitted := {rows_fitted(variant.first) for variant in fits}) == 1:
         sheet.state(fitted.pop().removeprefix("the "))
-    sheet.state(naming.positive(study))
+    sheet.state(study.positive)
     return (
         f"{title}s per original unit, or against the reference level, with 95% intervals where "
         f"they are valid. At 1 a term has no effect. An arrow runs off the axis.{left_out}{note}"

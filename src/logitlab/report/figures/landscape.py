@@ -27,7 +27,7 @@ def descent_paths(study: Study, sheet: Sheet) -> str | None:
         _path(axes, variant, shown)
         verdict = study.labels.word(variant.first.verdict)
         sheet.title(axes, variant.name, f"{naming.steps_of(variant)}, {verdict}")
-    sheet.state("contours of the training loss", naming.positive(study))
+    sheet.state("contours of the training loss", study.positive)
     return f"Each solver's coefficients, step by step. The optimum is statsmodels'.{note}"
 
 
@@ -43,7 +43,7 @@ def sgd_path(study: Study, sheet: Sheet) -> str | None:
     for variant in shown:
         _path(axes, variant, shown, label=f"{short(variant.name)}: {naming.steps_of(variant)}")
     Contours.under(shown).draw(axes, [path_of(variant)[0] for variant in shown])
-    sheet.state("contours of the training loss", naming.positive(study))
+    sheet.state("contours of the training loss", study.positive)
     return (
         "The coefficients after every update of SGD. Each follows the gradient of a row or a "
         "batch, so the path leads downhill only on average, and at a constant rate never rests."

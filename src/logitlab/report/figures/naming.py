@@ -7,14 +7,6 @@ from logitlab.report.store.variant import Variant
 from logitlab.report.wording import counted
 
 
-def positive(study: Study) -> str:
-    """The positive label in words, or nothing if there is none."""
-    classes = study.about.classes
-    if len(classes) != 2:
-        return ""
-    return f"positive: {target(study)} = {study.class_name(classes[1])}"
-
-
 def target(study: Study) -> str:
     return study.labels.column(study.about.target)
 

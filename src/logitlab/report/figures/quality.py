@@ -26,7 +26,7 @@ def scores(study: Study, sheet: Sheet) -> str | None:
         low, high = axes.get_xlim()
         if not bars or high < 0.5:  # a close-up would inflate small differences
             axes.set_xlim(-0.04 if low < 0.5 else 0.5, 1.04)
-    sheet.state(naming.positive(study) or "mean over the classes")
+    sheet.state(study.positive or "mean over the classes")
     what = "those of the positive label" if study.positive else "averaged over the classes"
     return f"Both are {what}, with each model's verdict on the right.{bars}{note}"
 

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
 from logitlab.grouping import grouped
-from logitlab.report.figures import naming
 from logitlab.report.figures.lettering import short
 from logitlab.report.figures.look import MARKERS, OTHER_COLOURS, cycled
 from logitlab.report.figures.sheet import Sheet
@@ -110,7 +109,7 @@ def state_rows(study: Study, sheet: Sheet, plane: "Plane") -> str:
     """Say which rows the points are, in the heading and as a sentence."""
     drawn, count = len(plane.y), plane.split.account.rows_train
     rows = f"{drawn:,} of the {count:,} training rows" if drawn < count else "the training rows"
-    sheet.state(rows.removeprefix("the "), naming.positive(study))
+    sheet.state(rows.removeprefix("the "), study.positive)
     return f" Points are {rows}."
 
 

@@ -40,7 +40,7 @@ def sigmoid(study: Study, sheet: Sheet) -> str | None:
     axes.plot([-edge, 0, 0, edge], [0, 0, 1, 1], "k--", linewidth=1.1, label="step: 1 if z > 0")
     scatter.points(study, axes, z, 1.14 * train.y[rows] - 0.07, train.y[rows])
     axes.set(xlim=(-edge, edge), ylim=(-0.13, 1.13), yticks=[0, 0.5, 1])
-    sheet.state(variant.name, naming.positive(study))
+    sheet.state(variant.name, study.positive)
     count, beyond = fit.about.account.rows_train, (np.abs(z) > edge).sum()
     which = f"{len(rows):,} of the {count:,}" if len(rows) < count else "the"
     return (

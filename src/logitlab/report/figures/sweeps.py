@@ -41,7 +41,7 @@ def sweep(study: Study, sheet: Sheet) -> str | None:
         colours = {mark(line[0])["color"] for _, line in shown}
         axes.plot([], [], color=colours.pop() if len(colours) == 1 else "k", label="test rows")
         axes.plot([], [], label="training rows", **GUIDE)
-    sheet.state("training rows" * (variants[0].part != "test"), naming.positive(study))
+    sheet.state("training rows" * (variants[0].part != "test"), study.positive)
     note = f" Of {len(lines)} sweeps, the first {len(shown)} are shown." * (shown != lines)
     if (splits := len(variants[0].fits)) > 1:
         note += f" Lines are means over {splits} splits, and bands ± one standard deviation."
@@ -94,7 +94,7 @@ def heat_map(study: Study, sheet: Sheet) -> str | None:
         sheet.name_ticks(axes.yaxis, list(ys.values()))
         axes.set(xlabel=naming.title(study, across), ylabel=naming.title(study, up))
         sheet.title(axes, best.name_without(across, up))
-    sheet.state(parts_of(variants), naming.positive(study))
+    sheet.state(parts_of(variants), study.positive)
     note = f" Of {len(grids)} grids, the first {len(shown)} are shown." * (shown != grids)
     return (
         "The mean score over the two keys with the most values. Brighter is better, and the best "

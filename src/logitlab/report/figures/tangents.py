@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
-from logitlab.report.figures import naming
 from logitlab.report.figures.look import GUIDE, mark
 from logitlab.report.figures.scatter import plane_of
 from logitlab.report.figures.sheet import Sheet
@@ -39,7 +38,7 @@ def newton_steps(study: Study, sheet: Sheet) -> str | None:
         reached = height + bend * (ahead - here)  # zero, unless a line search cut the step short
         right.plot([here, ahead], [height, reached], color=colour, label="tangent")
         right.plot([ahead, ahead], [reached, np.interp(ahead, x, slope)], ":", color=colour)
-    sheet.state(shown[0].name, naming.positive(study))
+    sheet.state(shown[0].name, study.positive)
     search = "; a line search shortens a step that would overshoot"
     search *= shown[0].first.brief.settings.line_search
     return (
