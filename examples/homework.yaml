@@ -1,5 +1,5 @@
 # Exercises that count updates, repeat over seeds, or make a method fail. See docs/homework.md.
-seed: 1..100
+seed: 1..50
 datasets:
   exams: {source: "builtin:synthetic_exams", split: {test: 0}}
   tumours: {source: "builtin:breast_cancer", split: {train: [10, 20, 40, 80, 160, 320]}}

@@ -21,8 +21,6 @@ labels:
     gd: GD
     lbfgs: L-BFGS
     newton: Newton
-  passes_to_gap: Passes
-  seconds_to_gap: Seconds
 figures:
   only: [convergence, convergence_time]
   width: 229pt
@@ -32,10 +30,12 @@ figures:
     convergence: {y: {limits: [1e-12, 1], label: "$f(w) - f^*$"}}
     convergence_time: {y: {limits: [1e-12, 1], label: "$f(w) - f^*$"}}
 tables:
-  race:
+  race: &race
     rows: model
-    columns: [cells, gap]
-    cells: [passes_to_gap, seconds_to_gap]
-    summary: median
+    columns: gap
+    cells: passes_to_gap
+    summary: "median [q1, q3]"
+    digits: 0
     bold: best
     width: 229
+  race_seconds: {<<: *race, cells: seconds_to_gap, summary: median, digits: 4}

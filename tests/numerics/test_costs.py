@@ -107,4 +107,6 @@ def test_newton_without_a_line_search_can_fail_where_an_estimate_exists():
     full = logitlab.fit(X, y, solver="newton", line_search=False, **keys)
     damped = logitlab.fit(X, y, solver="newton", **keys)
     assert max(np.diff(full.trace.objective)) > 0 >= max(np.diff(damped.trace.objective)) - 1e-9
+    far = logitlab.fit(*problem()[:2], solver="newton", line_search=False, start=5).verify()
+    assert far.verdict == "not_converged" and "full steps overshoot" in far.message
     assert full.has_estimate and damped.verify().verdict == "verified"

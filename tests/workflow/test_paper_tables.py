@@ -209,7 +209,7 @@ def test_a_width_may_have_a_unit():
 
 def test_rounded_tables_have_no_constant_column_and_one_number_of_digits(results):
     for name in ("precision", "summary", "differences", "coefficients", "verification", "data"):
-        lines = [x for x in text_of(results, f"{name}.md").splitlines() if x.startswith("|")]
+        lines = re.search(r"(?m)(^\|.*\n)+", text_of(results, f"{name}.md"))[0].splitlines()
         rows = [[cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in lines]
         for title, rule, *cells in zip(*rows, strict=True):
             assert len(set(cells)) > 1 or name == "data", title

@@ -28,7 +28,7 @@ def race(tmp_path_factory):
 def test_the_example_ends_in_a_table(race):
     assert {x for (model, _), x in race.verdicts().items() if model != "adam"} == {"verified"}
     table = (race.folder / "tables/race.md").read_text()
-    assert re.search(r"L-BFGS +\| +\*\*", table) and "Median over 3 splits" in table
+    assert re.search(r"L-BFGS +\| +\*\*", table) and "over 3 splits" in table
 
 
 def test_the_summary_reads_each_cost_at_the_gap(race):

@@ -11,10 +11,14 @@ _LEAST_SHARE = 0.1
 
 
 def cause_of(stop_reason: str, trace: Trace, settings: Settings) -> str:
-    """A key of `STOP_ADVICE`: the reason, unless the trace shows that the steps are too long.
+    """A key of `STOP_ADVICE`: the reason, unless the trace or the solver tells more.
 
     A short step gains its length times the slope. One that overshoots gains far less, or loses.
     """
+    if not settings.line_search and stop_reason in ("diverged", "max_iter"):
+        return "undamped" if max(np.diff(trace.objective), default=1) > 0 else stop_reason
+    if (solver := settings.solver_listing) and solver.runs_users_code:
+        return "astray" if stop_reason in ("diverged", "stalled") else stop_reason
     rate, middle = settings.learning_rate, max(len(trace.objective) // 2 - 1, 0)
     if stop_reason not in _CUT_SHORT or rate is None or settings.step == "line_search":
         return stop_reason

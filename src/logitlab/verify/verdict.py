@@ -12,7 +12,9 @@ STOP_ADVICE = {
     "max_updates": "The solver reached 'max_updates' first: raise it, or use 'solver: auto'.",
     "overshot": "The steps are too long to settle: lower 'learning_rate', or use 'solver: auto'.",
     "stalled": "The solver stalled: lower any 'learning_rate', or use 'solver: auto'.",
-    "diverged": "The solver diverged: it needs a lower 'learning_rate', or shorter steps.",
+    "diverged": "The solver diverged: lower 'learning_rate'.",
+    "undamped": "Newton's full steps overshoot: set 'line_search: true', or a nearer 'start'.",
+    "astray": "The solver diverged or stalled: check its steps, or shorten them in 'options'.",
     "ended": "The solver ran out of points first: let it go on yielding.",
     "ill_conditioned": "Ill-conditioned columns ruin the normal equations: use 'solver: qr'.",
 }

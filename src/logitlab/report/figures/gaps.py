@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from logitlab.arrays import Array
 from logitlab.errors import listing
 from logitlab.report.figures.look import log_scale
-from logitlab.report.figures.race import Curve
+from logitlab.report.figures.race import Curve, from_zero
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.result import Result
 from logitlab.report.store.variant import Variant
@@ -39,13 +39,15 @@ def draw_gaps(axes: Axes, sheet: Sheet, cost: str, looks: dict[Variant, dict[str
     """On log axes, where a fit that diverges leaves by the top. False if there is no curve."""
     curves = {variant: Curve.of(variant, cost, _gap, is_log=True) for variant in looks}
     starts = [curve.middle[0] for curve in curves.values() if curve]
-    is_linear = sheet.look.x.scale == "linear"
-    curves = {variant: x if is_linear else x.without_start() for variant, x in curves.items()}
-    if not (curves := {variant: curve for variant, curve in curves.items() if curve}):
+    is_log = sheet.look.x.scale == "log"
+    moved = ((variant, curve) for variant, curve in curves.items() if curve.without_start())
+    if not (curves := {variant: x.without_start() if is_log else x for variant, x in moved}):
         return False
+    log_scale(axes, "xy" if is_log else "y")
+    if sheet.look.x.scale is None:
+        from_zero(axes, curves.values())
     for variant, curve in curves.items():
         curve.draw(axes, **looks[variant])
-    log_scale(axes, "y" if is_linear else "xy")
     ceiling = max(starts) * (2 if sheet.look.y.scale == "linear" else 1e3)
     if axes.dataLim.y1 > ceiling:
         axes.set_ylim(min(*starts, *(curve.low.min() for curve in curves.values())) / 3, ceiling)

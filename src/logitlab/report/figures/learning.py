@@ -4,19 +4,25 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
+from logitlab.grouping import grouped
 from logitlab.report.figures import naming
 from logitlab.report.figures.along import MOST_MARKERS, is_wide, positions, values_of
 from logitlab.report.figures.look import GUIDE, log_scale, mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant
+from logitlab.report.store.variant import Variant, in_order, without
 
 _KEY, _MOST_PANELS = "train", 6
 _ERRORS = {"labels": "error_rate", "amounts": "rmse"}
 
 
 def learning_curve(study: Study, sheet: Sheet) -> str | None:
-    lines = [line for line in study.lines_along(_KEY) if _KEY in line[0].first.about.swept]
+    grown = (variant for variant in study.variants if _KEY in variant.first.about.swept)
+    settings = grouped(grown, lambda v: (v.model, *without(v.position, _KEY).items())).values()
+    lines = [sorted(line, key=lambda v: in_order(v.swept[_KEY])) for line in settings if line[1:]]
+    note = ""
+    if len(lines) > _MOST_PANELS:
+        lines, note = study.lines_along(_KEY), " Each model's best-scoring setting is shown."
     if not (shown := lines[:_MOST_PANELS]):
         return None
     metrics = [_metric(study, line) for line in shown]
@@ -34,14 +40,13 @@ def learning_curve(study: Study, sheet: Sheet) -> str | None:
     if shown[0][0].part == "test":
         axes.plot([], [], color=colour, label="test rows")
     axes.plot([], [], label="training rows", **GUIDE)
-    note = f" Of {len(lines)} models, the first {len(shown)} are shown." * (shown != lines)
+    note += f" Of {len(lines)} models, the first {len(shown)} are shown." * (shown != lines)
     if (splits := len(shown[0][0].fits)) > 1:
         sheet.state(f"median and quartiles of {splits:,} splits")
         note += f" Lines are medians over {splits:,} splits, and bands their middle half."
     return (
         "The score on the rows that were trained on, and on one fixed test part, as the training "
-        "rows grow. A gap between the two that closes slowly is overfitting. Other swept keys are "
-        f"held at the best-scoring setting.{note}"
+        f"rows grow. A gap between the two that closes slowly is overfitting.{note}"
     )
 
 

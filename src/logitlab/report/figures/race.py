@@ -1,19 +1,22 @@
 """A setting's traces on several splits as one curve: their median, in a band of their quartiles."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import Locator, NullLocator
 
 from logitlab.arrays import Array
+from logitlab.report.figures.look import power_of_ten
 from logitlab.report.store.costs import costs_along
 from logitlab.report.store.result import Result
 from logitlab.report.store.variant import Variant
 from logitlab.report.thinning import spaced
 
-_MOST_PLACES = 300
+_MOST_PLACES, _MOST_TICKS = 300, 6
 _TITLES = {"passes": "Passes over the training rows", "updates": "Updates", "seconds": "Seconds"}
 
 
@@ -57,11 +60,44 @@ class Curve:
         return Curve(*(values[self.x > 0] for values in vars(self).values()))
 
     def draw(self, axes: Axes, **look: Any) -> None:
-        if len(self) == 1:
+        every, rises = look.get("markevery"), np.count_nonzero(np.diff(self.middle) > 0)
+        if isinstance(every, tuple) and isinstance(every[1], float) and rises > len(self) / 5:
+            look["markevery"] = self._marked(axes, *every)
+        elif len(self) == 1:
             look["markevery"] = None
         axes.plot(self.x, self.middle, **look)
         if (self.low < self.high).any():
             axes.fill_between(self.x, self.low, self.high, color=look["color"], alpha=0.2, lw=0)
+
+    def _marked(self, axes: Axes, first: float, stride: float) -> list[int]:
+        """Evenly along x: spaced along the line itself, they would bury one that oscillates."""
+        along = axes.xaxis.get_transform().transform(self.x)
+        places = along[0] + np.ptp(along) * np.arange(first, 1, stride)
+        return np.unique(np.searchsorted(along, places)).tolist()
+
+
+@dataclass
+class _Ticks(Locator):
+    """Unlike a `FixedLocator`, it keeps its scale when the config sets limits."""
+
+    places: list[float]
+
+    def __call__(self) -> list[float]:
+        return self.places
+
+
+def from_zero(axes: Axes, curves: Iterable[Curve]) -> None:
+    """A log x axis that still has the start, which costs nothing, one short stride to its left."""
+    costs = np.concatenate([curve.x for curve in curves])
+    least = 10 ** round(math.log10(costs[costs > 0].min()))
+    if costs.max() < 20 * least:  # too short for powers of ten
+        return
+    stride = math.ceil((math.log10(costs.max() / least) + 1) / _MOST_TICKS)  # in powers of ten
+    axes.set_xscale("symlog", linthresh=least, linscale=0.55 * stride)
+    axes.xaxis.set_major_locator(_Ticks([0, *least * 10.0 ** (stride * np.arange(20))]))
+    is_plain = least >= 1e-2 and costs.max() < 1e5
+    axes.xaxis.set_major_formatter(lambda x, _: f"{x:g}" if is_plain or not x else power_of_ten(x))
+    axes.xaxis.set_minor_locator(NullLocator())
 
 
 def _by_cost(x: Array, y: Array) -> tuple[Array, Array]:

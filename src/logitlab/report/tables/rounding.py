@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from logitlab.grouping import grouped
 from logitlab.report.tables.digits import digits_of, is_number
 from logitlab.report.tables.names import Names
 from logitlab.report.tables.table import DISPLAY, MOST_ROWS, Row, Section, Table
@@ -36,15 +37,24 @@ def blocks_of(
     rows = list(islice(table.rows if table.rounded_rows is None else rows, MOST_ROWS))
     if not rows:
         return [NO_ROWS]
-    chosen = table.rounded_columns or table.columns
+    chosen, is_whole = table.rounded_columns or table.columns, count <= len(rows)
+    *blocks, last = (
+        _block(alike, chosen, names, listed_keys, is_whole)
+        for alike in grouped(rows, table.scale_of).values()
+    )
+    return [*blocks, replace(last, rows_left_out=max(count - len(rows), 0))]
+
+
+def _block(
+    rows: list[Row], chosen: Sequence[str], names: Names, listed_keys: Sequence[str], is_whole: bool
+) -> Block:
     keys = key_columns(chosen, rows, listed_keys)
     ordered = [*keys, *(column for column in chosen if column not in keys)]
     columns = {name: _column(name, rows, names, name in keys) for name in ordered}
     filled = {name: x for name, x in columns.items() if any(cell.text for cell in x.cells)}
     if "errors" in filled and len(kinds := {*filled["errors"].cells} - {Cell("")}) == 1:
         filled["errors"] = replace(filled["errors"], cells=[*kinds])  # a row without one has no SE
-    block = _without_constants(filled, is_whole=count <= len(rows))
-    return [replace(block, rows_left_out=max(count - len(rows), 0))]
+    return _without_constants(filled, is_whole)
 
 
 def _column(name: str, rows: list[Row], names: Names, is_key: bool) -> Column:

@@ -25,7 +25,12 @@ def summary(studies: list[Study]) -> Table:
     )
     costs = (row for study in studies for x in study.variants for row in _cost_rows(x, study.gaps))
     columns = "part", "metric", "gap", "splits", "mean", "sd", "median", "min", "max", "verdicts"
-    return Table((*_SETTING, *columns), chain(scores, costs))
+    return Table((*_SETTING, *columns), chain(scores, costs), scale_of=_scale_of)
+
+
+def _scale_of(row: Row) -> tuple[bool, bool]:
+    """Scores, counts and seconds."""
+    return row["metric"].startswith(COSTS), row["metric"].startswith("seconds")
 
 
 def _score_rows(variant: Variant) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """A table on its way to a file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,8 @@ class Table:
     rounded_rows: Iterable[Row] | None = None
     sections: Sequence[Section] | None = None  # what people are shown in place of the rows
     is_about_fits: bool = True  # a row's `params` are those of a fit
+    # Rows for which this differs are rounded apart, as their numbers are of unlike sizes.
+    scale_of: Callable[[Row], object] = bool
 
     @staticmethod
     def of(sections: dict[str, Section | None]) -> "Table":
