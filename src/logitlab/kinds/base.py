@@ -1,7 +1,7 @@
 """A generalised linear model. Every other kind overrides what it does differently."""
 
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -29,7 +29,7 @@ from logitlab.inference.observations import Observations
 from logitlab.inference.table import coefficients_of
 from logitlab.inference.wald import Inference, wald
 from logitlab.kinds.class_weights import class_weighted
-from logitlab.kinds.own_code import generator_of
+from logitlab.kinds.options import options_of
 from logitlab.kinds.parameters import Parameters
 from logitlab.kinds.starts import Given, start_rows
 from logitlab.kinds.training import Training
@@ -40,7 +40,6 @@ from logitlab.verify.stopping_short import cause_of
 from logitlab.verify.verdict import Verdict
 
 _MOST_IMPUTED = 0.05
-_AS_GIVEN = {field.name for field in fields(Options)} - {"seed", "start", "generator"}
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,8 @@ class Kind:
         return training
 
     def fit_path(self, training: Training, strengths: list[Strength], seed: int) -> list[Fitted]:
-        member, responses, options = self.member, self.responses(training), self.options(seed)
-        paths = []
+        member, responses = self.member, self.responses(training)
+        options, paths = options_of(self.settings, seed), []
         for k, (response, names) in enumerate(responses):
             problems = [member.problem(training, response, x) for x in strengths]
             if self.settings.start is not None:
@@ -134,13 +133,6 @@ class Kind:
     def solver(self) -> Solver:
         assert self.settings.solver_listing
         return self.settings.solver_listing.load()
-
-    def options(self, seed: int) -> Options:
-        settings, generator = self.settings, None
-        if (solver := settings.solver_listing) and solver.runs_users_code:
-            generator = generator_of(settings.solver, settings.options)
-        keys = {key: getattr(settings, key) for key in _AS_GIVEN}
-        return Options(**keys, seed=seed, generator=generator)
 
     def start_rows(self, training: Training, given: Given) -> Array:
         """The coefficients that `start` gives, as its solver has them."""
