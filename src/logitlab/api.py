@@ -141,7 +141,9 @@ def _finished(fits: list[Fit], seed: int, rival: Rival | None = None) -> list[Fi
 
 def _warnings(fit: Fit) -> Iterator[tuple[str, type[Warning]]]:
     for finding in fit.findings:
-        is_wide = finding.kind == "wide" and not fit.has_estimate
+        is_wide = finding.kind == "wide" and not (
+            fit.has_estimate or fit.estimates[0].problem.penalty
+        )
         if finding.kind in ("separation", "undecided") or is_wide:
             yield finding.message, NoEstimateWarning
         elif finding.kind == "selection":

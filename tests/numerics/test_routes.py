@@ -91,6 +91,31 @@ def test_a_path_is_scored_and_checked_as_its_points_alone(keys):
     assert together[2].distance == pytest.approx(alone[2].distance, abs=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_thin_margin_is_predicted_perfectly(seed):
+    X = np.random.default_rng(seed).normal(size=(20_000, 4))
+    with pytest.warns(logitlab.NoEstimateWarning, match="every training row perfectly"):
+        fit = logitlab.fit(X, y := X.sum(axis=1) > 0)
+    np.testing.assert_array_equal(fit.predict(X), y)
+
+
+@pytest.mark.parametrize("keys", [{}, {"l1": 0.1, "unpenalised": ["x1"]}])
+def test_a_wide_table_gets_only_advice_that_can_be_taken(keys):
+    X = np.random.default_rng(0).normal(size=(40, 90))
+    with pytest.warns(logitlab.NoEstimateWarning) as said:
+        logitlab.fit(X, X[:, 0] > 0, **keys)
+    text = " ".join(str(x.message) for x in said)
+    assert "firth" not in text and ("With 'l1'" in text) == (not keys)
+
+
+def test_a_linear_ridge_path_over_many_levels_forms_no_hessian():
+    rng = np.random.default_rng(0)
+    X = sparse.csr_array((np.ones(6_000), rng.integers(1_200, size=6_000), np.arange(6_001)))
+    y = X @ rng.normal(size=1_200) + rng.normal(size=6_000)
+    for fit in logitlab.path(X, y, kind="linear", l2=[0.1, 0.03, 0.01]):
+        assert fit.trace.passes[-1] < 30 and fit.verify().verdict == "verified"
+
+
 def test_only_a_long_fit_shows_progress(monkeypatch, capsys):
     X, y = [[0.0], [1], [2], [3]], [0, 1, 0, 1]
     logitlab.fit(X, y)

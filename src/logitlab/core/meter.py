@@ -7,7 +7,7 @@ Hessian. That work is done once, and charged when the solver takes it over.
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
-from logitlab.core.kernels.compiled import clock
+from logitlab.core.clock import clock
 from logitlab.core.problem import Problem
 
 T = TypeVar("T")

@@ -18,6 +18,7 @@ from logitlab.core.diagnosis.existence import (
     with_completeness,
 )
 from logitlab.core.diagnosis.explain import Names
+from logitlab.core.diagnosis.separation import separates_completely
 from logitlab.core.lockstep import Lockstep
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Pass, Problem
@@ -29,9 +30,10 @@ from logitlab.core.solvers.base import Options, Rule, Solver, stopping_rule
 from logitlab.core.solvers.loop import Solution, minimise
 from logitlab.core.solvers.newton import NEWTON
 from logitlab.core.threads import in_threads
+from logitlab.core.trace import FINISHED
 from logitlab.limits import MAX_HESSIAN_SIDE
 
-_VANISHING = Strength(l2=1e-8)
+_VANISHING = (1e-8, 1e-11, 1e-14, 1e-17)
 _LEAST_POINTS, _LEAST_VALUES = 24, 5e5  # of a path and of its rows, for lanes to be worth it
 _NEIGHBOURING = 10  # the ratio of two ridges beyond which one's optimum is no start for the other
 
@@ -164,12 +166,16 @@ def _widest_margin(problem: Problem, existence: Existence, ran: Solution | None)
     is_complete = existence.separation and existence.separation.is_complete
     if not is_complete or problem.penalty or problem.size > MAX_HESSIAN_SIDE:
         return None
-    penalty = Penalty(_VANISHING, np.append(0, problem.design.scale))
-    held = replace(problem, penalty=penalty, passes=0)
-    start = held.at(ran.theta if ran else held.start())  # it points the right way, but too far
-    while (nearer := held.at(start.theta / 2)).value < start.value:
-        start = nearer
-    return minimise(held, AUTO, Options(tol=1e-10), start.theta)
+    held = replace(problem, penalty=Penalty(Strength(), np.append(0, problem.design.scale)))
+    for l2 in _VANISHING:  # the thinner the margin, the weaker the ridge that lets it through
+        held = held.under(Strength(l2=l2))
+        start = held.at(ran.theta if ran else held.start())  # it may point too far
+        while (nearer := held.at(start.theta / 2)).value < start.value:
+            start = nearer
+        ran = minimise(held, AUTO, Options(tol=1e-10), start.theta)
+        if separates_completely(problem, ran.theta, 1 / max(len(ran.theta), 2)):
+            break
+    return ran
 
 
 def _are_neighbours(before: Estimate, problem: Problem) -> bool:
@@ -177,7 +183,7 @@ def _are_neighbours(before: Estimate, problem: Problem) -> bool:
     is_alike = ours.is_sparse == theirs.is_sparse and np.array_equal(
         problem.free, before.problem.free
     )
-    if not (ours and theirs and is_alike and before.solution.stop_reason == "converged"):
+    if not (ours and theirs and is_alike and before.solution.stop_reason in FINISHED):
         return False
     return ours.is_sparse or theirs.strength.l2 <= _NEIGHBOURING * ours.strength.l2
 

@@ -19,6 +19,7 @@ from logitlab.limits import MAX_HESSIAN_SIDE
 
 _NOTHING = np.empty((0, 0))
 _BLAS_STRIP, _BLAS_VALUES = 256, 200_000  # the most rows, and values, in one matrix product
+_DEAR = 30  # passes
 
 Pass = Callable[[Array], tuple[float, Array]]  # the mean loss at a theta, and its gradient
 
@@ -218,6 +219,12 @@ class Problem:
         For a row that meets p coefficients those are p²/2, where a gradient takes 2p.
         """
         return 1 + min(self.size, int(self.moving.sum()) * (self.design.stored + 1)) / 4
+
+    @cached_property
+    def may_skip_hessian(self) -> bool:
+        """Whether a ridge is likely to be solved sooner without one than one can be formed."""
+        is_plain = bool(self.penalty) and self.whitening.whitener is None
+        return is_plain and self.hessian_cost > _DEAR
 
     @cached_property
     def may_be_infinite(self) -> bool:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from time import perf_counter
 from typing import Any
+
+from logitlab.core.clock import clock
 
 _PATIENCE = 3.0  # seconds
 
 
 class _Line:
     def __init__(self, label: str | None) -> None:
-        self.label, self.began, self.lock = label, perf_counter(), Lock()
+        self.label, self.began, self.lock = label, clock(), Lock()
         self.fits = 0
         self.bar: Any = None
 
@@ -30,7 +31,7 @@ class _Line:
                     mininterval=1,
                     miniters=1,
                 )
-            self.bar.postfix[:] = status, perf_counter() - self.began
+            self.bar.postfix[:] = status, clock() - self.began
             self.bar.update()
 
 
@@ -57,5 +58,5 @@ def count_fit() -> None:
 def report(status: str, *values: float) -> None:
     """`status` is a format, which is filled in only if it is shown."""
     for line in _open[:1]:
-        if line.label and perf_counter() - line.began > _PATIENCE:
+        if line.label and clock() - line.began > _PATIENCE:
             line.show(status.format(*values))

@@ -33,7 +33,7 @@ from logitlab.kinds.options import options_of
 from logitlab.kinds.parameters import Parameters
 from logitlab.kinds.starts import Given, start_rows
 from logitlab.kinds.training import Training
-from logitlab.limits import MAX_COEFFICIENTS
+from logitlab.limits import MAX_COEFFICIENTS, MAX_HESSIAN_SIDE
 from logitlab.verify.claim import Claim
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.stopping_short import cause_of
@@ -93,7 +93,8 @@ class Kind:
                 f"'{self.settings.kind}' needs two labels, but {training.target} has "
                 f"{listing(training.classes)}. Use 'kind: softmax' or 'kind: one_vs_rest'."
             )
-        firth = "'kind: firth' or " * (self.family.ratio == "odds_ratio")
+        is_small = len(training.terms) < min(MAX_HESSIAN_SIDE, training.blocks.count)
+        firth = "'kind: firth' or " * (self.family.ratio == "odds_ratio" and is_small)
         names = Names(training.terms, [], training.factors, remedy=f"use {firth}'l2' above 0")
         return [(class_weighted(training, self.settings), names)]
 

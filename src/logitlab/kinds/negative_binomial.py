@@ -8,11 +8,11 @@ import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import Block
+from logitlab.core.clock import clock
 from logitlab.core.diagnosis.existence import Existence
 from logitlab.core.diagnosis.explain import Names
 from logitlab.core.diagnosis.separation import Separation
 from logitlab.core.families.negative_binomial import alpha_of
-from logitlab.core.kernels.compiled import clock
 from logitlab.core.overdispersion import Held, with_best_alphas
 from logitlab.core.path import strongest_lasso
 from logitlab.core.penalty import Strength

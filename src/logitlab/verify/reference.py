@@ -7,6 +7,7 @@ One that is not convex, as Firth's, searches for a start of its own.
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,7 @@ from logitlab.verify.verdict import VERIFIED
 
 AFFORDABLE = 1e8  # rows × coefficients², up to which statsmodels fits afresh, on every row
 EVERY = 16
+_DEAR = 1_000  # coefficients, from which conjugate gradients are tried first
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,15 @@ def reference_near(likelihood: Likelihood, ours: Array, start: Array) -> Referen
     """The optimum by Newton steps on statsmodels' score, from `start`."""
     name = f"statsmodels {model_name(likelihood.family.counterpart)} score"
     is_large = work_of(likelihood) > AFFORDABLE and likelihood.size <= MAX_HESSIAN_SIDE
+    # The optimum's vectors sum to zero.
+    centred = start - start.mean(axis=0) if likelihood.symmetric.any() else start
+    if is_large and likelihood.size > _DEAR and likelihood.ridge.any() and likelihood.is_convex:
+        with suppress(NoAnswer):  # a ridge has no errors to check, so needs no inverse
+            if likelihood.whitener is None:
+                return _settled(likelihood, ours, centred, name, may_form=False)
     if is_large and start is ours and (bounded := _bounded(likelihood, ours, name)):
         return bounded
-    if likelihood.symmetric.any():  # the optimum's vectors sum to zero
-        start = start - start.mean(axis=0)
-    return _settled(likelihood, ours, start, name)
+    return _settled(likelihood, ours, centred, name)
 
 
 def work_of(likelihood: Likelihood) -> float:
@@ -94,8 +100,10 @@ def _bounded(likelihood: Likelihood, theta: Array, name: str) -> Reference | Non
     return Reference(f"{name}, bound", optimum, columns.origin, None, columns.n / spread, bound)
 
 
-def _settled(likelihood: Likelihood, ours: Array, theta: Array, name: str) -> Reference:
-    is_formed = likelihood.size <= MAX_HESSIAN_SIDE
+def _settled(
+    likelihood: Likelihood, ours: Array, theta: Array, name: str, may_form: bool = True
+) -> Reference:
+    is_formed = may_form and likelihood.size <= MAX_HESSIAN_SIDE
     negligible = 1e-3 if likelihood.is_convex else 1e-7  # a true Newton step leaves only its square
     if is_formed and not (likelihood.is_convex and likelihood.whitener is None):
         # An outlier that no longer counts must not whiten.

@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 import numba
@@ -16,6 +15,7 @@ from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, register_jitable
 
+from logitlab.core.clock import Pauses
 from logitlab.paths import cache_folder
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
@@ -28,27 +28,11 @@ _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:16]
 _CACHE = cache_folder("logitlab", _VERSION, numba.config.CACHE_DIR)
 
 
-class _Compiling(event.Listener):
-    """Adds up the time that numba spends compiling kernels, or loading them from its cache."""
-
-    seconds, _depth, _began = 0.0, 0, 0.0
-
-    def on_start(self, _: Any) -> None:
-        self._began = self._began if self._depth else perf_counter()
-        self._depth += 1
-
-    def on_end(self, _: Any) -> None:
-        self._depth -= 1
-        self.seconds += 0 if self._depth else perf_counter() - self._began
+class _Compiling(Pauses, event.Listener):
+    """Stops the clock while numba compiles kernels, or loads them from its cache."""
 
 
-_COMPILING = _Compiling()
-event.register("numba:compiler_lock", _COMPILING)
-
-
-def clock() -> float:
-    """Seconds, not counting compilation, which would be charged to whichever solver ran first."""
-    return perf_counter() - _COMPILING.seconds
+event.register("numba:compiler_lock", _Compiling())
 
 
 @contextmanager

@@ -28,7 +28,6 @@ from logitlab.core.solvers.newton import NEWTON, newton_steps
 from logitlab.core.solvers.proximal import proximal_newton
 
 _NEWTON_WORK = 2e6  # rows × coefficients² up to which a Hessian costs no more than the bookkeeping
-_DEAR = 30  # passes that a Hessian costs, from which a ridge is first tried without one
 _SAMPLED_ROUNDS = 4  # if the sample's Hessian has not led to the optimum by then, use all rows
 
 
@@ -43,8 +42,8 @@ def auto(run: Run) -> Iterator[Point]:
         return chain([point := run.start()], leaping_newton(run, point))
     if not problem.can_be_factored:
         return _with_implicit_hessian(run)
-    is_alone = bool(problem.penalty) and not problem.shared_pass and not run.smooth.subsample
-    if is_alone and problem.hessian_cost > _DEAR and problem.whitening.whitener is None:
+    is_shared = problem.shared_pass and not problem.blocks.sparse  # by the points of a long path
+    if problem.may_skip_hessian and not (is_shared or run.smooth.subsample):
         return _implicit_at_first(run)
     return _with_formed_hessian(run)
 

@@ -36,7 +36,8 @@ def minimise(
     stopping: Rule | None = None,
 ) -> Solution:
     is_least_squares = problem.family.is_quadratic and not problem.penalty.is_sparse
-    if solver.closed_form and is_least_squares and problem.can_be_factored and options.tol is None:
+    is_direct = is_least_squares and problem.can_be_factored and not problem.may_skip_hessian
+    if solver.closed_form and is_direct and options.tol is None:
         solver, start = solver.closed_form, None
     if options.start is not None:
         start = chosen_start(problem, options.start, options.seed)
