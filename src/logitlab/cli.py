@@ -4,6 +4,7 @@ import argparse
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from io import TextIOWrapper
 from pathlib import Path
 
 from logitlab.failures import EXPECTED, explained
@@ -11,6 +12,8 @@ from logitlab.failures import EXPECTED, explained
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe's code page may lack a column's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Everything after `run` is Snakemake's, so it is not parsed here.
     given = (
         {"command": "run", "flags": argv[1:]}

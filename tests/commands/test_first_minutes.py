@@ -1,5 +1,7 @@
 """What a newcomer meets first: `init`, the hints after a wrong name, and copied rows."""
 
+from io import BytesIO, TextIOWrapper
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +66,27 @@ def test_init_offers_models_that_suit_the_outcome(tmp_path, values, table, colum
     assert keys.get("classes") == (["Low", "Medium", "High"] if column == "odds_ratio" else None)
 
 
+def test_a_shuffled_policy_number_is_an_id_and_a_few_codes_are_offered_as_levels():
+    frame = AMOUNTS.assign(policy_no=RANDOM.permutation(N) * 7, Pclass=np.resize([1, 2, 3], N))
+    assert drafted(frame.assign(y=FLAG))[1]["drop"] == ["policy_no"]
+    assert '# categorical: ["Pclass"]' in config_for("my.csv")
+
+
+def test_a_misspelt_target_leaves_no_config_in_the_way(tmp_path, capsys):
+    AMOUNTS.to_csv("my.csv", index=False)
+    assert main(["init", "my.csv", "--target", "gama"]) == 2
+    assert "Did you mean 'gamma'" in capsys.readouterr().err
+    assert not (tmp_path / "config.yaml").exists()
+
+
+def test_init_prints_any_name_in_any_code_page(monkeypatch):
+    AMOUNTS.assign(**{"age≥65": FLAG}).to_csv("my.csv", index=False)
+    monkeypatch.setattr(
+        "sys.stdout", pipe := TextIOWrapper(BytesIO(), "cp1252", write_through=True)
+    )
+    assert main(["init", "my.csv"]) == 0 and rb"age\u226565" in pipe.buffer.getvalue()
+
+
 def test_a_target_that_is_named_stands_even_if_it_looks_like_an_id():
     _, keys = drafted(AMOUNTS.assign(id=range(N), event=FLAG), target="ID")
     assert keys["target"] == "id" and "drop" not in keys
@@ -118,6 +141,11 @@ def test_categories_that_are_equal_by_chance_are_no_copies(seed):
     codes = np.digitize(rng.normal(size=(rows, columns + 1)) + shared, cuts)
     frame = pd.DataFrame(codes[:, 1:]).add_prefix("c").assign(y=1 * (codes[:, 0] > 0))
     assert not copy_notes(*splits_of(frame))
+
+
+def test_a_stray_pair_of_equal_rows_gets_no_note():
+    spec = Dataset(source="builtin:anes96", split={"test": 0.3})
+    assert not any(map(copy_notes, make_splits(load_table(spec, spec.source), spec, range(8, 14))))
 
 
 def test_indicator_columns_are_judged_as_their_factors():
@@ -182,6 +210,7 @@ def complaint(model=None, **top):
         ({"kind": "glm", "family": "nbinomial"}, "Did you mean 'negative_binomial'"),
         ({"kind": "glm", "family": "poison"}, "Did you mean 'poisson'"),
         ({"select": "roc_auc"}, "Did you mean 'auc'"),
+        ({"l1": [0.1, 1], "select": "deviance"}, "Did you mean 'log_loss'"),
         ({"errors": "HC1"}, "Did you mean 'robust'"),
         ({"solver": "liblinear"}, "'solver: auto'"),
     ],

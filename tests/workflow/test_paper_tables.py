@@ -11,7 +11,7 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
-from support import SMALL, Steps, jobs_in, problem, run_steps, snakemake, write_table
+from support import SMALL, Steps, jobs_in, problem, run_steps, run_table, snakemake, write_table
 
 from logitlab.config.experiment import experiment_from
 from logitlab.config.labels import Labels
@@ -19,9 +19,11 @@ from logitlab.config.tables import NamedTable
 from logitlab.errors import InputError
 from logitlab.report.store.study import open_studies
 from logitlab.report.tables.digits import digits_of
-from logitlab.report.tables.named.document import document_of
+from logitlab.report.tables.idle_labels import idle_label_notes
+from logitlab.report.tables.named.document import check_names, document_of
 from logitlab.report.tables.typeset.block import Block, Cell, Column, Document
 from logitlab.report.tables.typeset.latex import latex
+from logitlab.report.tables.typeset.layout import laid_out
 from logitlab.report.tables.typeset.tex_text import _SIGNS
 
 NAMES = ["age≥65", "--", "50%_a&b", "α β Ω µg/m² ά", "Größe çà ñ Łódź ą"]
@@ -161,6 +163,82 @@ def test_models_in_the_columns_compete_along_each_row(results, named):
     )
 
 
+def bold_cells(block):
+    return [(i, j) for i, row in enumerate(block.rows) for j, x in enumerate(row) if x.is_bold]
+
+
+def test_every_setting_competes_with_the_models_in_the_other_columns(named):
+    block = named(cells="log_loss", columns="model", where={"dataset": "plain"}, bold="best")
+    means = {
+        (i, j): float(text.split()[0])
+        for i, row in enumerate(texts(block))
+        for j, text in enumerate(row)
+        if "±" in text
+    }
+    assert bold_cells(block) == [x for x, mean in means.items() if mean == min(means.values())]
+    block = named(cells="log_loss", columns="model", where={"dataset": "plain"}, bold="highest")
+    assert bold_cells(block) == [x for x, mean in means.items() if mean == max(means.values())]
+
+
+def test_neither_giving_up_nor_having_no_rival_is_bold(named):
+    where = {"dataset": "plain", "model": ["early", "race"]}
+    block = named(cells="iterations", where=where, bold="best")
+    assert float(texts(block)[0][2].split()[0]) == 2
+    assert [texts(block)[i][1] for i, _ in bold_cells(block)] == ["Newton"]
+    where["model"] = ["adjusted", "ridge"]  # a penalised fit has no AIC
+    assert not bold_cells(named(cells="aic", where=where, bold="best"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"cells": "coef"}, "no column 'coef'. Did you mean 'estimate'"),
+        ({"cells": "auc", "source": "data"}, "no column 'auc'"),
+        ({"cells": "auc", "columns": "solvr"}, "no key 'solvr'. Did you mean 'solver'"),
+        ({"source": "summary", "where": {"metrc": "auc"}}, "Did you mean 'metric'"),
+    ],
+)
+def test_a_wrong_name_is_refused_without_a_fit(keys, message):
+    right = CONFIG["tables"] | {"sizes": {"cells": "auc", "rows": ["train", "part"]}}
+    config = CONFIG | {"split": {"train": [20, 40]}, "tables": right | {"t": keys}}
+    config["models"] = CONFIG["models"] | {"ridge": {"l2": "auto"}}
+    with pytest.raises(InputError, match=f"tables.t: .*{message}"):
+        check_names(experiment_from(config))
+
+
+def test_labels_that_name_nothing_are_listed(results):
+    assert "These labels" not in (results.folder / "summary.txt").read_text(encoding="utf-8")
+    columns = dict.fromkeys(["zoen", "x", "age≥65", "zone[[b]]", "y"], "A")
+    levels = {"zone": {"[B]": "B", "absent": "C"}, "y": {"1": "D"}}
+    labels = Labels(columns=columns, levels=levels, X2="E", x3="F", auc="G", race="H")
+    with contextlib.chdir(results.folder.parent.parent):
+        studies = open_studies(**Steps(CONFIG).records(), models=[*CONFIG["models"]], labels=labels)
+        (note,) = idle_label_notes(studies)
+    assert note.endswith(": 'zoen' (is it 'zone'?), 'x', '[B]' (is it '[b]'?), 'X2' (is it 'x2'?).")
+
+
+def test_a_further_panel_keeps_an_interval_whole_and_has_no_empty_rows():
+    def column(title, *texts):
+        return Column(title, list(map(Cell, texts)), "measure", True, is_tied=title != "a")
+
+    wide = "1" * 12
+    columns = [Column("Term", list(map(Cell, "xyz")), "key"), column("a", wide, wide, wide)]
+    columns += [column(title, wide, "", wide) for title in ("a", "low", "high")]
+    block = Block(columns, headings={0: "X", 1: "Y", 2: "Z"}, may_regroup=True)
+    (first, second), _ = laid_out(Document("t", [block], 250))
+    assert [x.title for x in second.block.columns] == ["Term", "a", "low", "high"]
+    assert [row[0].text for row in second.block.rows] == ["x", "z"] and len(first.block.rows) == 3
+    assert second.block.headings == {0: "X", 1: "Z"}
+
+
+def test_a_ratio_that_overflows_is_explained(tmp_path):
+    X, y, _ = problem()
+    results = run_table(tmp_path, X * 1e-6, y, {"m": {}})
+    assert results.one("models", Term="x1")["m: OR (95% CI)"] == "Out of range"
+    assert "smaller unit" in results.one("coefficients", term="x1")["note"]
+    assert "smaller unit" in text_of(results, "models.md")
+
+
 def test_a_single_fit_shows_its_own_interval(results):
     row = results.one("coefficients", model="adjusted", seed=1, term="age≥65")
     ends = (float(row[f"odds_ratio{end}"]) for end in ("", "_low", "_high"))
@@ -214,7 +292,8 @@ def test_rounded_tables_have_no_constant_column_and_one_number_of_digits(results
         for title, rule, *cells in zip(*rows, strict=True):
             assert len(set(cells)) > 1 or name == "data", title
             if rule.endswith(":"):
-                assert len({len(x.split("e")[0].partition(".")[2]) for x in cells if x}) == 1, title
+                decimals = {len(x.split("e")[0].partition(".")[2]) for x in cells if x.strip("0")}
+                assert len(decimals) == 1, title
     assert "Part: test. Splits: 3." in text_of(results, "summary.md")
 
 
@@ -222,7 +301,8 @@ def test_rounded_tables_have_no_constant_column_and_one_number_of_digits(results
     ("column", "values", "shown"),
     [
         ("estimate", [12.3456, -0.004, 1e-17], ["12.3456", "-0.0040", "0.0000"]),
-        ("estimate", [2.5, 3e-9], ["2.50e+00", "3.00e-09"]),
+        ("estimate", [2.5, 3e-9, 0.0], ["2.50e+00", "3.00e-09", "0"]),
+        ("odds_ratio", [2.5, 1e9], ["2.500", ">10000"]),
         ("iterations", [6, 194.0], ["6", "194"]),
         ("p_value", [0.5, 1e-30, 0], ["0.500", "<0.001", "<0.001"]),
         ("log_loss", [0.3, 1e200], ["3.00e-01", "1.00e+200"]),
@@ -303,3 +383,5 @@ def test_a_named_table_is_an_output_that_refits_nothing_and_goes_with_its_entry(
     run = snakemake(project, "results/default/tables/t, (1).tex", config=SMALL)
     assert run.returncode and "no longer makes" in run.stdout
     assert not list(tables.glob("t, *")) and (tables / "mine.tex").exists()
+    run = snakemake(project, config=SMALL | {"tables": {"t": {"cells": "acuracy"}}})
+    assert run.returncode and "Did you mean 'accuracy'" in run.stdout and not jobs_in(run)

@@ -40,13 +40,14 @@ KEYS = _by_name(
     ("cutoff", "threshold"),
     ("eta eta0 lr step_size learning_rate_init", "learning_rate"),
     ("method optimizer optimiser algorithm", "solver"),
-    ("start_params coef_init warm_start init", "start"),
+    ("start_params coef_init init", "start"),
     ("multi_class multinomial", "kind", "It takes softmax or one_vs_rest."),
     ("distribution dist", "family"),
     ("model type estimator", "kind"),
     ("bandwidth span", "tau"),
     ("cov_type vcov vce robust se_type", "errors"),
     ("type.measure scoring", "select"),
+    ("lambda.min lambda.1se", "select_rule", "With 'select', it takes best or one_se."),
     ("cv nfolds n_splits k kfold", "folds select", "'select' cross-validates in five folds."),
     ("random_state random_seed set.seed rng", "seed"),
     ("test_size test_fraction holdout", "test"),
@@ -113,6 +114,16 @@ _METRICS = _by_name(
     ("neg_mean_absolute_error mean_absolute_error", "mae"),
     ("r2_score rsq r_squared", "r2"),
 )
+_COLUMNS = _by_name(
+    ("coef coefficient beta", "estimate"),
+    ("se bse std.err stderr", "std_error"),
+    ("p pval pvalues", "p_value"),
+    ("or exp_coef", "odds_ratio"),
+    ("irr rr", "rate_ratio"),
+    ("logLik llf", "log_likelihood"),
+    ("n_iter iter epochs", "iterations"),
+    ("nobs", "n"),
+)
 _SOLVERS = _by_name(
     ("newton-cholesky newton-raphson irls iwls glm.fit fisher", "newton"),
     ("L-BFGS-B", "lbfgs"),
@@ -128,7 +139,7 @@ _SOLVERS = _by_name(
 VALUES = dict.fromkeys(("kind", "family", "base"), _MODELS) | {
     "select": _METRICS,
     "metric": _METRICS,
-    "cells": _METRICS,
+    "cells": _METRICS | _COLUMNS,
     "solver": _SOLVERS,
     "select_rule": _by_name(("lambda.1se 1se", "one_se"), ("lambda.min min", "best")),
     "errors": _by_name(

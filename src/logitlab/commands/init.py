@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from logitlab.commands.explain import explaining_models
-from logitlab.commands.guess.draft import SEED, Draft
+from logitlab.commands.guess.draft import SEED, Draft, UnknownTargetError
 from logitlab.commands.guess.wording import dataset_lines, description, quoted
 from logitlab.commands.schema import schema_text
 from logitlab.config.experiment import folder_name
@@ -102,6 +102,8 @@ def config_for(data: str, target: str | None = None, explain: bool = False) -> s
             target = guessed.spec.target
             print(*description(guessed), sep="\n")
             draft = guessed
+    except UnknownTargetError:
+        raise
     except InputError as error:  # most such faults are mended by a key of the config
         print(f"Before running, note: {error}")
     unread = [f"target: {quoted(target)}" if target else "# target: outcome", *_UNREAD]

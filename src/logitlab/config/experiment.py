@@ -93,6 +93,14 @@ class Experiment:
     def table_keys(self) -> dict[str, dict[str, Any]]:
         return {name: table.given() for name, table in self.tables.items()}
 
+    @property
+    def swept_keys(self) -> list[str]:
+        of_splits = (key for spec in self.datasets.values() for key in spec.swept(1, 1, 1))
+        points = (point for entry in self.models.values() for point in entry.points)
+        return [
+            *dict.fromkeys([*of_splits, *(key for x in points for key in (*x.swept, *x.rungs))])
+        ]
+
     def models_for(self, dataset: str, task: str | None = None) -> list[str]:
         """Those that suit the dataset's task; until that is known, those that may."""
         task = self.datasets[dataset].task or task

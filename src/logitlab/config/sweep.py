@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 from logitlab.catalogue.metrics import METRICS, metrics_for
 from logitlab.config.dataset import COUNTS
 from logitlab.config.grid import GridPoint, grid_of, path_key, understood
+from logitlab.config.hints import value_hint
 from logitlab.config.schema import Section, Text, Texts, listed_in, unknown_key, validated
 from logitlab.config.settings import Settings
 from logitlab.errors import InputError
@@ -109,9 +110,8 @@ def _fault_of_selection(entry: ModelEntry) -> str | None:
         allowed = metrics_for("amounts" if is_amounts else "labels", settings.has_probabilities)
         allowed = [name for name in allowed if METRICS[name].ideal is None]
         if scope.select not in allowed:
-            return (
-                f"select: a {settings.kind} model has no {scope.select}. "
-                f"It has: {', '.join(allowed)}."
+            return f"select: a {settings.kind} model has no {scope.select}. " + value_hint(
+                "select", scope.select, allowed
             )
     return None
 

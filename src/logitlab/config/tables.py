@@ -106,7 +106,7 @@ class NamedTable(Section):
 def check_tables(
     tables: dict[str, NamedTable], datasets: Iterable[str], models: Iterable[str]
 ) -> None:
-    """What the config alone can tell. Which columns there are shows once the fits are done."""
+    """What the config alone can tell. The tables themselves know their columns."""
     for name, table in tables.items():
         if name.casefold() in TABLES:
             raise InputError(f"tables.{name}: every run writes a table of that name. Rename it.")

@@ -12,6 +12,7 @@ from logitlab.data.splits import mixed
 _MOST_EXAMINED = 100  # columns; fewer make equal rows look likelier
 _LOOKS = (2, 8, 32)  # after so many columns, see whether all rows differ already
 _DOUBT, _UNLIKELY = 2, 1e-3  # chance may do twice what is estimated
+_FEWEST = 3  # rows; real tables, such as iris, have a stray pair or two
 
 
 class Copies:
@@ -31,7 +32,7 @@ class Copies:
 
     def beyond_chance(self, train: Array, test: Array) -> int:
         """How many test rows equal a training row; 0 if chance could explain that many."""
-        if not (count := np.count_nonzero(_matches(self.keys, train, test))):
+        if (count := np.count_nonzero(_matches(self.keys, train, test))) < _FEWEST:
             return 0
         from scipy.special import pdtrc
 

@@ -9,6 +9,7 @@ REFERENCE = "reference level"
 ALIASED = "aliased: constant, or a combination of earlier terms"
 UNSUPPORTED = "no standard error: it rests on one or two rows or clusters"
 NOT_CONVERGED = "no standard errors: the fit has not converged"
+ENDLESS_RATIO = "the ratio for one unit is out of range: give that column a smaller unit"
 _LARGEST_LOG = 700.0
 
 
@@ -51,12 +52,19 @@ class Coefficient:
         ratio, low, high = (math.exp(x) if abs(x) < _LARGEST_LOG else math.nan for x in logs)
         return ratio, low, high
 
+    @property
+    def has_endless_ratio(self) -> bool:
+        """Whether exp overflows, at the estimate or at an end of its interval."""
+        logs = self.estimate, self.ci_low, self.ci_high
+        return self.role == "term" and any(_LARGEST_LOG <= abs(x) < math.inf for x in logs)
+
     def cells(self, ratio: str | None) -> dict[str, Any]:
         """By column. `ratio` is what exp(coefficient) is called, if it means something."""
         numbers = {name: getattr(self, name) for name in NUMBERS}
         if ratio:
             numbers |= zip((ratio, f"{ratio}_low", f"{ratio}_high"), self.ratios, strict=True)
-        words = {"errors": self.errors, "note": self.note}
+        note = self.note or ENDLESS_RATIO * bool(ratio and self.has_endless_ratio)
+        words = {"errors": self.errors, "note": note}
         return {"class": self.label, "term": self.term} | numbers | words
 
     def short_of_optimum(self) -> "Coefficient":

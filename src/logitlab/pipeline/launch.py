@@ -23,6 +23,10 @@ def plan_for(config: Mapping[str, Any], snakemake: Internals) -> Plan:
     snakemake.hide_secrets()
     with plain_exit():
         plan = Plan(_experiment(config, snakemake))
+        if plan.experiment.tables:  # only then is NumPy's import worth its time
+            from logitlab.report.tables.named.document import check_names
+
+            check_names(plan.experiment)
     for download in plan.downloads.values():
         hand_over(download.url)
     return plan

@@ -17,6 +17,7 @@ from logitlab.report.store.standing import standings_of
 from logitlab.report.store.study import Study, all_fits
 from logitlab.report.store.variant import Variant, by_model, verdict_counts
 from logitlab.report.tables.formats import Rounded
+from logitlab.report.tables.idle_labels import idle_label_notes
 from logitlab.report.tables.table import Row
 from logitlab.report.text import one_line
 
@@ -32,7 +33,7 @@ def run_digest(studies: list[Study], models: list[str]) -> str:
     found = [one for study in studies for one in diagnostics_of(study, with_selection=False)]
     notes = _cut(_verdict_notes(studies), "verification")
     notes += _cut(_choice_notes(studies), "selection")
-    notes += finding_notes(found)
+    notes += finding_notes(found) + idle_label_notes(studies)
     if idle := [model for model in models if all(fit.model != model for fit in fits)]:
         notes.append(f"No dataset suits these models, so they were not fitted: {listing(idle)}.")
     leads = [f"{x.dataset}: {headline(one)}" for x in studies for one in standings_of(x)]

@@ -17,6 +17,7 @@ from logitlab.errors import InputError, listing
 from logitlab.spelling import plain
 
 _ENOUGH_ROWS = 10  # to tell a row counter, or a second name for a column, from chance
+_MANY_ROWS = 100  # among which a count would repeat a value
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ class Survey:
         counts_rows = (np.diff(known) == 1).all() and (name == self.raw.names[0] or known[0] <= 1)
         is_serial = words.is_called(name, words.SERIAL) or plain(name).endswith("id")
         is_serial |= words.says(name, words.SERIAL) and bool((np.diff(known) > 0).all())
+        is_serial |= len(known) >= _MANY_ROWS and words.ends_in(name, words.NUMBERED)
         return "an id" if counts_rows or is_serial else None
 
 

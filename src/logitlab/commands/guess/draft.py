@@ -14,12 +14,17 @@ from logitlab.config.dataset import Dataset, SplitRule
 from logitlab.data import readers
 from logitlab.data.divisions import splitter_of
 from logitlab.data.load import load_table
-from logitlab.data.roles import with_roles
+from logitlab.data.roles import spelt_as_in, with_roles
 from logitlab.data.table import Table
+from logitlab.errors import InputError
 from logitlab.spelling import plain
 
 SEED = 11
 _MOST_OTHERS = 4
+
+
+class UnknownTargetError(InputError):
+    """A fault of the command, which no key of a config mends."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,11 @@ class Draft:
     def of(source: str, target: str | None) -> "Draft":
         spec = Dataset(source=source, target=target)
         raw, _ = readers.read(source, spec)
+        if target and raw.names[1:]:
+            try:
+                raw.require(str(spelt_as_in(raw, spec).target))
+            except InputError as error:
+                raise UnknownTargetError(error) from None
         survey, given = Survey(raw, spec), str(with_roles(raw, spec).target)
         is_last_by_rule = source.startswith("builtin:") or ".arff" in Path(source).suffixes
         ranked = ranked_outcomes(survey, Path(source).name, is_last_by_rule or bool(raw.block))

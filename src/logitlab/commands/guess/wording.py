@@ -30,7 +30,7 @@ def dataset_lines(draft: Draft, explain: bool) -> Iterator[str]:
     yield f"target: {quoted(table.target)} # the column to predict{one_line(others)}"
     if draft.scale == "binary":
         share = draft.shares[label := draft.rarer_label]
-        yield f"positive: {quoted(label)} # whose probability is modelled: {share:.1%} of the rows"
+        yield f"positive: {quoted(label)} # the label to model; this is the rarer, at {share:.1%}"
     elif not explain or draft.scale == "amounts":  # a model of counts or ratings decides for itself
         task = "regression" if draft.scale in ("counts", "amounts") else table.task
         yield f"task: {task} # binary, multiclass or regression"
@@ -47,7 +47,7 @@ def dataset_lines(draft: Draft, explain: bool) -> Iterator[str]:
         name
         for name in table.features.columns
         if (x := survey.profiles.get(name)) and x.is_whole and 2 < len(x.distinct) <= MANY_LEVELS
-        if words.says(name, words.ID | words.CLASS)
+        if words.says(name, words.ID | words.CLASS) or (x.distinct[0] == 1 and x.distinct[-1] <= 5)
     ]
     yield f"# categorical: {quoted(numbered) if numbered else '[zone]'} # numbers that are levels"
     for name in survey.units[:1]:
@@ -77,7 +77,8 @@ def description(draft: Draft) -> Iterator[str]:
         yield f"  {text:{min(names, 30)}}  {role:{uses}}  {one_line(profiles[name].reading())}"
     if more := len(draft.survey.raw.names) - len(shown):
         yield f"  and {more:,} more"
-    labels = f" ({listing(table.classes)})" * (draft.scale not in ("counts", "amounts"))
+    classes = words.in_scale_order(table.classes) or table.classes
+    labels = f" ({listing(classes)})" * (draft.scale not in ("counts", "amounts"))
     positive = f" Positive: {draft.rarer_label}." if draft.scale == "binary" else ""
     yield one_line(f"Target '{table.target}': {_SCALES[draft.scale]}{labels}.{positive}")
     if draft.others:

@@ -28,6 +28,7 @@ TIME = _set("date time timestamp year yr quarter month week day hour minute peri
 DURATION = _set("duration survival time length")
 ID = _set("id ids identifier uuid guid obs rowid rownames")
 SERIAL = _set("index idx key no nr num number row record serial case code unnamed")  # if all differ
+NUMBERED = _set("no nr num number code key")  # as a name's last word
 UNIT = _set("subject patient individual participant respondent person")  # as a whole name
 FREQUENCY = _set("freq frequency n")  # as a whole name, as are the next two
 SAMPLING_WEIGHT = re.compile(
@@ -66,6 +67,10 @@ def words_in(name: str) -> list[str]:
 
 def says(name: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint(words_in(name))
+
+
+def ends_in(name: str, vocabulary: frozenset[str]) -> bool:
+    return not vocabulary.isdisjoint(words_in(name)[-1:])
 
 
 def is_called(name: str, vocabulary: frozenset[str]) -> bool:

@@ -26,8 +26,9 @@ class Digits:
         if not math.isfinite(value):
             return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
         if self.least and not self.least <= value <= self.most:
-            sign, bound = ("<", self.least) if value < self.least else (">", self.most)
-            return f"{sign}{bound:.{self.decimals}f}"
+            return f"<{self.least:.{self.decimals}f}" if value < self.least else f">{self.most:.0f}"
+        if self.is_scientific and not value:
+            return "0"
         return f"{value:z.{self.decimals}{'e' if self.is_scientific else 'f'}}"
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
+from logitlab.catalogue.tables import FIT
 from logitlab.grouping import grouped
 from logitlab.report.tables.digits import digits_of, is_number
 from logitlab.report.tables.names import Names
@@ -37,6 +38,9 @@ def blocks_of(
     rows = list(islice(table.rows if table.rounded_rows is None else rows, MOST_ROWS))
     if not rows:
         return [NO_ROWS]
+    if table.is_about_fits:  # the splits of a setting stand together, and so share a heading
+        by_setting = grouped(rows, lambda row: tuple(map(row.get, FIT[:3])))
+        rows = list(chain(*by_setting.values()))
     chosen, is_whole = table.rounded_columns or table.columns, count <= len(rows)
     *blocks, last = (
         _block(alike, chosen, names, listed_keys, is_whole)
@@ -69,7 +73,8 @@ def _column(name: str, rows: list[Row], names: Names, is_key: bool) -> Column:
         ]
     role: Role = "measure" if has_numbers and name not in _SIZES else "fact"
     role = "key" if is_key else "prose" if name in _PROSE else role
-    return Column(names.title(name), list(map(Cell, texts)), role, has_numbers)
+    is_end = name.endswith(("_low", "_high"))
+    return Column(names.title(name), list(map(Cell, texts)), role, has_numbers, is_tied=is_end)
 
 
 def _flag(value: object) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from logitlab.config.labels import Labels
 from logitlab.errors import listing
 from logitlab.grouping import grouped
-from logitlab.inference.coefficient import REFERENCE, Coefficient
+from logitlab.inference.coefficient import ENDLESS_RATIO, REFERENCE, Coefficient
 from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
@@ -22,6 +22,7 @@ _MEASURES = {"odds_ratio": "OR", "rate_ratio": "RR", "mean_ratio": "MR", None: "
 _MEANINGS = {"OR": "odds ratio", "RR": "rate ratio", "MR": "ratio of means"}
 _MOST_COLUMNS, _MOST_OWN = 12, 40  # with the crude ones, and without
 _CURVE, _BASELINES = "(a curve)", "(an intercept each)"
+_BEYOND = "Out of range"
 
 Line = tuple[str, str]  # a term and its level
 
@@ -90,6 +91,8 @@ def _facts(column: _Column) -> Iterator[str]:
         yield "with class weights"
     if fit.errors == "clustered":
         yield f"clusters are by {fit.labels.column(str(fit.split.cluster))}"
+    if fit.brief.traits.ratio and any(row.has_endless_ratio for row in column.cells.values()):
+        yield ENDLESS_RATIO
     if fit.is_lasso:
         yield "terms that the lasso sets to zero are left out"
     yield from (row.note for row in column.cells.values() if row.place and row.note)
@@ -187,7 +190,7 @@ def _cell(column: _Column, line: Line) -> str:
         return "Aliased" if row.is_aliased else "Not finite"
     has_ratio = fit.brief.traits.ratio and row.role == "term"
     numbers = row.ratios if has_ratio else (row.estimate, row.ci_low, row.ci_high)
-    return with_interval(*numbers)
+    return _BEYOND if has_ratio and row.has_endless_ratio else with_interval(*numbers)
 
 
 def _summary_rows(columns: list[_Column]) -> Iterator[Row]:

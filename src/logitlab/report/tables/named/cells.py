@@ -21,9 +21,17 @@ from logitlab.report.tables.rounding import SPLIT_KEYS
 
 NOTHING = "–"
 # Less is better, of a column that is named by one of these words or starts with it.
+_EFFORTS = ("iteration", "iterations", "updates", "passes", "seconds")
 _COSTS = (
-    *("iteration", "updates", "passes", "seconds", "gap", "objective", "gradient", "mistakes"),
-    *("distance", "aic", "bic", "nonzero"),
+    *_EFFORTS,
+    "gap",
+    "objective",
+    "gradient",
+    "mistakes",
+    "distance",
+    "aic",
+    "bic",
+    "nonzero",
 )
 
 
@@ -110,19 +118,27 @@ class Summary:
 
     @property
     def competes(self) -> bool:
-        """A mean of the runs that arrived would beat a solver that always does."""
+        """A solver would be quickest by giving up, or by a mean of only the runs that arrived."""
+        verdicts = {fit.verdict for x in self.readings for fit in x.fits}
+        if self._measure in _EFFORTS and not verdicts <= {*SOUND}:
+            return False
         return math.isfinite(self.lead) and len(self.values) == self.splits
+
+    @property
+    def _measure(self) -> str:
+        """The column's name, or in a table with a row for each metric, that of the metric."""
+        is_of_metric = self.first.cell in ("mean", "median")
+        return (is_of_metric and self.first.key("metric")) or self.first.cell
 
     def loss(self, value: float) -> float:
         """Lower wins. NaN if no value of this cell is better than another."""
         if self.spec.bold != "best":
             return {"lowest": value, "highest": -value}.get(self.spec.bold, math.nan)
-        cell = self.first.cell
-        if listing := METRICS.get(self.first.key("metric") if cell == "mean" else cell):
+        if listing := METRICS.get(self._measure):
             return listing.badness(value)
-        return (
-            value if cell.startswith(_COSTS) else -value if cell == "log_likelihood" else math.nan
-        )
+        if self._measure.startswith(_COSTS):
+            return value
+        return -value if self._measure == "log_likelihood" else math.nan
 
     def _statistic(self, name: str) -> float:
         if name not in INTERVAL:

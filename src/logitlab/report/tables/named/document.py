@@ -1,8 +1,11 @@
 """From the keys of a named table to what is written."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from logitlab.catalogue.tables import TABLES
+from logitlab.config.experiment import Experiment
 from logitlab.config.maths import marked
 from logitlab.config.tables import NamedTable
 from logitlab.errors import InputError
@@ -15,11 +18,25 @@ from logitlab.report.tables.rounding import blocks_of
 from logitlab.report.tables.typeset.block import Block, Document
 
 
-def document_of(name: str, spec: NamedTable, studies: list[Study]) -> Document:
+@contextmanager
+def _about(name: str) -> Iterator[None]:
     try:
-        blocks = _blocks(spec, studies)
+        yield
     except InputError as error:
         raise InputError(f"tables.{name}: {error}") from None
+
+
+def check_names(experiment: Experiment) -> None:
+    """Of the columns and keys of its named tables, before anything is fitted."""
+    for name, spec in experiment.tables.items():
+        if not (spec.source and TABLES[spec.source].is_finished):
+            with _about(name):
+                Sources([], spec).check_names(experiment.swept_keys)
+
+
+def document_of(name: str, spec: NamedTable, studies: list[Study]) -> Document:
+    with _about(name):
+        blocks = _blocks(spec, studies)
     if spec.caption:
         own = [f": {block.title}" * (len(blocks) > 1) for block in blocks]
         blocks = [

@@ -115,16 +115,8 @@ class Pivot:
 
     @cached_property
     def _winners(self) -> set[tuple[Place, Place]]:
-        """Models and settings compete: down a column if the rows tell them apart, else along a row.
-
-        Those that round to the best number share the win.
-        """
-        keys, count = self.grid.keys, len(self.grid.row_keys)
-        places = [(*i, *j) for i, j in self.cells]
-        varied = [k for k in range(len(keys)) if len({place[k] for place in places}) > 1]
-        rivals = [k for k in varied if self._is_of_the_model(keys[k])]
-        rivals = [k for k in rivals if k < count] or rivals
-        rivals = rivals or [k for k in varied if k < count and keys[k] != CELLS]
+        """Those that round to the best number share the win. A lone number wins nothing."""
+        rivals = self._rival_keys()
         losses = {
             place: cell.loss(float(self._digits[place].text(cell.lead).lstrip("<>")))
             for place, cell in self.cells.items()
@@ -134,14 +126,26 @@ class Pivot:
             raise InputError(
                 f"bold: {listing(self.spec.cells)} has no best value. Say lowest or highest."
             )
-        contests = grouped(
-            self.cells, lambda x: tuple(v for k, v in enumerate((*x[0], *x[1])) if k not in rivals)
-        )
+        others = [key for key in self.grid.keys if key not in rivals]
+        filled = (place for place, cell in self.cells.items() if cell.values)
+        contests = grouped(filled, lambda place: self.grid.place(self.cells[place].first, others))
         winners = set()
         for contest in (x for x in contests.values() if len(x) > 1):
             own = {x: losses[x] for x in contest if not math.isnan(losses.get(x, math.nan))}
             winners |= {place for place, loss in own.items() if loss == min(own.values())}
         return winners
+
+    def _rival_keys(self) -> list[str]:
+        """Models and settings compete: down a column, unless only `columns` names such a key."""
+        grid, firsts = self.grid, [cell.first for cell in self.cells.values()]
+        down, across = (
+            [key for key in keys if key != CELLS and len({grid.value(x, key) for x in firsts}) > 1]
+            for keys in (grid.row_keys, grid.column_keys)
+        )
+        rows, columns = (list(filter(self._is_of_the_model, keys)) for keys in (down, across))
+        if not columns or any(key in self.spec.rows for key in rows):
+            return rows or down
+        return columns + rows * ("model" in columns)  # each setting is one of its model's
 
     def _is_of_the_model(self, key: str) -> bool:
         """Unlike the dataset, or a key of its splits."""

@@ -1,13 +1,13 @@
 """The values that a named table draws on, each with the keys that tell it from the others."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from logitlab.catalogue.tables import FIT, TABLES
-from logitlab.config.hints import value_hint
+from logitlab.config.hints import key_hint, value_hint
 from logitlab.config.schema import as_number, spells
 from logitlab.config.settings import Settings
 from logitlab.config.tables import CELLS, NamedTable
@@ -65,8 +65,7 @@ class Sources:
 
     def readings(self) -> list[Reading]:
         """For each cell, from the table that has its column and the most of the named keys."""
-        columns = [*dict.fromkeys(x for table in self.tables.values() for x in table.columns)]
-        self._require(self.spec.cells, columns, "column")
+        self.check_names(self._fit_keys)
         found, used = list[Reading](), list[str]()
         for cell in self.spec.cells:
             able = [name for name, table in self.tables.items() if cell in table.columns]
@@ -82,6 +81,12 @@ class Sources:
         self.check(used, found)
         with_values = {x.key("dataset") for x in found if x.value == x.value}
         return [x for x in found if x.key("dataset") in with_values] or found
+
+    def check_names(self, swept: Iterable[str]) -> None:
+        """This needs no fits: a table has its columns even without rows."""
+        columns = [*dict.fromkeys(x for table in self.tables.values() for x in table.columns)]
+        self._require(self.spec.cells, columns, "column")
+        self._require(self.named, [*dict.fromkeys([*swept, *self._fit_keys, *columns])], "key")
 
     def kept(self, name: str) -> list[Reading]:
         """By `where`; by default without refits, and on the rows that judge a fit."""
@@ -114,7 +119,10 @@ class Sources:
     @staticmethod
     def _require(names: list[str], known: list[str], what: str) -> None:
         for name in (name for name in names if name not in known):
-            raise InputError(f"there is no {what} '{name}'. {value_hint('cells', name, known)}")
+            hint = (
+                value_hint("cells", name, known) if what == "column" else key_hint(name, known, {})
+            )
+            raise InputError(f"there is no {what} '{name}'. {hint}")
 
     def _has(self, name: str, key: str) -> bool:
         columns = self.tables[name].columns

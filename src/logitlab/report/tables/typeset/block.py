@@ -29,6 +29,7 @@ class Column:
     role: Role
     is_number: bool = False
     spanner: str = ""  # a title above this column and its neighbours
+    is_tied: bool = False  # to the column before it, as an interval's ends are to their estimate
 
     def in_print(self) -> "Column":
         """With true minus signs and powers of ten, and each ± below the others."""

@@ -5,9 +5,10 @@ names wrap; and the columns that are left over continue in a further panel below
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from logitlab.report.tables.typeset.block import Block, Column, Document, as_sentences, marks_for
 from logitlab.report.tables.typeset.metrics import cell_width, longest_word, width_of
@@ -122,24 +123,39 @@ def _wrapped(block: Block, width: float, wraps: Sequence[float]) -> Panel | None
     return next(filter(None, (_fitted(block, width, wrap) for wrap in (math.inf, *wraps))), None)
 
 
+def _without_empty_rows(block: Block) -> Block:
+    """The first panel lists them. Where a row's key stands for those below it, only the last go."""
+    rest = [column for column in block.columns if column.role != "key"]
+    kept = [i for i in range(len(rest[0].cells)) if any(x.cells[i].text for x in rest)]
+    if not block.may_regroup:
+        kept = list(range(max(kept, default=-1) + 1))
+    headings = {bisect_left(kept, i): text for i, text in block.headings.items()}
+    columns = [replace(x, cells=[x.cells[i] for i in kept]) for x in block.columns]
+    return replace(block, columns=columns, headings=headings)
+
+
 def _in_parts(block: Block, width: float) -> list[Panel]:
     """As few panels as can be, about equally full. Each repeats the keys."""
     keys, rest = _keys(block), [x for x in block.columns if x.role != "key"]
 
-    def panels(count: int, wraps: Sequence[float]) -> list[Panel | None]:
-        size = math.ceil(len(rest) / count) or 1
-        parts = [[*keys, *rest[j : j + size]] for j in range(0, len(rest) or 1, size)]
+    def panels(starts: Sequence[int], wraps: Sequence[float]) -> list[Panel | None]:
+        parts = [[*keys, *rest[j:k]] for j, k in pairwise([*starts, len(rest)])]
         plain = replace(block, title="", note="", footnotes={}, rows_left_out=0)
         blocks = [replace(plain, columns=columns) for columns in parts]
         blocks[-1] = replace(block, columns=parts[-1], title="")
         blocks[0] = replace(blocks[0], title=block.title)
+        blocks[1:] = map(_without_empty_rows, blocks[1:])
         return [_wrapped(part, width, wraps) for part in blocks]
 
-    for count in range(2, len(rest)):
-        if all(found := panels(count, _WRAPS[-5:])):
-            return list(filter(None, found))
+    loose = [0, *(j for j in range(1, len(rest)) if not rest[j].is_tied)]
+    for cuts in (loose, range(len(rest))):
+        for count in range(2, len(cuts) + 1):
+            even = (len(rest) * k / count for k in range(count))
+            starts = sorted({min(cuts, key=lambda j: (abs(j - x), -j)) for x in even})
+            if all(found := panels(starts, _WRAPS[-5:])):
+                return list(filter(None, found))
     # One column at a time, in which even a number may wrap.
     narrowest = max(width / (len(keys) + 1) - _LEAST_GAP - 0.01, 1)
-    found = panels(max(len(rest), 1), (*_WRAPS, min(narrowest, _WRAPS[-1] - 1)))
+    found = panels(range(len(rest) or 1), (*_WRAPS, min(narrowest, _WRAPS[-1] - 1)))
     assert all(found), "columns that are wrapped to their share of the width fit"
     return list(filter(None, found))
