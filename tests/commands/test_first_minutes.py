@@ -72,6 +72,16 @@ def test_a_shuffled_policy_number_is_an_id_and_a_few_codes_are_offered_as_levels
     assert '# categorical: ["Pclass"]' in config_for("my.csv")
 
 
+def test_a_table_of_counts_is_fitted_whole():
+    cells = pd.MultiIndex.from_product([list("abc"), list("uv"), ["no", "yes"]], names=[*"pqy"])
+    config, keys = drafted(cells.to_frame().assign(Freq=np.arange(12) ** 2 % 7 + 1))
+    assert (keys["weight"], keys["weight_type"], config["split"]) == (
+        "Freq",
+        "frequency",
+        {"test": 0},
+    )
+
+
 def test_a_misspelt_target_leaves_no_config_in_the_way(tmp_path, capsys):
     AMOUNTS.to_csv("my.csv", index=False)
     assert main(["init", "my.csv", "--target", "gama"]) == 2

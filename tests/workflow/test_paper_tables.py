@@ -231,6 +231,11 @@ def test_a_further_panel_keeps_an_interval_whole_and_has_no_empty_rows():
     assert second.block.headings == {0: "X", 1: "Z"}
 
 
+def test_a_dash_stands_below_the_signs_and_so_is_no_minus():
+    column = Column("", [Cell("1.5 ± 0.2"), Cell("–")], "measure", True).in_print()
+    assert column.cells[1].text == "–" + "\u2007" * 3
+
+
 def test_a_ratio_that_overflows_is_explained(tmp_path):
     X, y, _ = problem()
     results = run_table(tmp_path, X * 1e-6, y, {"m": {}})

@@ -34,6 +34,7 @@ _USUAL_SPLIT = "split: {test: 0.4} # the share of rows held out; 0 fits all rows
 _COPIES_TOGETHER = (
     "split: {test: 0.4, method: copies} # the share held out; equal rows stay together"
 )
+_ALL_CELLS = "split: {test: 0} # fit all rows: a table of counts has no cell to spare"
 _ALL_ROWS = """\
 # The tables to hand in are tables/models and tables/descriptive, as .tex, .docx, .html and .md.
 split: {test: 0} # fit all rows"""
@@ -124,6 +125,8 @@ def config_for(data: str, target: str | None = None, explain: bool = False) -> s
 
 
 def _split(draft: Draft | None) -> str:
+    if draft and draft.spec.weight:
+        return _ALL_CELLS
     if not (draft and (count := draft.copied_test_rows)):
         return _USUAL_SPLIT
     print(f"{count:,} test rows would also be training rows, so the split keeps copies together.")

@@ -38,6 +38,7 @@ def dataset_lines(draft: Draft, explain: bool) -> Iterator[str]:
         yield f"classes: {quoted(order)} # from low to high"
     if draft.spec.weight:
         yield f"weight: {quoted(draft.spec.weight)} # each row stands for so many cases"
+        yield "weight_type: frequency"
     if draft.dropped:
         reasons = "; ".join(dict.fromkeys(draft.dropped.values()))
         yield f"drop: {quoted([*draft.dropped])} # {reasons}"

@@ -46,7 +46,7 @@ def idle_label_notes(studies: list[Study]) -> list[str]:
 
 def _columns(fit: Result) -> Iterator[tuple[str, list[str]]]:
     """Each with its levels."""
-    contract = fit.split.encoder.contract
+    contract, offsets = fit.split.encoder.contract, (x.rule.name for x in fit.split.offsets)
     yield fit.about.target, fit.about.classes
-    yield from ((name, []) for name in (*contract.names, fit.split.cluster) if name)
+    yield from ((name, []) for name in (*contract.names, *offsets, fit.split.cluster) if name)
     yield from ((rule.name, [*rule.levels]) for rule in contract.factors)

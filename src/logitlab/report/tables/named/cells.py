@@ -18,8 +18,8 @@ from logitlab.report.tables.digits import Digits, is_number
 from logitlab.report.tables.named.readings import Reading
 from logitlab.report.tables.names import Names
 from logitlab.report.tables.rounding import SPLIT_KEYS
+from logitlab.report.tables.typeset.block import NOTHING
 
-NOTHING = "–"
 # Less is better, of a column that is named by one of these words or starts with it.
 _EFFORTS = ("iteration", "iterations", "updates", "passes", "seconds")
 _COSTS = (

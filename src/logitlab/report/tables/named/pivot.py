@@ -12,11 +12,12 @@ from logitlab.errors import InputError, listing
 from logitlab.grouping import grouped
 from logitlab.report.store.variant import SOUND
 from logitlab.report.tables.digits import Digits, digits_of, is_number
-from logitlab.report.tables.named.cells import NOTHING, Summary
+from logitlab.report.tables.named.cells import Summary
 from logitlab.report.tables.named.grid import Grid, Place
 from logitlab.report.tables.named.readings import Reading
 from logitlab.report.tables.names import Names
 from logitlab.report.tables.typeset.block import (
+    NOTHING,
     Block,
     Cell,
     Column,

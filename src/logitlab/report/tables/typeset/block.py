@@ -13,6 +13,7 @@ from logitlab.catalogue.tables import TEXT_WIDTH
 Role = Literal["key", "fact", "measure", "prose"]
 
 FIGURE_SPACE = "\u2007"  # as wide as a digit
+NOTHING = "–"  # in a cell without a value
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
@@ -32,12 +33,18 @@ class Column:
     is_tied: bool = False  # to the column before it, as an interval's ends are to their estimate
 
     def in_print(self) -> "Column":
-        """With true minus signs and powers of ten, and each ± below the others."""
+        """With true minus signs and powers of ten, and each ± below the others.
+
+        A dash stands there too: at the edge it would pass for the next column's minus.
+        """
         if not self.is_number:
             return self
         parts = [number_in_print(cell.text).partition(" ± ") for cell in self.cells]
         longest = max((len(spread) for *_, spread in parts), default=0)
-        texts = (a + sign + b.rjust(longest * bool(sign), FIGURE_SPACE) for a, sign, b in parts)
+        texts = (
+            a + sign + b.rjust(longest * (bool(sign) or a == NOTHING), FIGURE_SPACE)
+            for a, sign, b in parts
+        )
         cells = [cell._replace(text=text) for cell, text in zip(self.cells, texts, strict=True)]
         return replace(self, cells=cells)
 
