@@ -81,10 +81,15 @@ def test_labels_must_match_row_for_row(tmp_path):
         return split(rows, target_source=str(written(tmp_path, labels, "y.csv")), **keys)
 
     whole = split(written(tmp_path, table, "whole.csv"), **keys)
-    for labels in (table[["defaulted"]], table[["id", "defaulted"]], "\n".join(table.defaulted)):
+    forms = ["defaulted"], ["id", "defaulted"], ["defaulted", "id"]
+    for labels in (*(table[columns] for columns in forms), "\n".join(table.defaulted)):
         assert_same(with_labels(labels), whole)
-    with pytest.raises(InputError, match=r"has 39 data rows, but data\.csv has 40"):
+    with pytest.raises(InputError, match=r"has 39 data rows, but data\.csv has 40.* write NA"):
         with_labels(table[["defaulted"]][1:])
+    with pytest.raises(InputError, match=r"^y\.csv: the target 'y' has only one class"):
+        with_labels("y\n" + "1\n" * 40)
+    with pytest.raises(InputError, match=r"^y\.csv: column 'y', row 40 \(line 40\)"):
+        with_labels("\n".join([*map(str, np.arange(39) / 8), "inf"]))
     with pytest.raises(InputError, match="in row 1, 'id' is 139 and 100"):
         with_labels(table[["id", "defaulted"]][::-1])
 

@@ -18,14 +18,17 @@ def reading_keys(spec: Dataset) -> Dataset:
 
 
 def add_labels(raw: Raw, labels: Raw, wanted: str | None, name: str | None = None) -> str:
-    """Put the `wanted` column, or else the last, beside the others. Returns its name there."""
+    """Put the `wanted` column, or else the last new one, beside the others. Returns its name."""
     if labels.n_rows != raw.n_rows:
-        is_one_off = abs(labels.n_rows - raw.n_rows) == 1
+        advice = " Is a header taken for data?" * (abs(labels.n_rows - raw.n_rows) == 1)
+        if labels.n_rows < raw.n_rows and len(labels.names) == 1:
+            advice += " An empty line is no row: write NA for a missing label."
         raise InputError(
             f"{labels.name} has {labels.n_rows:,} data rows, but {raw.name} has {raw.n_rows:,}. "
-            "They must match row for row." + " Is a header taken for data?" * is_one_off
+            f"They must match row for row.{advice}"
         )
-    column = labels.names[-1]
+    shared = set() if labels.unnamed else {*raw.names}  # such as an id
+    column = max(reversed(labels.names), key=lambda name: name not in shared)
     if wanted and len(labels.names) > 1:
         labels.require(column := spellings(labels, [wanted]).get(wanted, wanted))
     if wanted and len(labels.names) == 1:
@@ -40,7 +43,7 @@ def add_labels(raw: Raw, labels: Raw, wanted: str | None, name: str | None = Non
             f"{raw.name} has a column '{name}' too, like the labels in {labels.name}. "
             "Rename one, or leave out 'target_source'."
         )
-    raw.columns[name] = labels.cells(column)
+    raw.columns[name], raw.added[name] = labels.cells(column), labels
     raw.stored_text |= {name} if column in labels.stored_text else set()
     raw.value_labels |= {name: labels.value_labels[column]} if column in labels.value_labels else {}
     raw.findings += [finding for finding in labels.findings if finding.kind != "header"]

@@ -67,7 +67,7 @@ def load_table(
         test = _some(other, usable_rows(cells, features, read_target(cells, of_target), offsets))
         kept, test_rows = kept.followed_by(test), len(test.rows)
         rows_read, findings = rows_read + other.n_rows, findings + other.findings
-    task, classes, y = encode_target(kept.target, spec, raw.name)
+    task, classes, y = encode_target(kept.target, spec, raw.file_of(kept.target.name).name)
     findings = findings + weight_findings(kept.weights, spec.weight_type, y)
     return Table(
         name=raw.name,

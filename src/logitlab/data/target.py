@@ -31,9 +31,8 @@ def read_target(cells: Interpreter, rule: Rule | None = None) -> Column:
     if not (spec.task or spec.positive):
         column = cells.column(name)
         if column.kind == "date":
-            raise InputError(
-                f"{cells.raw.name}: the target '{name}' holds dates. Name another with 'target'."
-            )
+            about = f"{cells.raw.file_of(name).name}: the target '{name}'"
+            raise InputError(f"{about} holds dates. Name another with 'target'.")
         if column.kind == "level" or not _are_labels(column.values, cells):
             return _without_markers(column, stored)
     return _without_markers(read_labels(stored), stored)

@@ -84,7 +84,8 @@ def usable_rows(
     keep = np.ones(raw.n_rows, bool)
     for terms, reason, unusable in reasons:
         if (dropped := unusable & keep).any():
-            first = raw.place(int(dropped.argmax()))
+            file = raw.file_of(terms[0]) if terms else raw
+            first = file.place(int(dropped.argmax())) + f" of {file.name}" * (file is not raw)
             message = f"{dropped.sum():,} of {raw.n_rows:,} rows are dropped because {reason}"
             raw.note("dropped", terms, f"{message}; the first is {first}.")
             keep &= ~dropped
