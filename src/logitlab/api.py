@@ -5,7 +5,7 @@ from typing import Any
 
 from logitlab.config.dataset import Dataset
 from logitlab.config.grid import PENALTIES, GridPoint, grid_of, is_swept
-from logitlab.config.idle import idle_keys
+from logitlab.config.idle import idle_keys, meant_keys
 from logitlab.config.own import named
 from logitlab.config.schema import as_list, unknown_key, validated
 from logitlab.config.settings import Settings
@@ -55,7 +55,7 @@ def fit(X: Any, y: Any = None, *, seed: int = 0, **keys: Any) -> Fit:
             return _finished([_selected(taken, entry, seed)], seed, rival)[0]
         return _finished(fit_grid(taken, entry.points, seed), seed, rival)[0]
     settings = validated(Settings, keys)
-    for key, where in idle_keys(settings, settings.changed()).items():
+    for key, where in idle_keys(settings, meant_keys(settings)).items():
         raise InputError(f"{key}: this key has no effect here; it is for {where}.")
     given = with_target(given, [settings.formula])
     training = training_from(given, spec, settings).training

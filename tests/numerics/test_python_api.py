@@ -58,6 +58,7 @@ def test_it_warns_when_there_is_no_estimate_or_the_solver_stops_short():
         ({"weights": y - 0.5}, "negative value"),
         ({"solvr": "gd"}, "Did you mean 'solver'"),
         ({"tau": 2}, "no effect"),
+        ({"solver": "gd", "batch_size": 1}, "no effect"),
     ],
 )
 def test_bad_input_is_named(arguments, words):

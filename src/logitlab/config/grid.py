@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from logitlab.config.idle import idle_keys
+from logitlab.config.idle import idle_keys, meant_keys
 from logitlab.config.own import combinations, shown_options, swept_options
 from logitlab.config.schema import as_list, validated
 from logitlab.config.settings import Settings
@@ -98,7 +98,7 @@ def grid_of(keys: Mapping[str, Any], where: Sequence[str] = ()) -> list[GridPoin
     # In a sweep over solvers a key may suit only some. It is an error if it suits none.
     idle = [idle_keys(settings, keys) for settings in checked]
     for key, place in idle[0].items():
-        if all(key in unused for unused in idle) and any(key in s.changed() for s in checked):
+        if all(key in unused for unused in idle) and any(key in meant_keys(x) for x in checked):
             name = ".".join([*where, key])
             raise InputError(f"{name}: this key has no effect here; it is for {place}.")
     varied, points = [key for key, value in keys.items() if is_swept(key, value)], []

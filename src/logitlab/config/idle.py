@@ -17,6 +17,18 @@ _NEEDS = {
     "unpenalised": "a model with 'l1' or 'l2' above 0",
 }
 
+# These describe a method, so even at its default each would say something untrue of another.
+_OF_A_METHOD = ("step", "line_search", "batch_size", "schedule", "average", "pocket")
+_COUNTERPARTS = {
+    "step": ". For Newton's full steps, set 'line_search: false'",
+    "line_search": ". For gd, set 'step: line_search'",
+}
+
+
+def meant_keys(settings: Settings) -> set[str]:
+    """Those from which the user expects an effect, as is not so of `l2: 0`."""
+    return {*settings.changed(), *settings.model_fields_set.intersection(_OF_A_METHOD)}
+
 
 def idle_keys(settings: Settings, among: Collection[str]) -> dict[str, str]:
     """The keys `among` those given that have no effect there, each with where it has one."""
@@ -46,6 +58,5 @@ def _takers(key: str) -> str:
 
     solvers = SOLVERS | {"FILE.py:NAME": OWN}
     kinds = [f"kind: {name}" for name in KINDS if takes(Settings(kind=name))]
-    return listing(
-        [*(f"solver: {x}" for x, solver in solvers.items() if key in solver.keys), *kinds]
-    )
+    able = [f"solver: {name}" for name, solver in solvers.items() if key in solver.keys]
+    return listing([*able, *kinds]) + _COUNTERPARTS.get(key, "")
