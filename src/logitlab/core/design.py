@@ -97,6 +97,11 @@ class Design:
         unit, informative = self.unit[places], self.informative[places]
         return replace(self, blocks=blocks, unit=unit, informative=informative, **slopes)
 
+    @cached_property
+    def unanchored(self) -> Self:
+        """With the intercept itself in theta, and not the score at a middling row."""
+        return replace(self, anchor=np.zeros_like(self.anchor), shift=self.shift + self.anchor)
+
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, once for all fits on this design."""
         if key not in self._shared:

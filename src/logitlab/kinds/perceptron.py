@@ -7,6 +7,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.aliasing import whitening_for
+from logitlab.core.design import Design
 from logitlab.core.diagnosis.existence import probed_existence
 from logitlab.core.diagnosis.explain import Names
 from logitlab.core.families.base import Family
@@ -61,6 +62,7 @@ class Perceptron(Kind):
             solver = replace(solver, max_iter=10 * solver.max_iter)
         elif options.max_iter == -1:  # it would never end
             options = replace(options, max_iter=None)
+        problem = replace(problem, design=self._exact(problem.design))
         return [Estimate(problem, minimise(problem, solver, options), existence)]
 
     def infer(self, estimate: Estimate, training: Training) -> Inference:
@@ -72,7 +74,11 @@ class Perceptron(Kind):
     def judge(self, claim: Claim) -> Verdict:
         from logitlab.verify.judge import judge_mistakes
 
-        return judge_mistakes(claim)
+        return judge_mistakes(replace(claim, design=self._exact(claim.design)))
+
+    def _exact(self, design: Design) -> Design:
+        """On raw columns, as by hand, a row can score exactly 0. An anchor would round that off."""
+        return design if self.settings.standardize else design.unanchored
 
     def decide(self, scores: Array) -> Array:
         return (scores[:, 0] > 0).astype(int)
