@@ -1,6 +1,7 @@
 """A solver pays for its own work and for nothing else, and may be counted in updates."""
 
 import time
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from support import problem
 
 import logitlab
 from logitlab.core.curvature import Curvature
+from logitlab.pipeline.recording import record_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::logitlab.ConvergenceWarning")
 
@@ -39,6 +41,46 @@ def test_being_judged_costs_no_passes(keys):
         logitlab.fit(*problem()[:2], max_iter=3, tol=tol, **keys).trace for tol in (1e-9, 0)
     )
     assert judged.passes == left_alone.passes
+
+
+def test_no_solver_pays_for_a_negative_binomials_alpha():
+    X, y, keys = problem("poisson")
+    fit = logitlab.fit(X, y, **keys | {"family": "negative_binomial"}, solver="gd", max_iter=3)
+    assert fit.trace.passes == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("shape", [(200, 3), (60, 4_000)])  # the wide one is screened
+def test_a_point_of_a_path_owes_those_that_led_to_it(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    fits = logitlab.path(X, X[:, 0] + X[:, 1] > 0, l1=np.geomspace(0.1, 0.05, 24))
+    traces = [fit.trace for fit in fits[:: 2 if shape[1] > 3 else 1]]
+    assert traces[0].passes[0] == 0
+    for before, trace in pairwise(traces):
+        assert trace.passes[0] >= before.passes[-1] and trace.seconds[0] >= before.seconds[-1]
+        assert trace.head_start >= before.head_start + before.iteration[-1] > 0
+
+
+def test_a_samples_optimum_is_not_free():
+    X = (random := np.random.default_rng(0)).normal(size=(15_000, 20))
+    trace = logitlab.fit(X, X[:, 0] + random.logistic(size=len(X)) > 0).trace
+    assert trace.objective[0] < 0.65 and trace.passes[0] > 0 and trace.head_start == 1
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_a_row_on_the_perceptrons_boundary_is_a_mistake(layout):
+    for seed in range(20):
+        X = np.random.default_rng(seed).integers(-3, 4, (12, 2)) / 10
+        X[0] = 0  # its score is the intercept, a whole number
+        fit = logitlab.fit(layout(X), X @ [1, -2] > -0.05, kind="perceptron", **TEXTBOOK)
+        assert fit.intercept % 1 == 0 and fit.intercept >= 1
+        assert fit.verify().verdict == "verified"
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_fit_that_ran_far_off_is_recorded_without_numpys_warnings():
+    X, y, _ = problem()
+    fit = logitlab.fit(X, y, solver="newton", line_search=False, start=5, effects=True)
+    assert record_of(fit).stop_reason != "converged"
 
 
 def test_only_a_solver_that_uses_the_hessian_waits_for_it(monkeypatch):

@@ -45,6 +45,16 @@ def test_the_summary_reads_each_cost_at_the_gap(race):
     assert (never["splits"], never["mean"], never["median"]) == ("0", "", "")
 
 
+def test_a_warm_start_wins_no_race(tmp_path):
+    grid = {"l2": [0.0101, 0.01]}
+    models = {"cold": {"l2": 0.01}, "path": grid, "chosen": grid | {"select": "log_loss"}}
+    config = {"gap": 1e-6, "datasets": {"d": {"source": "builtin:anes96"}}, "models": models}
+    results = run_steps(tmp_path, config)
+    for cost in ("passes_to_gap", "iterations_to_gap"):
+        cold, *others = results.numbers("costs", cost)
+        assert len(others) == 3 and min(others) >= cold > 0
+
+
 def test_a_curve_is_the_median_of_the_seeds(race):
     style = FigureStyle(each={"convergence": {"cost": "iterations", "x": {"scale": "linear"}}})
     with contextlib.chdir(race.folder.parents[1]):

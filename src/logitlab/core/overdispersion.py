@@ -68,7 +68,7 @@ class _Dip(NamedTuple):
 
 class _Profile:
     def __init__(self, problem: Problem, start: Array | None) -> None:
-        self.problem, self.passes = problem, 0.0
+        self.problem = problem
         self._rule: Rule | None = None
         self.poisson = self.refitted(0, start)
 
@@ -77,9 +77,7 @@ class _Profile:
         if not problem.size:
             return Held(problem, problem.start())
         self._rule = stopping_rule(problem, self._rule)
-        theta = minimise(problem, AUTO, Options(), start, self._rule).theta
-        self.passes += problem.passes
-        return Held(problem, theta)
+        return Held(problem, minimise(problem, AUTO, Options(), start, self._rule).theta)
 
     def given(self, alpha: float) -> Problem:
         return replace(self.problem, family=counts_with(alpha), passes=0)
@@ -141,7 +139,7 @@ class _Profile:
 
 
 def with_best_alphas(problems: list[Problem]) -> list[Problem]:
-    """Each problem of a path at its own α, and charged with the passes that found it."""
+    """Each problem of a path at its own α."""
     found, start = {}, None
     for k in sorted(range(len(problems)), key=lambda k: problems[k].penalty.strength, reverse=True):
         problem = problems[k]
@@ -151,7 +149,7 @@ def with_best_alphas(problems: list[Problem]) -> list[Problem]:
         profile = _Profile(problem, start if problem.penalty else None)
         dips, start = profile.dips(), profile.poisson.theta
         best = min(dips, key=profile.depth) if dips[1:] else dips[0]
-        found[k] = replace(profile.given(best.alpha), passes=profile.passes)
+        found[k] = profile.given(best.alpha)
     return [found[k] for k in range(len(problems))]
 
 

@@ -105,6 +105,8 @@ def _in_turn(
         rule, problem.shared_pass = stopping_rule(problem, rule), shared_pass
         start = _extrapolated(recent, problem) if recent else start
         estimates.append(_estimate(problem, solver, options, names, start, rule))
+        if recent:
+            estimates[-1].solution.trace.follow(recent[-1].solution.trace)
         count_fit()
         recent, problem.shared_pass = [*recent[-1:], estimates[-1]], None
     return estimates

@@ -34,7 +34,7 @@ def is_worth_screening(problems: list[Problem]) -> bool:
 def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
     """They differ only in the strength of their lasso, and have finite optima."""
     first, found = problems[0], dict[int, Estimate]()
-    theta = first.start()
+    theta, before = first.start(), None
     pressure = _pressures(first, first.mean_loss(theta)[1])[0]
     # The first point may lie far from the start, so it goes alone.
     for begin, end in pairwise([0, *range(1, len(problems), _STRETCH), len(problems)]):
@@ -51,7 +51,10 @@ def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
                 [_pressures(problems[k], x) for k, x in zip(pending, gradients, strict=True)]
             )
             for k, estimate in zip(pending, estimates, strict=True):
+                if before:
+                    estimate.solution.trace.follow(before)
                 found[k] = _widened(estimate, problems[k], kept)
+            before = estimates[-1].solution.trace
             is_wrong = (pressures * ~kept > TIE).any(axis=1)
             pending = [k for k, is_so in zip(pending, is_wrong, strict=True) if is_so]
             pressure = pressures[is_wrong].max(axis=0) if pending else pressures[-1]

@@ -32,10 +32,19 @@ class Trace:
     # batch. The start has -1.
     row: list[int] = field(default_factory=list)
     is_by_update: bool = False
+    # Iterations that went into the first point, where that is a sample's or a neighbour's optimum.
+    # Their passes and seconds are in those lists.
+    head_start: int = 0
 
     @property
     def steps(self) -> list[int]:
         return self.updates if self.is_by_update else self.iteration
+
+    def follow(self, before: "Trace") -> None:
+        """It started where `before` ended, and so owes what that has cost."""
+        self.passes = [before.passes[-1] + passes for passes in self.passes]
+        self.seconds = [before.seconds[-1] + seconds for seconds in self.seconds]
+        self.head_start += before.head_start + before.iteration[-1]
 
 
 def summed(traces: list[Trace], anchor: Array) -> Trace:
@@ -50,7 +59,7 @@ def summed(traces: list[Trace], anchor: Array) -> Trace:
 
 
 def _side_by_side(traces: list[Trace]) -> Trace:
-    total = Trace(is_by_update=traces[0].is_by_update)
+    total = Trace(is_by_update=traces[0].is_by_update, head_start=max(t.head_start for t in traces))
     for step in sorted({step for trace in traces for step in trace.steps}):
         places = [(t, bisect_right(t.steps, step) - 1) for t in traces]
         for name in ("passes", "objective", "seconds", "updates"):

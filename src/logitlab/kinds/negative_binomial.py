@@ -45,12 +45,7 @@ class Overdispersed(Kind):
     ancillaries = 1
 
     def solve(self, problems: list[Problem], names: Names, options: Options) -> list[Estimate]:
-        began, problems = clock(), with_best_alphas(problems)
-        spent = (clock() - began) / len(problems)
-        estimates = super().solve(problems, names, options)
-        for trace in (estimate.solution.trace for estimate in estimates):
-            trace.seconds[1:] = [spent + seconds for seconds in trace.seconds[1:]]
-        return list(map(_of_zeros, estimates))
+        return list(map(_of_zeros, super().solve(with_best_alphas(problems), names, options)))
 
     def path_origin(self, training: Training, response: Response) -> Problem:
         problem = super().path_origin(training, response)

@@ -166,11 +166,10 @@ class Fit:
     def term_tests(self) -> list[TermTest]:
         training, is_split = self.training, len(self.inferences) > 1
         group_of = {training.terms[j]: x for x, places in training.groups.items() for j in places}
-        return [
-            test
-            for k, (found, rows) in enumerate(zip(self.inferences, self.coefficients, strict=True))
-            for test in term_tests(found, rows, group_of, training.labels[k] if is_split else "")
-        ]
+        labels = training.labels if is_split else [""]
+        with numerics():
+            problems = zip(self.inferences, self.coefficients, labels, strict=False)
+            return [x for found, rows, k in problems for x in term_tests(found, rows, group_of, k)]
 
     @property
     def margins(self) -> Margins:

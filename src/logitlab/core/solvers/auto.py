@@ -63,6 +63,7 @@ def _with_formed_hessian(run: Run) -> Iterator[Point]:
     problem, stopping = run.problem, run.smooth
     sample = stopping.subsample if stopping.may_sample and run.warm_start is None else None
     point = problem.at(_pilot(sample.problem)) if sample else run.start()
+    run.recorder.trace.head_start = int(bool(sample))
     if not np.isfinite(point.value):  # the sample's optimum is outside some other row's range
         point = problem.at(problem.start())
     yield point

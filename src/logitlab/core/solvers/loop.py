@@ -47,7 +47,6 @@ def minimise(
     patience = solver.patience if options.line_search else math.inf  # full steps may lose at first
     recorder, progress, meter = run.recorder, _Progress(problem), run.meter
     meter.restart_clock()
-    passes_before = problem.passes
     for iteration, point in enumerate(solver.points(run)):
         with meter.paused():
             if iteration and not progress.is_bounded(point):
@@ -73,7 +72,7 @@ def minimise(
     else:
         reason = run.stop_reason
     trace, theta = recorder.finish()
-    if options.generator and problem.passes == passes_before:  # it read the rows unseen
+    if options.generator and not problem.passes:  # it read the rows unseen
         trace.passes[1:] = [math.nan] * len(trace.passes[1:])
     theta = theta if run.best is None else run.best.theta
     if solver.is_second_order and reason == "converged":

@@ -31,8 +31,8 @@ class Recorder:
     def note(self, mark: Mark) -> None:
         """A point that ends an iteration."""
         self._latest = mark
-        if not mark.iteration:  # what was spent on the start counts towards the first step
-            self._latest = mark._replace(cost=(0.0, 0.0))
+        if not mark.iteration:  # what was spent on the usual start counts towards the first step
+            self._latest = mark if self.trace.head_start else mark._replace(cost=(0.0, 0.0))
             self.keep(self._latest)
         elif mark.iteration >= self.due and not self.trace.is_by_update:
             self.keep(mark)

@@ -46,6 +46,8 @@ def draw_gaps(axes: Axes, sheet: Sheet, cost: str, looks: dict[Variant, dict[str
     log_scale(axes, "xy" if is_log else "y")
     if sheet.look.x.scale is None:
         from_zero(axes, curves.values())
+    if axes.get_xscale() == "linear":
+        axes.locator_params(axis="x", integer=cost in ("iterations", "updates"))
     for variant, curve in curves.items():
         curve.draw(axes, **looks[variant])
     ceiling = max(starts) * (2 if sheet.look.y.scale == "linear" else 1e3)

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from logitlab.config.grid import PENALTIES
 from logitlab.report.figures.gaps import GAP, cost_for, draw_gaps, has_gaps
 from logitlab.report.figures.look import MODEL_COLOURS, line
 from logitlab.report.figures.race import Curve, band_fact, band_note, cost_title
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant
 
 
 def convergence(study: Study, sheet: Sheet) -> str | None:
@@ -28,18 +26,13 @@ def _gaps(study: Study, sheet: Sheet, wanted: str | None) -> str | None:
     if not draw_gaps(axes, sheet, cost, {variant: line(variant, shown) for variant in shown}):
         return None
     sheet.state(band_fact(shown))
-    if any(map(_is_on_a_path, shown)):
-        note = f" On a path of penalties a fit starts from its neighbour's optimum.{note}"
+    if any(variant.first.brief.trace.head_start for variant in shown):
+        note = f" A fit that starts from another's optimum is charged with finding that.{note}"
     return (
         "How far each fit's objective is above its optimum, as statsmodels finds it. A gap lost "
         "in rounding is drawn at 10⁻¹⁶ of the objective. Fits with no optimum are left out."
         f"{band_note(shown)}{remark}{note}"
     )
-
-
-def _is_on_a_path(variant: Variant) -> bool:
-    settings, listed = variant.first.brief.settings, variant.first.listed
-    return settings.shares_starts and any(listed.swept.get(key) for key in PENALTIES)
 
 
 def mistakes(study: Study, sheet: Sheet) -> str | None:
@@ -49,15 +42,19 @@ def mistakes(study: Study, sheet: Sheet) -> str | None:
     is_by_update = any(variant.first.brief.trace.is_by_update for variant in shown)
     cost = sheet.look.cost or ("updates" if is_by_update else "iterations")
     axes = sheet.panel(cost_title(cost, shown), "Training rows misclassified")
+    pocketed = [variant for variant in shown if variant.first.brief.settings.pocket]
     for place, variant in enumerate(shown):
         # At the start every score is zero, and so counts as a mistake.
         curve = Curve.of(variant, cost, lambda fit: fit.mistakes).without_start()
         every = place % max(len(curve), 1), 1 + len(curve) // 12
-        curve.draw(axes, **line(variant, shown, markevery=every, lw=0.9, clip_on=False))
-    if len(shown) == 1:
-        fewest = Curve.of(shown[0], cost, lambda fit: np.minimum.accumulate(fit.mistakes))
-        fewest = fewest.without_start()
-        axes.step(fewest.x, fewest.middle, "k:", where="post", label="fewest so far")
+        look = line(variant, shown, markevery=every, lw=0.9, clip_on=False)
+        curve.draw(axes, **look)
+        if variant in pocketed:
+            fewest = Curve.of(variant, cost, lambda fit: np.minimum.accumulate(fit.mistakes))
+            fewest, colour = fewest.without_start(), look["color"] if shown[1:] else "black"
+            axes.step(fewest.x, fewest.middle, ":", color=colour, where="post")
+    if pocketed:
+        axes.plot([], [], "k:", label="fewest so far")
     axes.set_ylim(0, 1.08 * max(axes.dataLim.y1, 0) + 0.5)
     axes.locator_params(integer=cost != "seconds")
     sheet.state(band_fact(shown))

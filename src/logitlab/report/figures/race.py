@@ -46,7 +46,7 @@ class Curve:
         if len(runs) == 1:
             return Curve(runs[0][0], *[runs[0][1]] * 3)
         x = np.unique(np.concatenate([x for x, _ in runs]))
-        ends = [own[[min(1, len(own) - 1), -1]] for own, _ in runs]
+        ends = [(own[np.argmax(own > 0)], own[-1]) for own, _ in runs]
         first, last = np.quantile(ends, 0.5 if is_log else 0.75, axis=0, method="higher")
         x = np.array(spaced(x[(x == 0) | ((first <= x) & (x <= last))].tolist(), _MOST_PLACES))
         ys = [np.interp(x, own, np.log(y) if is_log else y) for own, y in runs]

@@ -8,7 +8,10 @@ from logitlab.report.store.result import Result
 
 def costs_along(fit: Result, cost: str) -> list[float]:
     """At each point of its trace."""
-    return getattr(fit.brief.trace, cost if cost != "iterations" else "iteration")
+    trace = fit.brief.trace
+    if cost in ("passes", "seconds"):
+        return getattr(trace, cost)
+    return [trace.head_start + x for x in (trace.updates if cost == "updates" else trace.iteration)]
 
 
 def costs_to(fit: Result, gap: float) -> dict[str, float]:
