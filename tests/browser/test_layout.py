@@ -71,6 +71,25 @@ def test_print_loses_no_number(opened, tmp_path):
     assert faults_in_print(page, tmp_path / "a.pdf") == {"lost": [], "outside": [], "shrunk": []}
 
 
+def titles_left_behind(page, path):
+    """Of tables that are put in turn at every height near the foot of a sheet."""
+    page.evaluate("""() => {
+        const table = document.querySelector('.table:not(.short, :has(.paper))')
+        table.querySelector('details').open = false
+        table.querySelector('summary').textContent = 'The title'
+        const copy = k => `<div style="break-before: page; height: ${245 + 2 * k}mm">.</div>`
+        document.body.innerHTML = [...Array(11).keys()].map(k => copy(k) + table.outerHTML).join('')
+    }""")
+    page.pdf(path=path, prefer_css_page_size=True)
+    text = subprocess.run(["pdftotext", "-layout", path, "-"], check=True, capture_output=True)
+    return sum(sheet.rstrip().endswith(b"The title") for sheet in text.stdout.split(b"\f"))
+
+
+def test_a_title_stays_with_its_table(opened, tmp_path):
+    assert not titles_left_behind(opened(LAPTOP), tmp_path / "a.pdf")
+    assert titles_left_behind(opened(LAPTOP, "details { break-inside: auto }"), tmp_path / "a.pdf")
+
+
 @pytest.mark.parametrize(
     "fault",
     [

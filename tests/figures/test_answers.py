@@ -12,6 +12,7 @@ from scipy import stats
 from support import problem
 
 import logitlab
+from logitlab.report.page.scores import with_spread
 from logitlab.scoring.paired import margin
 
 
@@ -106,6 +107,23 @@ def test_a_sweep_shows_its_top_settings_with_the_differences_of_the_file(results
     assert re.search(r"No clear winner[^.]*\. Net ℓ₁ \(L1 = ", text(chapters["grid"]))
 
 
+def test_routes_to_one_solution_rank_once_under_the_most_exact(results, chapters):
+    *rows, _ = rows_under("Ranking by test AUC: the top 4 of 16", chapters["routes"])
+    assert "close" in {row["verdict"] for row in results.rows("verification", model="routed")}
+    assert sorted(numbers(row[0].partition("=")[2]) for row in rows) == [[0.01], [0.1], [1], [10]]
+    assert {row[-1] for row in rows} == {"verified"} and "count as one" in chapters["routes"]
+
+
+def test_a_spread_has_the_decimals_of_its_mean_and_counts_undefined_splits():
+    assert with_spread([20.2, 21.0, 21.8], "rmse") == "21.00 ± 0.80"
+    assert with_spread([0.5, np.nan, 1, np.nan], "precision") == "0.750 ± 0.354 (on 2 of 4)"
+    assert with_spread([np.nan, np.nan], "precision") == ""
+
+
+def test_a_note_says_which_training_size_it_is_about(chapters):
+    assert "training rows = 40: Class 1: fewer than 5" in text(chapters["growing"])
+
+
 def test_polynomial_degrees_are_no_splits(chapters):
     assert [row[:2] for row in rows_under("Where the rows went", chapters["ring"])] == [
         [f"degree = {degree}", "1"] for degree in (1, 2, 6)
@@ -150,7 +168,8 @@ def test_only_a_slow_fit_is_told_to_raise_max_iter(loss, keys, low, high):
 def test_solvers_lead_only_where_they_compete(chapters):
     parts = {name: re.findall('<h3 id="d[^>]*>(.*)</h3>', html) for name, html in chapters.items()}
     assert parts["rates"] == ["Notes", "Solvers", "Scores", "Estimates", "Data"]
-    assert all(x[-1] == "Checks" and "Solvers" not in x for k, x in parts.items() if k != "rates")
+    others = [x for name, x in parts.items() if name not in ("rates", "routes")]
+    assert all(x[-1] == "Checks" and "Solvers" not in x for x in others)
 
 
 def test_an_analysis_without_test_rows_leads_with_its_table_and_forest(chapters):

@@ -136,3 +136,34 @@ def test_a_figure_against_seconds_stays_out_of_the_report(experiment, tmp_path):
     files, _ = copy.files("far", only=["convergence", "errors"], each=each, formats="png", dpi=50)
     assert "convergence.png" in files
     assert {path.stem for path in (copy.results / previews).iterdir()} == {"errors"}
+
+
+@pytest.mark.parametrize(
+    ("name", "fact"),
+    [(name, "first of 3 splits") for name in ("roc", "confusion", "forest", "l2_path")]
+    + [("scores", "mean ± SD of 3 splits"), ("heat_map", "mean of 3 splits")],
+)
+def test_a_heading_says_which_of_several_splits_it_shows(experiment, name, fact):
+    assert fact in experiment.draw("swept", name)[0].get_suptitle()
+
+
+def test_precision_and_recall_share_one_scale(experiment):
+    left, right = experiment.draw("dose", "scores")[0].axes
+    assert left.get_xlim() == right.get_xlim()
+
+
+def test_a_forests_caption_explains_only_the_marks_that_it_has(experiment):
+    assert "intervals" not in experiment.draw("swept", "forest")[1]
+    whole = experiment.draw("effects", "forest")[1]
+    cut = experiment.draw("effects", "forest", each={"forest": {"x": {"limits": [0.9, 1.1]}}})[1]
+    assert "95% intervals" in whole and "arrow" not in whole and "arrow" in cut
+
+
+def test_a_rate_keeps_its_colour_from_figure_to_figure(experiment):
+    rates, gaps = (
+        experiment.draw("houses", x)[0].axes[0] for x in ("learning_rates", "convergence")
+    )
+    first, second = (
+        [x.get_color() for x in axes.lines if "rate" in x.get_label()] for axes in (rates, gaps)
+    )
+    assert first == second and len({*first}) == 2

@@ -14,6 +14,7 @@ from logitlab.core.blocks import LocalBlocks
 from logitlab.core.rows import Rows
 from logitlab.scoring import ranking
 from logitlab.scoring.evaluate import baseline_of, evaluate, metric_value
+from logitlab.scoring.metrics.rates import specificity
 
 
 def scored(loss, seed=0, weighted=True, **more):
@@ -119,3 +120,9 @@ def test_the_scores_do_not_depend_on_the_blocks(loss, monkeypatch):
     monkeypatch.setattr("logitlab.core.blocks._VALUES_PER_BLOCK", 1)
     for name, score in scored(loss)[-1].metrics.items():
         assert astuple(score) == pytest.approx(astuple(whole.metrics[name]), nan_ok=True)
+
+
+def test_a_class_that_never_occurs_does_not_raise_the_specificity():
+    counts = np.array([[5.0, 2, 1], [1, 6, 2], [0, 3, 4]])
+    with np.errstate(all="ignore"):
+        assert specificity.value(np.pad(counts, (0, 4))) == specificity.value(counts) < 0.85

@@ -41,8 +41,12 @@ def headline(standing: Standing) -> str:
     return f"{name} scores best{among}: test {score}."
 
 
-def score_text(value: float, metric: str) -> str:
-    return rounded(value, METRICS[metric].decimals).replace("-", "−", int(value < 0))
+def score_text(value: float, metric: str, like: float | None = None) -> str:
+    """An amount has four digits, and its spread or interval the decimals of what it is `like`."""
+    decimals, size = METRICS[metric].decimals, abs(value if like is None else like)
+    if decimals is None and 1e-3 <= size < 1e6:
+        decimals = max(0, 3 - math.floor(math.log10(size)))
+    return rounded(value, decimals).replace("-", "−", int(value < 0))
 
 
 def gap_texts(gap: Gap, decimals: int | None = None) -> tuple[str, str, str]:
@@ -63,11 +67,12 @@ def _amount(gap: Gap) -> str:
 def _uncertainty(variant: Variant, metric: str) -> str:
     if len(variant.fits) > 1 and math.isfinite(sd := variant.mean_and_sd(metric)[1]):
         over = variant.repeats(len(variant.values(metric)))
-        return f" ± {score_text(sd, metric)} (mean ± SD over {over})"
+        return f" ± {score_text(sd, metric, variant.mean(metric))} (mean ± SD over {over})"
     score = variant.first.judged.of(metric)
     if not math.isfinite(score.low):
         return ""
-    return f" (95% interval {score_text(score.low, metric)} to {score_text(score.high, metric)})"
+    low, high = (score_text(end, metric, score.value) for end in (score.low, score.high))
+    return f" (95% interval {low} to {high})"
 
 
 def _call(standing: Standing) -> tuple[str, bool]:
@@ -139,9 +144,10 @@ def _cautions(standing: Standing) -> Iterator[str]:
             "At its threshold it finds none of the positive rows (recall 0). To classify with it, "
             "lower 'threshold' or set 'class_weight'."
         )
-    if (settings := len(by_model(standing.ranked)[best.model])) > 1 and standing.rivals:
+    grid = by_model(standing.ranked)[best.model]
+    if len({variant.solution for variant in grid if variant.is_sound}) > 1:
         yield (
-            f"The best of {counted(settings, 'setting')} flatters itself, since the test rows "
+            f"The best of {counted(len(grid), 'setting')} flatters itself, since the test rows "
             "chose it."
         )
 

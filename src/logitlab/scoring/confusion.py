@@ -23,8 +23,10 @@ def recalls(counts: Array) -> Array:
 
 
 def specificities(counts: Array) -> Array:
-    others = counts.sum() - counts.sum(axis=1)
-    return 1 - (counts.sum(axis=0) - counts.diagonal()) / others
+    """Of many classes, undefined for one that neither occurs nor is predicted, as F1 is."""
+    actual, said = counts.sum(axis=1), counts.sum(axis=0)
+    values = 1 - (said - counts.diagonal()) / (counts.sum() - actual)
+    return np.where((actual + said > 0) | (len(counts) == 2), values, np.nan)
 
 
 def f1_scores(counts: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
+from logitlab.report.figures import naming
 from logitlab.report.figures.look import (
     GUIDE,
     dots,
@@ -46,7 +47,7 @@ def agreement(study: Study, sheet: Sheet) -> str | None:
     left.set(xlim=ends, ylim=ends, xlabel="statsmodels' coefficient", ylabel="Our coefficient")
     left.locator_params(nbins=5)
     _distances(right, shown)
-    sheet.state(study.positive)
+    sheet.state(naming.first_split(shown), study.positive)
     return (
         "Each coefficient against statsmodels', in original units; equal ones lie on the "
         f"diagonal. Then each fit's largest difference, with the limits of the verdicts.{note}"

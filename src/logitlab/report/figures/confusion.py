@@ -39,7 +39,7 @@ def confusion(study: Study, sheet: Sheet) -> str | None:
         sheet.name_ticks(axes.xaxis, names, most=_MOST_CLASSES, share=0.55)
         sheet.name_ticks(axes.yaxis, names, most=_MOST_CLASSES)
         sheet.title(axes, naming.together(variants))
-    sheet.state(parts_of(shown), study.positive)
+    sheet.state(parts_of(shown), naming.first_split(shown), study.positive)
     return (
         "Rows counted by actual and predicted label, and shaded by their share of the actual "
         f"label. Models with the same counts share a panel.{left_out}{note}"

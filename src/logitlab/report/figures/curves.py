@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from logitlab.report.figures import naming
 from logitlab.report.figures.lettering import short
 from logitlab.report.figures.look import GUIDE, line, mark, nested
 from logitlab.report.figures.sheet import Sheet
@@ -70,7 +71,7 @@ def calibration(study: Study, sheet: Sheet) -> str | None:
 
 
 def _square(study: Study, sheet: Sheet, shown: list[Variant], x: str, y: str) -> Axes:
-    sheet.state(parts_of(shown), study.positive)
+    sheet.state(parts_of(shown), naming.first_split(shown), study.positive)
     axes = sheet.panel(x, y, square=True)
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     return axes

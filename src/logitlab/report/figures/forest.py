@@ -46,15 +46,15 @@ def forest(study: Study, sheet: Sheet) -> str | None:
     title = naming.title(study, ratio)
     (axes,) = sheet.panels(1, [title])
     cells = [[found.get(row.key) for row in rows] for found in fits.values()]
-    _draw(sheet, axes, rows, dict(zip(fits, cells, strict=True)), ratio)
+    marks = _draw(sheet, axes, rows, dict(zip(fits, cells, strict=True)), ratio)
     if len(fits) == 1:
         sheet.state(*(variant.name for variant in fits))
     if len(fitted := {rows_fitted(variant.first) for variant in fits}) == 1:
         sheet.state(fitted.pop().removeprefix("the "))
-    sheet.state(study.positive)
+    sheet.state(naming.first_split(fits), study.positive)
     return (
-        f"{title}s per original unit, or against the reference level, with 95% intervals where "
-        f"they are valid. At 1 a term has no effect. An arrow runs off the axis.{left_out}{note}"
+        f"{title}s per original unit, or against the reference level. At 1 a term has no effect."
+        f"{marks}{left_out}{note}"
     )
 
 
@@ -64,14 +64,16 @@ def _draw(
     rows: list[Row],
     cells: dict[Variant, list[Coefficient | None]],
     ratio: str,
-) -> None:
+) -> str:
+    """Returns what its lines and arrows mean, if it has any."""
     shown = list(cells)
     points = 72 * sheet.line
     size = min(points, max(6.5, 0.75 * points)) if sheet.is_narrow else 0.9 * points
     numbers = np.array([[x.ratios if x else [math.nan] * 3 for x in own] for own in cells.values()])
     printed = [[_printed(x, 0.33 * sheet.width, size) for x in own] for own in cells.values()]
     initials = "".join(word[0] for word in ratio.split("_")).upper()
-    header = f"{initials}{' (95% CI)' * bool(np.isfinite(numbers[..., 1]).any())}"
+    has_intervals = bool(np.isfinite(numbers[..., 1]).any())
+    header = initials + " (95% CI)" * has_intervals
     right = max(width_of(text, size) for own in (*printed, [header]) for text in own)
     names = [_name(row, 0.48 * (sheet.width - right - 0.25), size) for row in rows]
     left = max(width_of(name, size) for name in names)
@@ -103,6 +105,9 @@ def _draw(
     for k in terms[::2] if len(shown) > 1 else ():  # stripes hold a term's fits together
         half = slots[:, k].sum() / 2 + 0.25
         axes.axhspan(middles[k] - half, middles[k] + half, color="#F2F2F2", lw=0, zorder=0)
+    is_cut = bool(((numbers < limits[0]) | (numbers > limits[1])).any())
+    lines = " Lines are 95% intervals, where they are valid." * has_intervals
+    return lines + " An arrow runs off the axis." * is_cut
 
 
 def _name(row: Row, room: float, size: Size) -> str:
@@ -116,8 +121,8 @@ def _printed(row: Coefficient | None, room: float, size: Size) -> str:
         return ""
     ratio, low, high = row.ratios
     text = with_interval(ratio, low, high) if math.isfinite(ratio) else "not finite"
-    if text == "1.00" and ratio != 1:  # per unit, the effect of a column in large units is small
-        text = f"{ratio:.{min(8, 1 - math.floor(math.log10(abs(ratio - 1))))}f}"
+    if text == "1.00" and abs(ratio - 1) > 1e-7:  # a column in large units does little per unit
+        text = f"{ratio:.{1 - math.floor(math.log10(abs(ratio - 1)))}f}"
     return text if width_of(text, size) <= room else text.replace(" (", "\n(")
 
 

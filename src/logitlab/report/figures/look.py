@@ -22,6 +22,7 @@ OTHER_COLOURS = (
     *("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#999933"),
     *("#AA4499", "#777777"),
 )
+_HUES = "bogpobbopg"  # of the model colours before black: blue, orange, green, purple
 MARKERS = "os^DvPdX*p"  # none points sideways, as an interval that runs off does
 DASHES = ("-", "--", ":", "-.")
 GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "linestyle": "--", "zorder": 1}
@@ -48,8 +49,14 @@ def mark(variant: Variant, among: Sequence[Variant] = ()) -> dict[str, Any]:
 def _places(among: Sequence[Variant]) -> dict[Variant, int]:
     owners = {v.first.place % len(MODEL_COLOURS): v for v in reversed(among)}
     places = {variant: variant.first.place for variant in owners.values()}
-    free = (k for k in count() if k not in owners and k not in places.values())
-    return places | {variant: next(free) for variant in among if variant not in places}
+    beyond = (k for k in count(len(_HUES)) if k not in owners and k not in places.values())
+    free = [k for k in range(len(_HUES)) if k not in owners]
+    for variant in (variant for variant in among if variant not in places):
+        # Of the colours that are left, the first of a hue that its model has used least.
+        used = [cycled(_HUES, k) for v, k in places.items() if v.model == variant.model]
+        counts = [used.count(_HUES[k]) for k in free]
+        places[variant] = free.pop(counts.index(min(counts))) if free else next(beyond)
+    return places
 
 
 def line(variant: Variant, among: list[Variant], **changes: Any) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """What a study's things are called in a figure."""
 
+from collections.abc import Iterable
+
 from logitlab.arrays import Array
 from logitlab.report.figures.lettering import capital, signed
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant
+from logitlab.report.store.variant import Variant, over_repeats
 from logitlab.report.wording import counted
 
 
@@ -28,6 +30,11 @@ def together(variants: list[Variant], most: int = 4) -> str:
     names = [variant.name for variant in variants]
     sign = "; " if any("," in name for name in names) else ", "
     return sign.join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
+def first_split(variants: Iterable[Variant]) -> str:
+    """For the heading of a figure that shows one fit of several."""
+    return over_repeats("first of {}", variants)
 
 
 def step_of(variant: Variant) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitlab.arrays import Array
+from logitlab.report.figures import naming
 from logitlab.report.figures.along import positions, title_over_counts
 from logitlab.report.figures.lettering import short
 from logitlab.report.figures.look import CHOSEN, DASHES, GUIDE, OTHER_COLOURS, cycled
@@ -68,7 +69,7 @@ def _draw(study: Study, sheet: Sheet, keys: list[str], most_points: int, has_cou
             title_over_counts(sheet, axes, path.variant.name_without(path.key), x, path.nonzero)
         else:
             sheet.title(axes, path.variant.name_without(path.key))
-    sheet.state(study.positive)
+    sheet.state(naming.first_split(path.variant for path in paths), study.positive)
     note = f"The {_NAMED} largest are named, and up to {_MOST_DRAWN} drawn."
     note += " Fits that did not converge are left out."
     if len(paths) > len(selected):

@@ -10,7 +10,7 @@ from logitlab.report.figures.lettering import short, wrapped
 from logitlab.report.figures.look import GUIDE, label_at_right, mark, power_of_ten
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant
+from logitlab.report.store.variant import Variant, over_repeats
 from logitlab.report.wording import parts_of
 
 _MOST_ROWS = 24
@@ -21,11 +21,11 @@ def scores(study: Study, sheet: Sheet) -> str | None:
     shown, note = study.choose(lambda v: v.target == "labels", _MOST_ROWS, all_splits=True)
     if not shown:
         return None
-    _, bars = _dots(sheet, shown, {x: naming.title(study, x) for x in ("precision", "recall")})
-    for axes in sheet.figure.axes:
-        low, high = axes.get_xlim()
-        if not bars or high < 0.5:  # a close-up would inflate small differences
-            axes.set_xlim(-0.04 if low < 0.5 else 0.5, 1.04)
+    axes, bars = _dots(sheet, shown, {x: naming.title(study, x) for x in ("precision", "recall")})
+    low, high = axes.get_xlim()
+    if not bars or high < 0.5:  # a close-up would inflate small differences
+        low, high = 0.5 if low >= 0.5 else -0.04, 1.04
+    axes.set_xlim(low, high)
     sheet.state(study.positive or "mean over the classes")
     what = "those of the positive label" if study.positive else "averaged over the classes"
     return f"Both are {what}, with each model's verdict on the right.{bars}{note}"
@@ -51,13 +51,13 @@ def errors(study: Study, sheet: Sheet) -> str | None:
 
 def _dots(sheet: Sheet, shown: list[Variant], metrics: dict[str, str]) -> tuple[Axes, str]:
     """A panel per metric and a row per variant. Returns the last panel, and what bars mean."""
-    panels = sheet.panels(len(metrics), sharey=True, columns=len(metrics))
+    panels = sheet.panels(len(metrics), sharex=True, sharey=True, columns=len(metrics))
     names = [wrapped(short(variant.name), 0.3 * sheet.width, "small") for variant in shown]
     verdicts = [naming.verdict(variant) for variant in shown]
     if sheet.is_narrow:
         verdicts = [text if "\n" in text else text.replace(" ", "\n") for text in verdicts]
     rows = sheet.name_rows(names, [1.1 * text.count("\n") + 1.8 for text in verdicts])
-    sheet.state(parts_of(shown))
+    sheet.state(parts_of(shown), over_repeats("mean ± SD of {}", shown))
     for axes, (metric, title) in zip(panels, metrics.items(), strict=True):
         for row, variant in zip(rows, shown, strict=True):
             axes.plot(_interval(variant, metric), [row, row], color=mark(variant)["color"])
@@ -69,8 +69,9 @@ def _dots(sheet: Sheet, shown: list[Variant], metrics: dict[str, str]) -> tuple[
         axes.locator_params(axis="x", nbins=2 if sheet.is_narrow else 4, steps=[1, 2, 2.5, 5, 10])
     for row, variant, verdict in zip(rows, shown, verdicts, strict=True):
         label_at_right(axes, row, verdict, "#555555" if variant.is_sound else "#B3261E")
-    if (splits := len(shown[0].fits)) > 1:
-        return axes, f" Points are means over {splits} splits, and bars ± one standard deviation."
+    if bars := over_repeats(" Points are means over {}, and bars ± one standard deviation.", shown):
+        has_gaps = any(0 < len(v.values(x)) < len(v.fits) for v in shown for x in metrics)
+        return axes, bars + " Splits on which a score is undefined are left out of it." * has_gaps
     has_bars = any(np.isfinite(_interval(variant, metric)).all() for variant in shown)
     return axes, " Bars are 95% intervals." * has_bars
 
@@ -78,6 +79,7 @@ def _dots(sheet: Sheet, shown: list[Variant], metrics: dict[str, str]) -> tuple[
 def _interval(variant: Variant, metric: str) -> list[float]:
     if len(variant.fits) > 1:
         mean, sd = variant.mean_and_sd(metric)
-        return [mean - sd, mean + sd]
+        most = 1 if variant.target == "labels" else np.inf
+        return np.clip([mean - sd, mean + sd], 0, most).tolist()
     score = variant.first.judged.of(metric)
     return [end if np.isfinite(end) else np.nan for end in (score.low, score.high)]

@@ -13,7 +13,7 @@ from logitlab.arrays import Array
 from logitlab.report.figures.look import power_of_ten
 from logitlab.report.store.costs import costs_along
 from logitlab.report.store.result import Result
-from logitlab.report.store.variant import Variant
+from logitlab.report.store.variant import Variant, over_repeats
 from logitlab.report.thinning import spaced
 
 _MOST_PLACES, _MOST_TICKS = 300, 6
@@ -113,8 +113,7 @@ def cost_title(cost: str, shown: Sequence[Variant]) -> str:
 
 
 def band_note(shown: Sequence[Variant]) -> str:
-    splits = max(len(variant.fits) for variant in shown)
-    return f" Lines are medians over {splits:,} splits, and bands their middle half." * (splits > 1)
+    return over_repeats(" Lines are medians over {}, and bands their middle half.", shown)
 
 
 def band_fact(shown: Sequence[Variant]) -> str:

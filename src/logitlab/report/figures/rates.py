@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from logitlab.report.figures import naming
 from logitlab.report.figures.gaps import GAP, cost_for, draw_gaps, has_gaps
 from logitlab.report.figures.lettering import short
-from logitlab.report.figures.look import DASHES, GUIDE, MODEL_COLOURS, cycled
+from logitlab.report.figures.look import DASHES, GUIDE, cycled, mark
 from logitlab.report.figures.race import Curve, band_fact, band_note, cost_title
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.costs import costs_along
@@ -79,7 +79,7 @@ def _early_cost(variant: Variant, cost: str) -> float:
 def _look(variant: Variant, rates: list[Variant], every: list[Variant]) -> dict[str, Any]:
     place, labels = every.index(variant), variant.first.labels
     name = short(variant.name) if rates != every else labels.setting(_KEY, variant.text(_KEY))
-    look = {"color": cycled(MODEL_COLOURS, place), "linestyle": cycled(DASHES, place // 3)}
+    look = {"color": mark(variant, every)["color"], "linestyle": cycled(DASHES, place // 3)}
     return look | {
         "label": f"{name}: {_fate(variant, rates[rates.index(variant) + 1 :])}",
         "linewidth": 1.2,

@@ -56,7 +56,7 @@ def response(study: Study, sheet: Sheet) -> str | None:
             axes.ticklabel_format(axis="x", scilimits=(-3, 5))
         axes.set_xlabel(short(study.labels.column(column)))
         axes.grid(axis="y")
-    sheet.state(study.positive, first.name * (len(alike) == 1))
+    sheet.state(naming.first_split([first]), study.positive, first.name * (len(alike) == 1))
     return (
         "The mean prediction if every training row had this value and kept its others, with a "
         f"pointwise 95% interval where that is valid. Numbers span their middle 98%.{note}"

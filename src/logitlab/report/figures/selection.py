@@ -46,7 +46,11 @@ def selection(study: Study, sheet: Sheet) -> str | None:
             title_over_counts(sheet, axes, title, x, [trial.nonzero for trial in trials])
         else:
             sheet.title(axes, title)
-    sheet.state("cross-validation in the training rows", study.positive)
+    sheet.state(
+        "cross-validation in the training rows",
+        naming.first_split(x for x, *_ in shown),
+        study.positive,
+    )
     note = " The top axis counts the non-zero slopes, on average over the folds." * has_counts
     if any(len(_line(found, key)) < len(found.trials) for _, found, key in shown):
         note += " Other swept keys are held at the chosen point."

@@ -7,8 +7,9 @@ from logitlab.report.figures import naming, scatter
 from logitlab.report.figures.look import mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant
+from logitlab.report.store.variant import Variant, split_note
 from logitlab.report.thinning import spaced
+from logitlab.report.wording import counted
 
 _MOST_POINTS, _MOST_TERMS = 300, 2
 
@@ -40,12 +41,12 @@ def sigmoid(study: Study, sheet: Sheet) -> str | None:
     axes.plot([-edge, 0, 0, edge], [0, 0, 1, 1], "k--", linewidth=1.1, label="step: 1 if z > 0")
     scatter.points(study, axes, z, 1.14 * train.y[rows] - 0.07, train.y[rows])
     axes.set(xlim=(-edge, edge), ylim=(-0.13, 1.13), yticks=[0, 0.5, 1])
-    sheet.state(variant.name, study.positive)
-    count, beyond = fit.about.account.rows_train, (np.abs(z) > edge).sum()
+    sheet.state(variant.name, naming.first_split([variant]), study.positive)
+    count, beyond = fit.about.account.rows_train, int((np.abs(z) > edge).sum())
     which = f"{len(rows):,} of the {count:,}" if len(rows) < count else "the"
+    off = f" The axis leaves out {counted(beyond, 'far point')}." * bool(beyond)
     return (
         "Logistic regression turns the score z into a probability, where a perceptron steps from 0 "
         f"to 1. Points are {which} training rows at their fitted z, with the positive ones on top."
-        + f" Of these, {beyond} lie off the axis."
-        * bool(beyond)
+        f"{off}{split_note([variant])}"
     )

@@ -17,7 +17,7 @@ from logitlab.report.figures.lettering import set_maths
 from logitlab.report.figures.look import GUIDE, log_scale, mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant, by_model, in_order
+from logitlab.report.store.variant import Variant, by_model, in_order, over_repeats
 from logitlab.report.wording import parts_of
 
 _MOST_PANELS, _MOST_STACKED = 9, 3
@@ -41,10 +41,10 @@ def sweep(study: Study, sheet: Sheet) -> str | None:
         colours = {mark(line[0])["color"] for _, line in shown}
         axes.plot([], [], color=colours.pop() if len(colours) == 1 else "k", label="test rows")
         axes.plot([], [], label="training rows", **GUIDE)
-    sheet.state("training rows" * (variants[0].part != "test"), study.positive)
+    spread = over_repeats("mean ± SD of {}", variants)
+    sheet.state("training rows" * (variants[0].part != "test"), spread, study.positive)
     note = f" Of {len(lines)} sweeps, the first {len(shown)} are shown." * (shown != lines)
-    if (splits := len(variants[0].fits)) > 1:
-        note += f" Lines are means over {splits} splits, and bands ± one standard deviation."
+    note += over_repeats(" Lines are means over {}, and bands ± one standard deviation.", variants)
     return f"The score against each swept value.{_HELD}{note}"
 
 
@@ -94,7 +94,7 @@ def heat_map(study: Study, sheet: Sheet) -> str | None:
         sheet.name_ticks(axes.yaxis, list(ys.values()))
         axes.set(xlabel=naming.title(study, across), ylabel=naming.title(study, up))
         sheet.title(axes, best.name_without(across, up))
-    sheet.state(parts_of(variants), study.positive)
+    sheet.state(parts_of(variants), over_repeats("mean of {}", variants), study.positive)
     note = f" Of {len(grids)} grids, the first {len(shown)} are shown." * (shown != grids)
     return (
         "The mean score over the two keys with the most values. Brighter is better, and the best "

@@ -7,6 +7,7 @@ from logitlab.errors import listing
 from logitlab.report.answer import Answer, answer
 from logitlab.report.choices import in_sentence
 from logitlab.report.page import estimates, facts, papers, scores, solvers
+from logitlab.report.page.chosen import chosen
 from logitlab.report.page.facts import Note
 from logitlab.report.page.figure import Figure
 from logitlab.report.page.table import Table
@@ -19,12 +20,12 @@ Item = Answer | Table | Figure | Note | str
 # A figure that is not listed goes with the scores.
 _TOPICS = {
     "forest": ("forest",),
-    "fits": ("fitted_curves", "boundaries"),
+    "fits": ("fitted_curves", "far_point", "sigmoid", "boundaries", "one_vs_rest"),
     "estimates": ("response",),
     "sweep": ("learning_curve", "sweep", "heat_map", "selection", "l1_path", "l2_path"),
     "solvers": (
         *("convergence", "learning_rates", "update_counts", "mistakes", "perceptron_steps"),
-        *("descent_paths", "newton_steps", "agreement"),
+        *("perceptron_update", "descent_paths", "sgd_path", "lms", "newton_steps", "agreement"),
     ),
 }
 
@@ -57,7 +58,7 @@ def chapter(study: Study, figures: list[Figure]) -> Chapter:
     models = papers.finished(study, "models", None if standings else False)
     finished = [models, *drawn("forest"), estimates.comparisons(study)]
     scored = _part("Scores", *scores.all_metrics(study), scores.by_class(study), *drawn(None))
-    swept = _part("Sweep", *scores.chosen(study), *drawn("sweep"))
+    swept = _part("Sweep", *chosen(study), *drawn("sweep"))
     details = [
         *drawn("estimates"),
         *estimates.effects_and_tests(study),
@@ -95,9 +96,8 @@ def _without_test_rows(study: Study) -> Answer:
     said = [*_associations(study), f"{fitted} Without test rows, no model is ranked."]
     sound = [variant.is_sound for variant in study.variants]
     said += [facts.passed(study.fits)] * (not all(sound))
-    return Answer(
-        "Estimates" if any(sound) else "No sound model", said[0], said[1:], not any(sound)
-    )
+    call = "Estimates" if any(v.has_estimates for v in study.variants) else "Training rows only"
+    return Answer(call if any(sound) else "No sound model", said[0], said[1:], not any(sound))
 
 
 def _associations(study: Study) -> Iterator[str]:
@@ -107,9 +107,9 @@ def _associations(study: Study) -> Iterator[str]:
         return
     if tests := [test for test in variant.first.tests() if test.p_value >= 0 and not test.label]:
         clear = [study.labels.term(test.term) for test in tests if test.p_value < 0.05]
-        which = listing(clear) or "no term"
+        which = f"p < 0.05 for {listing(clear)}" if clear else "no term has p < 0.05"
         share = f" ({len(clear):,} of {len(tests):,} tested)" * (len(tests) > 1)
-        yield f"In the model {in_sentence(variant)}, p < 0.05 for {which}{share}."
+        yield f"In the model {in_sentence(variant)}, {which}{share}."
 
 
 def _part(title: str, *items: Item | None) -> Part:

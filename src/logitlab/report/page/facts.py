@@ -10,7 +10,7 @@ from logitlab.grouping import grouped
 from logitlab.report.choices import choices_of
 from logitlab.report.page.table import Cells, Table, table
 from logitlab.report.remedies import remedies_of
-from logitlab.report.store.diagnostics import by_cause, diagnostics_of, each_kind_first
+from logitlab.report.store.diagnostics import Diagnostic, by_cause, diagnostics_of, each_kind_first
 from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import SOUND, value_text
@@ -86,11 +86,14 @@ def accounting(study: Study) -> Table | None:
     return table("Where the rows went", "data", rows)
 
 
+def _settings(study: Study, about: About) -> list[str]:
+    return [study.labels.setting(key, value_text(x)) for key, x in about.swept.items()]
+
+
 def _account(study: Study, abouts: list[About]) -> Cells:
     first, accounts = abouts[0], [about.account for about in abouts]
-    settings = [study.labels.setting(key, value_text(x)) for key, x in first.swept.items()]
     return {
-        "Data": ", ".join([*settings, *filter(None, [first.formula])]) or study.name,
+        "Data": ", ".join([*_settings(study, first), *filter(None, [first.formula])]) or study.name,
         "Splits": f"{len({x.rows or (x.seed, x.fold) for x in abouts}):,}",
         "Rows read": _range(x.rows_read for x in accounts),
         "Dropped": _range(x.rows_dropped for x in accounts),
@@ -111,9 +114,11 @@ def notes(study: Study) -> list[Note]:
     said = " ".join(note.text for note in remedies)
     causes = by_cause(diagnostics_of(study, with_selection=False))
     causes = [same for same in causes if not any(one.finding.message in said for one in same)]
-    models = {id(same[0]): dict.fromkeys(one.model for one in same) for same in causes}
+    if all(any(x.brief.settings.strength(x.brief.n)) for x in study.fits):  # its remedy is in place
+        causes = [same for same in causes if same[0].finding.kind != "wide"]
+    whom = {id(same[0]): _whom(study, same) for same in causes}
     findings = [
-        Note(one.finding.kind, _whom(study, models[id(one)]), one.finding.message)
+        Note(one.finding.kind, whom[id(one)], one.finding.message)
         for one in each_kind_first([same[0] for same in causes])
     ]
     kinds = grouped(findings, lambda note: note.tag)
@@ -124,10 +129,15 @@ def notes(study: Study) -> list[Note]:
     ]
 
 
-def _whom(study: Study, models: Iterable[str]) -> str:
-    """Nobody, if it concerns all."""
+def _whom(study: Study, same: list[Diagnostic]) -> str:
+    """The models and the versions of the data that a finding is about, unless that is all."""
+    models = dict.fromkeys(one.model for one in same)
     is_all = "" in models or {*models} == {fit.model for fit in study.fits}
-    return "" if is_all else listing(map(study.labels.model, models))
+    said = ["" if is_all else listing(map(study.labels.model, models))]
+    versions = dict.fromkeys(", ".join(_settings(study, one.split)) for one in same)
+    if len(versions) < len({about.params for about in _abouts(study)}):
+        said.append(listing(versions))
+    return " at ".join(filter(None, said))
 
 
 def _cut(found: list[Note], total: int, source: str) -> list[Note]:

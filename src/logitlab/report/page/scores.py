@@ -1,19 +1,18 @@
-"""The page's tables of scores: the ranking, every metric, and what `select` chose."""
+"""The page's tables of scores: the ranking, and every metric."""
 
 import math
 from collections.abc import Iterable, Iterator
 
 from logitlab.catalogue.metrics import METRICS, TARGETS, metrics_in
 from logitlab.config.labels import Labels
-from logitlab.errors import listing
 from logitlab.grouping import grouped
 from logitlab.report.answer import gap_texts, score_text
-from logitlab.report.choices import choice_of, name_with_choice
+from logitlab.report.choices import name_with_choice
 from logitlab.report.page.table import Cells, Table, table
-from logitlab.report.store.result import Result
-from logitlab.report.store.standing import TOP, Standing
+from logitlab.report.store.averages import mean_and_sd
+from logitlab.report.store.standing import Standing
 from logitlab.report.store.study import Study
-from logitlab.report.store.variant import Variant, by_model, mean_and_sd, split_note
+from logitlab.report.store.variant import Variant, by_model, split_note
 from logitlab.report.text import rounded
 from logitlab.report.wording import parts_of
 
@@ -29,8 +28,16 @@ def verdict_of(variant: Variant) -> str:
     return variant.verdict.replace("_", " ")
 
 
-def _mean_and_sd(values: Iterable[float], metric: str) -> str:
-    return " ± ".join(filter(None, (score_text(x, metric) for x in mean_and_sd(values))))
+def with_spread(values: Iterable[float], metric: str) -> str:
+    """With a count, where it is undefined on some of the splits."""
+    mean, sd = mean_and_sd(values := list(values))
+    defined = sum(map(math.isfinite, values))
+    text = " ± ".join(filter(None, (score_text(x, metric, mean) for x in (mean, sd))))
+    return text + f" (on {defined:,} of {len(values):,})" * (0 < defined < len(values))
+
+
+def _score(variant: Variant, metric: str) -> str:
+    return with_spread((score.value for score in variant.scores(metric)), metric)
 
 
 def ranking(standing: Standing) -> Table | None:
@@ -54,18 +61,30 @@ def ranking(standing: Standing) -> Table | None:
         note += " Fits that did not pass the check rank last."
     title = f"Ranking by test {labels.word(metric)}"
     if len(shown) < len(standing.ranked):
-        title += f": the top {TOP} of {len(standing.ranked):,} settings"
-        title += ", and each model's best" * (len(shown) > TOP)
+        title += f": {_extent(standing)}"
+        note += _routes_note(standing)
     source = "differences" if is_repeated else _source(best)
     styles = {0: "best" * best.is_sound, len(shown): "baseline"}
     return table(title, source, rows, note, is_folded=False, styles=styles)
 
 
+def _extent(standing: Standing) -> str:
+    more = ", and each model's best" * (len(standing.shown) > len(standing.top))
+    return f"the top {len(standing.top)} of {len(standing.ranked):,} settings{more}"
+
+
+def _routes_note(standing: Standing) -> str:
+    has_twins = len({variant.solution for variant in standing.ranked}) < len(standing.ranked)
+    return " Settings that reach the same estimates count as one." * has_twins
+
+
 def _with_interval(variant: Variant, metric: str) -> str:
     score = variant.first.judged.of(metric)
     if len(variant.fits) > 1 or not math.isfinite(score.low):
-        return _mean_and_sd(variant.values(metric), metric)
-    value, low, high = (score_text(x, metric) for x in (score.value, score.low, score.high))
+        return _score(variant, metric)
+    value, low, high = (
+        score_text(x, metric, score.value) for x in (score.value, score.low, score.high)
+    )
     return f"{value} ({low}, {high})"
 
 
@@ -95,10 +114,9 @@ def leading(study: Study, variants: list[Variant]) -> tuple[list[Variant], str]:
     """All in the config's order; of too many, the top ones and each model's best."""
     if len(variants) <= _MOST_ROWS:
         return variants, ""
-    shown = Standing(study, metric := study.metric(variants), study.ranked(variants)).shown
-    which = f"the top {TOP} by {study.labels.word(metric)}"
-    which += " and each model's best" * (len(by_model(variants)) > 1)
-    return shown, f" Of {len(variants):,} settings, {which} are shown."
+    standing = Standing(study, metric := study.metric(variants), study.ranked(variants))
+    note = f" Shown by {study.labels.word(metric)}: {_extent(standing)}.{_routes_note(standing)}"
+    return standing.shown, note
 
 
 def all_metrics(study: Study) -> Iterator[Table | None]:
@@ -114,7 +132,7 @@ def _metrics(study: Study, variants: list[Variant]) -> Table | None:
     titles = {metric: title_of(study.labels, metric) for metric in metrics}
     rows = [
         {"Model": name_with_choice(variant)}
-        | {title: _mean_and_sd(variant.values(name), name) for name, title in titles.items()}
+        | {title: _score(variant, name) for name, title in titles.items()}
         | {"Verdict": verdict_of(variant)}
         for variant in shown
     ]
@@ -127,7 +145,7 @@ def _metrics(study: Study, variants: list[Variant]) -> Table | None:
     if first.target == "labels":
         title += f" ({study.positive or 'means over the classes'})"
         note += " A calibration slope is best at 1." * bool(best.values("calibration_slope"))
-    note = _spread_note(first) + note + " These flatter a model." * (first.part == "train")
+    note = _spread_note(first) + note + " Training rows flatter a model." * (first.part == "train")
     return table(
         title, _source(first), rows, note, is_folded=False, styles={len(shown): "baseline"}
     )
@@ -146,39 +164,3 @@ def by_class(study: Study) -> Table | None:
         for one in variant.first.judged.per_class
     )
     return table("Scores by class", "per_class", rows, split_note(shown), 100, True)
-
-
-def chosen(study: Study) -> Iterator[Table | None]:
-    """For each model with `select`, a row for each choice that it made on any split."""
-    selected = (variant for variant in study.variants if variant.first.listed.selection)
-    for model, variants in by_model(selected).items():
-        rows = [
-            _choice_row(study, variant, fits)
-            for variant in variants
-            for fits in sorted(grouped(variant.fits, choice_of).values(), key=len, reverse=True)
-        ]
-        note = "Scores are means ± SD over the splits that made the choice."
-        title = f"What select chose for {study.labels.model(model)}"
-        yield table(title, "selection", rows, note * (len(variants[0].fits) > 1), is_folded=False)
-
-
-def _choice_row(study: Study, variant: Variant, fits: list[Result]) -> Cells:
-    selections = [fit.listed.selection for fit in fits if fit.listed.selection]
-    trials, by = [x.trials[x.chosen] for x in selections], selections[0].metric
-    metric, word = study.metric([variant]), study.labels.word
-    settings = [study.labels.setting(key, variant.text(key)) for key in variant.swept]
-    is_repeated = len(variant.fits) > 1
-    return {
-        "Choice": ", ".join([*settings, choice_of(fits[0]) or "its only setting"]),
-        "Times": f"{len(fits):,} of {len(variant.fits):,}" * is_repeated,
-        "On": listing(map(_split_name, fits), 4) * (len(fits) < len(variant.fits)),
-        f"Cross-validated {word(by)}": _mean_and_sd((trial.mean for trial in trials), by),
-        f"{'Test' if variant.part == 'test' else 'Training'} {word(metric)}": _mean_and_sd(
-            (fit.judged.of(metric).value for fit in fits), metric
-        ),
-    }
-
-
-def _split_name(fit: Result) -> str:
-    listed = fit.listed
-    return f"seed {listed.seed}" + f" fold {listed.fold}" * (listed.fold is not None)

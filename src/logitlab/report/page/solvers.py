@@ -64,7 +64,7 @@ def costs(study: Study, racing: list[Variant]) -> Table | None:
     shown, note = leading(study, study.variants)
     if racing and len(study.variants) > _MOST_ROWS:
         shown = _by_speed(racing)[: _MOST_ROWS // 2]
-        note = f" Of {len(racing):,} settings, the {len(shown)} quickest are shown."
+        note = f" Of {len(racing):,} settings, {len(shown)} are shown, the quickest first."
         note *= len(shown) < len(racing)
     if len(shown[0].fits) > 1:
         note += f" Counts are means over {shown[0].repeats()}, and the distance is the largest."

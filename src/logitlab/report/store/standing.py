@@ -1,12 +1,12 @@
 """Which model predicts a dataset's test rows best, and how sure that is."""
 
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from logitlab.catalogue.metrics import METRICS, TARGETS
+from logitlab.grouping import grouped
 from logitlab.report.store.differences import margin_over_splits
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, by_model
@@ -14,7 +14,7 @@ from logitlab.report.store.variant import Variant, by_model
 if TYPE_CHECKING:
     from logitlab.report.store.rescored import Rescored
 
-TOP, _MOST_SHOWN = 10, 30  # settings; with each model's best besides
+_TOP, _MOST_SHOWN = 10, 30  # settings; with each model's best besides
 FEWEST_OF_A_LABEL = 5  # test rows; with fewer, an interval from the rows is not to be trusted
 _NEGLIGIBLE = 1e-4  # of the score
 
@@ -47,19 +47,22 @@ class Standing:
         return self.ranked[0]
 
     @cached_property
+    def top(self) -> list[Variant]:
+        """The best few, without further routes to their solutions."""
+        return [same[0] for same in grouped(self.ranked, lambda v: v.solution).values()][:_TOP]
+
+    @cached_property
     def shown(self) -> list[Variant]:
-        """The top settings, and each model's best."""
-        if len(self.ranked) <= TOP + 2:
+        """All of a few; of many the top ones, and each model's best."""
+        if len(self.ranked) <= _TOP + 2:
             return self.ranked
-        bests = [grid[0] for grid in by_model(self.ranked).values()]
-        return [v for k, v in enumerate(self.ranked) if k < TOP or v in bests][:_MOST_SHOWN]
+        wanted = {*self.top, *(grid[0] for grid in by_model(self.ranked).values())}
+        return [variant for variant in self.ranked if variant in wanted][:_MOST_SHOWN]
 
     @cached_property
     def twins(self) -> list[Variant]:
         """The others that reach the best one's estimates, by another solver or other options."""
-        best = self.best
-        alike = (v for v in self.ranked[1:] if best.is_sound and v.is_sound and v.has_estimates)
-        return [variant for variant in alike if _is_one_model(variant, best)]
+        return [variant for variant in self.ranked[1:] if variant.solution == self.best.solution]
 
     @cached_property
     def rivals(self) -> list[Variant]:
@@ -134,14 +137,3 @@ def standings_of(study: Study) -> list[Standing]:
         if tested and any(variant.values(study.metric(tested)) for variant in tested):
             found.append(Standing(study, study.metric(tested), study.ranked(tested)))
     return found
-
-
-def _is_one_model(ours: Variant, theirs: Variant) -> bool:
-    def model(variant: Variant, k: int) -> Hashable:
-        fit = variant.fits[k]
-        return fit.listed.split, fit.brief.traits.objective, fit.brief.settings.threshold
-
-    places = range(len(ours.fits))
-    return len(places) == len(theirs.fits) and all(
-        model(ours, k) == model(theirs, k) for k in places
-    )

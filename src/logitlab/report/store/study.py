@@ -103,15 +103,23 @@ class Study:
         return headline_metric(target)
 
     def ranked(self, variants: list[Variant], metric: str | None = None) -> list[Variant]:
-        """The best first, and the sound before all others. Equals keep their order."""
+        """The best first, and the sound before all others. Equals keep their order.
+
+        Routes to one solution differ by luck alone, so the most exact leads them and is ranked.
+        """
         name = metric or self.metric(variants)
 
-        def standing(variant: Variant) -> tuple[bool, bool, float]:
-            if math.isnan(mean := variant.mean(name)):
-                return True, True, math.inf
-            return False, not variant.is_sound, METRICS[name].badness(mean)
+        def inexactness(variant: Variant) -> float:
+            close = (fit for fit in variant.fits if fit.verdict == "close")
+            return max((fit.check.overall.distance for fit in close), default=0)
 
-        return sorted(variants, key=standing)
+        def standing(routes: list[Variant]) -> tuple[bool, bool, float]:
+            if math.isnan(mean := routes[0].mean(name)):
+                return True, True, math.inf
+            return False, not routes[0].is_sound, METRICS[name].badness(mean)
+
+        solutions = grouped(variants, lambda variant: variant.solution).values()
+        return [*chain(*sorted((sorted(x, key=inexactness) for x in solutions), key=standing))]
 
     def best(self, variants: list[Variant], metric: str | None = None) -> Variant:
         return self.ranked(variants, metric)[0]

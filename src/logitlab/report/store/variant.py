@@ -2,18 +2,15 @@
 
 import json
 import math
-import statistics
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
-
-import numpy as np
 
 from logitlab.catalogue.metrics import Target
 from logitlab.config.grid import Swept
 from logitlab.grouping import grouped
+from logitlab.report.store.averages import geometric_mean, mean_and_sd, mean_of
 from logitlab.report.store.result import Result
 from logitlab.scoring.scores import Score
 
@@ -66,7 +63,7 @@ class Variant:
         )
         swept = {key: value for key, value in listed.swept.items() if key not in chosen}
         for key in self._rungs:
-            swept[key] = _geometric_mean([fit.listed.swept[key] for fit in self.fits])
+            swept[key] = geometric_mean([fit.listed.swept[key] for fit in self.fits])
         return swept
 
     @property
@@ -134,6 +131,16 @@ class Variant:
         """Whether the first fit's coefficients estimate something; a perceptron's do not."""
         return self.first.verdict in TRUSTED and bool(self.first.brief.traits.solver)
 
+    @cached_property
+    def solution(self) -> Hashable:
+        """Equal for those that reach the same estimates on every split, by whatever route."""
+        if not (self.is_sound and self.has_estimates):
+            return self
+        return tuple(
+            (fit.listed.split, fit.brief.traits.objective, fit.brief.settings.threshold)
+            for fit in self.fits
+        )
+
     def scores(self, metric: str, part: str | None = None) -> list[Score]:
         """On each split."""
         part = part or self.part
@@ -144,27 +151,13 @@ class Variant:
         return [score.value for score in self.scores(metric, part) if math.isfinite(score.value)]
 
     def mean(self, metric: str) -> float:
-        return _mean(self.values(metric))
+        return mean_of(self.values(metric))
 
     def mean_and_sd(self, metric: str, part: str | None = None) -> tuple[float, float]:
         return mean_and_sd(self.values(metric, part))
 
     def baseline(self, metric: str) -> float:
         return mean_and_sd(score.baseline for score in self.scores(metric))[0]
-
-
-def mean_and_sd(values: Iterable[float]) -> tuple[float, float]:
-    """Of those that are finite. What is undefined is NaN."""
-    finite = list(filter(math.isfinite, values))
-    return _mean(finite), float(np.std(finite, ddof=1)) if len(finite) > 1 else math.nan
-
-
-def _mean(values: list[float]) -> float:
-    return float(np.mean(values)) if values else math.nan
-
-
-def _geometric_mean(values: list[Any]) -> float:
-    return statistics.geometric_mean(values) if 0 < min(values) < max(values) else min(values)
 
 
 def without(swept: Swept, *keys: str) -> Swept:
@@ -199,6 +192,11 @@ def verdict_counts(fits: Iterable[Result]) -> str:
     return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
 
 
-def split_note(variants: list[Variant]) -> str:
+def over_repeats(phrase: str, variants: Iterable[Variant]) -> str:
+    """The phrase with such as "5 splits" for its braces, or nothing if each has one fit."""
     most = max(variants, key=lambda variant: len(variant.fits), default=None)
-    return f" This is the first of {most.repeats()}." if most and len(most.fits) > 1 else ""
+    return phrase.format(most.repeats()) if most and len(most.fits) > 1 else ""
+
+
+def split_note(variants: Iterable[Variant]) -> str:
+    return over_repeats(" This is the first of {}.", variants)
