@@ -231,6 +231,25 @@ def test_a_further_panel_keeps_an_interval_whole_and_has_no_empty_rows():
     assert second.block.headings == {0: "X", 1: "Z"}
 
 
+def test_datasets_never_compete(named):
+    assert not bold_cells(named(cells="auc", where={"model": "adjusted"}, bold="best"))
+
+
+def test_beside_a_score_n_counts_the_rows_that_were_scored(results, named):
+    where = {"dataset": "plain", "model": "adjusted", "seed": 1}
+    for cells, part in ((["aic", "auc", "n"], "test"), (["aic", "n"], "train")):
+        n = results.one("precision", part=part, **where)["n"]
+        assert texts(named(cells=cells, where=where))[0][-1] == n
+
+
+def test_the_costs_in_summary_can_stand_beside_its_scores(named):
+    where = {"dataset": "plain", "model": "race", "metric": ["auc", "iterations"]}
+    block = named(source="summary", cells="mean", columns="metric", where=where, bold="best")
+    assert [row[2].is_bold for row in block.rows] == [True, False, False]
+    block = named(source="summary", cells="mean", rows="metric", where=where)
+    assert re.fullmatch(r"0\.\d{3}", texts(block)[0][-1])
+
+
 def test_a_dash_stands_below_the_signs_and_so_is_no_minus():
     column = Column("", [Cell("1.5 ± 0.2"), Cell("–")], "measure", True).in_print()
     assert column.cells[1].text == "–" + "\u2007" * 3

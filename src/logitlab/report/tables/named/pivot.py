@@ -98,8 +98,9 @@ class Pivot:
     def _digits(self) -> dict[tuple[Place, Place], Digits]:
         """Alike down a column, for each kind of number in it."""
         digits: dict[tuple[Place, Place], Digits] = {}
-        alike = grouped(self.cells, lambda place: (place[1], self.cells[place].first.cell))
-        for (_, name), places in alike.items():
+        first = {place: cell.first for place, cell in self.cells.items()}
+        alike = grouped(first, lambda x: (x[1], first[x].key("metric"), first[x].cell))
+        for (*_, name), places in alike.items():
             cells = [self.cells[place] for place in places]
             rows = [x.first.row | {name: x.lead} for x in cells]
             found = digits_of(name, rows, _SIGNIFICANT, self.spec.decimals_of(name))
@@ -145,7 +146,7 @@ class Pivot:
         )
         rows, columns = (list(filter(self._is_of_the_model, keys)) for keys in (down, across))
         if not columns or any(key in self.spec.rows for key in rows):
-            return rows or down
+            return rows or [key for key in down if key != "dataset"]
         return columns + rows * ("model" in columns)  # each setting is one of its model's
 
     def _is_of_the_model(self, key: str) -> bool:

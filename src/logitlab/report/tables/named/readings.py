@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from logitlab.catalogue.metrics import METRICS
 from logitlab.catalogue.tables import FIT, TABLES
 from logitlab.config.hints import key_hint, value_hint
 from logitlab.config.schema import as_number, spells
@@ -53,6 +54,10 @@ def matches(text: str, wanted: str) -> bool:
     return text == wanted or as_number(text) == as_number(wanted) or spells(text, wanted)
 
 
+def _is_filled(row: Row, column: str) -> bool:
+    return (value := row.get(column)) is not None and value == value
+
+
 class Sources:
     """The tables of a run, as one named table sees them."""
 
@@ -64,20 +69,15 @@ class Sources:
         self._read: dict[str, list[Reading]] = {}
 
     def readings(self) -> list[Reading]:
-        """For each cell, from the table that has its column and the most of the named keys."""
+        """Beside the scores of a part, `n` is that part's, and not that of the fit."""
         self.check_names(self._fit_keys)
+        sources = {cell: self._source_of(cell) for cell in self.spec.cells}
+        by_part = [x for x in dict.fromkeys(sources.values()) if self._has(x, "part")]
         found, used = list[Reading](), list[str]()
-        for cell in self.spec.cells:
-            able = [name for name, table in self.tables.items() if cell in table.columns]
-            able.sort(key=lambda name: sum(not self._has(name, key) for key in self.named))
-            for name in able:
-                some = [replace(x, cell=cell) for x in self.kept(name)]
-                if any(x.value == x.value for x in some):
-                    break
-            else:
-                name, some = able[0], [replace(x, cell=cell) for x in self.kept(able[0])]
-            found += some
-            used.append(name)
+        for cell, own in sources.items():
+            beside = [x for x in by_part if cell in self.tables[x].columns and own not in by_part]
+            used += (names := beside or [own])
+            found += (replace(x, cell=cell) for name in names for x in self.kept(name))
         self.check(used, found)
         with_values = {x.key("dataset") for x in found if x.value == x.value}
         return [x for x in found if x.key("dataset") in with_values] or found
@@ -111,9 +111,17 @@ class Sources:
             advice = "Loosen 'where'." if self.spec.where else "No fit of this run has one."
             raise InputError(f"there is no row to show in {' or '.join({*used})}.csv. {advice}")
 
+    def _source_of(self, cell: str) -> str:
+        """Of the tables with a value in that column, the one with the most of the named keys."""
+        able = [name for name, table in self.tables.items() if cell in table.columns]
+        able.sort(key=lambda name: sum(not self._has(name, key) for key in self.named))
+        filled = (name for name in able if any(_is_filled(x.row, cell) for x in self.kept(name)))
+        return next(filled, able[0])
+
     def _is_usual(self, reading: Reading) -> bool:
         fit = reading.fits[0]
-        is_judged = "part" in self.named or reading.row.get("part", fit.part) == fit.part
+        is_cost = "metric" in reading.row and reading.row["metric"] not in METRICS  # of training
+        is_judged = is_cost or "part" in self.named or reading.row.get("part", fit.part) == fit.part
         return is_judged and ("rows" in self.named or not fit.listed.is_final)
 
     @staticmethod
