@@ -8,7 +8,6 @@ import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import Block
-from logitlab.core.clock import clock
 from logitlab.core.diagnosis.existence import Existence
 from logitlab.core.diagnosis.explain import Names
 from logitlab.core.diagnosis.separation import Separation
