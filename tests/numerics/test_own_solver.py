@@ -230,3 +230,14 @@ def test_a_start_changes_no_answer(loss, more):
         fit = logitlab.fit(X, y, start=start, **keys | more)
         assert fit.verify().verdict == "verified"
     assert is_ordinal or fit.iterations == 0
+
+
+@pytest.mark.parametrize(("rate", "advice"), [(1e6, "check its steps"), (1e-3, "raise it")])
+def test_more_iterations_are_advised_only_if_it_descends(rate, advice):
+    def descent(problem):
+        w = problem.start
+        while True:
+            yield (w := w - rate * problem.gradient(w))
+
+    with pytest.warns(logitlab.ConvergenceWarning, match=advice):
+        logitlab.fit(*problem()[:2], solver=descent, max_iter=20)

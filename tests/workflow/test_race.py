@@ -55,12 +55,25 @@ def test_a_warm_start_wins_no_race(tmp_path):
         assert len(others) == 3 and min(others) >= cold > 0
 
 
-def test_a_curve_is_the_median_of_the_seeds(race):
-    style = FigureStyle(each={"convergence": {"cost": "iterations", "x": {"scale": "linear"}}})
-    with contextlib.chdir(race.folder.parents[1]):
-        (study,) = open_studies(**Steps(RACE).records(), models=[*RACE["models"]])
-        sketch(study, sheet := Sheet(style, "", style.look_of("convergence", "")), "convergence")
+def drawn(results, config, figure, **look):
+    style = FigureStyle(each={figure: look})
+    with contextlib.chdir(results.folder.parents[1]):
+        (study,) = open_studies(**Steps(config).records(), models=[*config["models"]])
+        sketch(study, sheet := Sheet(style, "", style.look_of(figure, "")), figure)
     (axes,) = sheet.figure.axes
+    return axes
+
+
+def test_only_a_pocket_shows_its_fewest_mistakes(tmp_path):
+    models = {"m": {"kind": "perceptron", "max_updates": 20, "pocket": [True, False]}}
+    config = {"datasets": {"d": {"source": "builtin:anes96"}}, "models": models}
+    axes = drawn(results := run_steps(tmp_path, config), config, "mistakes")
+    (fewest,) = (x.get_ydata() for x in axes.lines if x.get_drawstyle() == "steps-post")
+    assert fewest[-1] == min(results.numbers("convergence", "mistakes")) < fewest[0]
+
+
+def test_a_curve_is_the_median_of_the_seeds(race):
+    axes = drawn(race, RACE, "convergence", cost="iterations", x={"scale": "linear"})
     steps, gaps = next(line for line in axes.lines if line.get_label() == "newton").get_data()
     assert (axes.get_xscale(), len(axes.collections), [*steps[:4]]) == ("linear", 7, [0, 1, 2, 3])
     assert gaps[3] == pytest.approx(

@@ -18,7 +18,8 @@ def cause_of(stop_reason: str, trace: Trace, settings: Settings) -> str:
     if not settings.line_search and stop_reason in ("diverged", "max_iter"):
         return "undamped" if max(np.diff(trace.objective), default=1) > 0 else stop_reason
     if (solver := settings.solver_listing) and solver.runs_users_code:
-        return "astray" if stop_reason in ("diverged", "stalled") else stop_reason
+        has_risen = stop_reason == "max_iter" and trace.objective[-1] > trace.objective[0]
+        return "astray" if has_risen or stop_reason in ("diverged", "stalled") else stop_reason
     rate, middle = settings.learning_rate, max(len(trace.objective) // 2 - 1, 0)
     if stop_reason not in _CUT_SHORT or rate is None or settings.step == "line_search":
         return stop_reason

@@ -27,7 +27,7 @@ def _gaps(study: Study, sheet: Sheet, wanted: str | None) -> str | None:
         return None
     sheet.state(band_fact(shown))
     if any(variant.first.brief.trace.head_start for variant in shown):
-        note = f" A fit that starts from another's optimum is charged with finding that.{note}"
+        note = f" A fit that starts from a neighbour's or a sample's optimum pays for that.{note}"
     return (
         "How far each fit's objective is above its optimum, as statsmodels finds it. A gap lost "
         "in rounding is drawn at 10⁻¹⁶ of the objective. Fits with no optimum are left out."
