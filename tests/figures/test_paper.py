@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,9 +11,11 @@ from support import Results, StepFailed
 from logitlab.config.experiment import experiment_from
 from logitlab.errors import InputError
 from logitlab.inference.coefficient import Coefficient
+from logitlab.report.figures.look import mark
 from logitlab.report.figures.ratio_ticks import ratio_ticks
 from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
+from logitlab.report.store.variant import Variant
 from logitlab.report.text import with_interval
 from logitlab.report.thinning import strongest
 
@@ -167,3 +170,11 @@ def test_a_rate_keeps_its_colour_from_figure_to_figure(experiment):
         [x.get_color() for x in axes.lines if "rate" in x.get_label()] for axes in (rates, gaps)
     )
     assert first == second and len({*first}) == 2
+
+
+def test_further_settings_take_the_hues_that_are_least_used():
+    def setting(model, place):
+        return Variant([SimpleNamespace(model=model, place=place)])
+
+    among = [setting("sgd", 4), *(setting("gd", 6) for _ in range(3))]  # vermilion, and navy
+    assert [mark(x, among)["color"] for x in among[2:]] == ["#009E73", "#CC79A7"]  # green, pink

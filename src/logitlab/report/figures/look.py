@@ -52,9 +52,10 @@ def _places(among: Sequence[Variant]) -> dict[Variant, int]:
     beyond = (k for k in count(len(_HUES)) if k not in owners and k not in places.values())
     free = [k for k in range(len(_HUES)) if k not in owners]
     for variant in (variant for variant in among if variant not in places):
-        # Of the colours that are left, the first of a hue that its model has used least.
-        used = [cycled(_HUES, k) for v, k in places.items() if v.model == variant.model]
-        counts = [used.count(_HUES[k]) for k in free]
+        # Of the colours that are left, one of a hue that its model, and then all, have used least.
+        used = [(v.model, cycled(_HUES, k)) for v, k in places.items()]
+        hues = [hue for _, hue in used]
+        counts = [(used.count((variant.model, _HUES[k])), hues.count(_HUES[k])) for k in free]
         places[variant] = free.pop(counts.index(min(counts))) if free else next(beyond)
     return places
 
