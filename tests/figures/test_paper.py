@@ -176,5 +176,5 @@ def test_further_settings_take_the_hues_that_are_least_used():
     def setting(model, place):
         return Variant([SimpleNamespace(model=model, place=place)])
 
-    among = [setting("sgd", 4), *(setting("gd", 6) for _ in range(3))]  # vermilion, and navy
+    among = [setting("sgd", 15), *(setting("gd", 6) for _ in range(3))]  # vermilion, and navy
     assert [mark(x, among)["color"] for x in among[2:]] == ["#009E73", "#CC79A7"]  # green, pink

@@ -22,7 +22,8 @@ OTHER_COLOURS = (
     *("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#999933"),
     *("#AA4499", "#777777"),
 )
-_HUES = "bogpobbopg"  # of the model colours before black: blue, orange, green, purple
+_HUES = "bogpobbopgk"  # of the model colours: blue, orange, green, purple, black
+_BLACK = _HUES.index("k")  # it comes last, as it is also the colour of marks
 MARKERS = "os^DvPdX*p"  # none points sideways, as an interval that runs off does
 DASHES = ("-", "--", ":", "-.")
 GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "linestyle": "--", "zorder": 1}
@@ -49,8 +50,8 @@ def mark(variant: Variant, among: Sequence[Variant] = ()) -> dict[str, Any]:
 def _places(among: Sequence[Variant]) -> dict[Variant, int]:
     owners = {v.first.place % len(MODEL_COLOURS): v for v in reversed(among)}
     places = {variant: variant.first.place for variant in owners.values()}
-    beyond = (k for k in count(len(_HUES)) if k not in owners and k not in places.values())
-    free = [k for k in range(len(_HUES)) if k not in owners]
+    beyond = (k for k in count(_BLACK) if k not in owners and k not in places.values())
+    free = [k for k in range(_BLACK) if k not in owners]
     for variant in (variant for variant in among if variant not in places):
         # Of the colours that are left, one of a hue that its model, and then all, have used least.
         used = [(v.model, cycled(_HUES, k)) for v, k in places.items()]
