@@ -59,3 +59,4 @@ onstart:
 
 onsuccess:
     print_summary(RESULTS)
+    internals.cancel_timers()

@@ -9,7 +9,7 @@ from logitlab.pipeline.internals import Internals
 inner = Internals(workflow)
 """
 OUTER = """
-import json, logging
+import json, logging, threading
 from pathlib import Path
 from logitlab.pipeline.internals import Internals
 
@@ -46,6 +46,11 @@ rule text:
 onstart:
     seen["due"] = sorted(outer.due_jobs())
     outer.filter_local_log(logging.Filter("nothing passes"))
+
+onsuccess:
+    timers = [thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)]
+    outer.cancel_timers()
+    seen["waiting"] = [timer for timer in timers if not timer.finished.is_set()]
     Path("seen.json").write_text(json.dumps(seen))
 """
 
@@ -78,6 +83,7 @@ def test_internals(tmp_path):
         "forced": [False, True],
         "time": None,
         "due": [["all"], ["text", "a"], ["text", "b"]],
+        "waiting": [],
     }
     again = seen()
     assert again["due"] == [["all"], ["text", "b"]]

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -67,3 +68,9 @@ class Internals:
         is_wanted = asked.verbose or asked.printshellcmds or asked.log_handler_settings
         if self._workflow.local_exec and not is_wanted:
             logging.getLogger("snakemake.logging").addFilter(log_filter)
+
+    def cancel_timers(self) -> None:
+        """After the last job. Python would wait a second for the scheduler's next alarm."""
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
