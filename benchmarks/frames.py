@@ -11,11 +11,13 @@ from benchmarks.problems import columns, flights_table, logistic, scores_of
 from benchmarks.timing import GAP, TOLERANCES, Result, best_time
 
 
-def factors(name):
+def factors(name, jitter=None):
     from glum import GeneralizedLinearRegressor
 
     table = flights_table()
-    X = table[["carrier", "origin", "dest"]].astype("category").assign(x=table["dep_delay"] / 40)
+    X = table[["carrier", "origin", "dest"]].astype("category")
+    if jitter is not None:  # delays are whole minutes, so without one most rows still repeat
+        X["x"] = (table["dep_delay"] + jitter * columns(len(X), 1)[:, 0]) / 40
     y = 1 * (table["arr_delay"] > 15).to_numpy()
 
     def loss(chances):
@@ -99,6 +101,8 @@ def chosen_ridge(name):
 
 FRAMES = {
     "factors: flights by carrier, origin and dest": factors,
+    "factors: the same, with the delay": partial(factors, jitter=0),
+    "factors: the same, with no two rows alike": partial(factors, jitter=1),
     "formula with clustered errors, 1,000,000 rows": clustered,
     "separated: softmax of flights' origin": partial(separated, make=by_origin, kind="softmax"),
     "separated: softmax, 150 skewed levels": partial(separated, make=skewed_factor, kind="softmax"),

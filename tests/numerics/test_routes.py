@@ -9,7 +9,9 @@ import pytest
 from scipy import sparse
 
 import logitlab
-from logitlab.core import progress, screening
+from logitlab.core import merging, progress, screening
+from logitlab.core.kernels.alike import groups_of
+from logitlab.core.kernels.layouts import as_stored
 from logitlab.kinds.firth import problem as firth
 from logitlab.models.checking import foresee
 from logitlab.scoring.evaluate import scores_together
@@ -129,3 +131,55 @@ def test_steps_that_only_read_records_do_not_load_numba():
     steps = ", ".join(f"logitlab.pipeline.steps.{x}" for x in ("provenance", "tables", "verdict"))
     code = f"import sys, {steps}; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, sparse.csr_array])
+def test_rows_are_grouped_only_with_their_exact_copies(layout):
+    rng = np.random.default_rng(0)
+    table = rng.choice([0, 1, 1 + 2e-16, 1e12], (3_000, 5))
+    X, y, offset = table[:, :3], *table[:, 3:].T.copy()
+    arguments = as_stored(layout(X)), np.zeros(3), y, offset
+    kinds = len(np.unique(table, axis=0))
+    groups, firsts = groups_of(*arguments, kinds)
+    assert len(firsts) == kinds and np.array_equal(table[firsts][groups], table)
+    assert not len(groups_of(*arguments, kinds - 1)[0])
+
+
+def survey(n=12_000):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"a": rng.choice(list("uvwx"), n), "b": rng.integers(5, size=n)})
+    scores = table["b"] / 2 - (table["a"] == "v") + rng.logistic(size=n)
+    return table, np.digitize(scores, [0, 1.5]), rng
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"kind": "logistic", "class_weight": "balanced"},
+        {"kind": "logistic", "l1": 0.01},
+        {"kind": "softmax"},
+        {"kind": "one_vs_rest", "l2": 0.01},
+        {"kind": "ordinal"},
+        {"kind": "linear"},
+        {"kind": "glm", "family": "poisson"},
+    ],
+)
+def test_merging_copies_changes_no_estimate_or_error(keys, monkeypatch):
+    table, y, rng = survey()
+    y = y > 0 if keys["kind"] == "logistic" else y
+    keys = keys | {"weights": rng.random(len(y)), "cluster": rng.integers(60, size=len(y))}
+    if keys["kind"] == "glm":
+        keys["offset"] = rng.integers(3, size=len(y)) / 4
+    merged = logitlab.fit(table, y, **keys)
+    monkeypatch.setattr(merging, "_LEAST_ROWS", np.inf)
+    whole = logitlab.fit(table, y, **keys)
+    assert merged.verify().verdict == "verified"
+    assert merged.trace.passes[-1] < whole.trace.passes[-1]
+    pd.testing.assert_frame_equal(merged.table, whole.table, rtol=1e-4, atol=1e-6)
+
+
+def test_a_level_that_lacks_a_label_is_named_among_merged_rows():
+    table, y, _ = survey()
+    with pytest.warns(logitlab.NoEstimateWarning, match=r"never occurs at a\[x\]"):
+        fit = logitlab.fit(table, (y > 0) & (table["a"] != "x"))
+    assert fit.trace.passes[-1] < 2 and fit.verify().verdict == "no_estimate"

@@ -20,6 +20,7 @@ from logitlab.core.diagnosis.existence import (
 from logitlab.core.diagnosis.explain import Names
 from logitlab.core.diagnosis.separation import separates_completely
 from logitlab.core.lockstep import Lockstep
+from logitlab.core.merging import on_distinct_rows
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Pass, Problem
 from logitlab.core.progress import count_fit
@@ -42,10 +43,21 @@ def solve_path(
     problems: list[Problem], solver: Solver, options: Options, names: Names
 ) -> list[Estimate]:
     """In the order given. They are solved from the strongest penalty down."""
+    solve = partial(_solved, solver, options, names)
+    return on_distinct_rows(problems, solve) if _is_free(solver, options) else solve(problems)
+
+
+def _is_free(solver: Solver, options: Options) -> bool:
+    """Whether any route will do. Where a solver is stopped early, its start shows in the answer."""
+    return solver.takes_any_route and not options.has_limits
+
+
+def _solved(
+    solver: Solver, options: Options, names: Names, problems: list[Problem]
+) -> list[Estimate]:
     order = sorted(range(len(problems)), key=lambda k: problems[k].penalty.strength, reverse=True)
     ranked, solve = [problems[k] for k in order], partial(_in_turn, solver, options, names)
-    # Where a solver is stopped early, its start would show in the answer.
-    lanes = _lanes(ranked) if solver.takes_any_route and not options.has_limits else 1
+    lanes = _lanes(ranked) if _is_free(solver, options) else 1
     if lanes == 1:
         found = solve(ranked)
     elif is_worth_screening(ranked) and _is_finite(ranked[0], names):
@@ -96,7 +108,7 @@ def _in_turn(
     start: Array | None = None,
 ) -> list[Estimate]:
     """Each starts from those before it, and takes over what the last one's `rule` has measured."""
-    may_share = solver.takes_any_route and not options.has_limits
+    may_share = _is_free(solver, options)
     estimates: list[Estimate] = []
     recent: list[Estimate] = []
     for problem in problems:
@@ -150,7 +162,7 @@ def _estimate(
         return Estimate(
             problem, solution or minimise(problem, solver, options, start, rule), existence
         )
-    if solver.takes_any_route and not options.has_limits:
+    if _is_free(solver, options):
         solution = _widest_margin(problem, existence, solution) or solution
         solver = solver if problem.can_be_factored or problem.penalty else ROUGH
     # There is no end to reach, so no reason to go on for long.

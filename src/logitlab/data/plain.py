@@ -16,6 +16,7 @@ from logitlab.data.formula.variable import Variable
 from logitlab.data.polynomial import Monomial, monomials, products, term_name
 
 _BLOCK_ROWS = 4096  # rows of a dense design filled at a time, so that they stay in the cache
+_SPARSE_BLOCK_ROWS = 32_768
 
 # Some rows of one column: numbers, or with its rule the indicator that is 1 (-1 for none).
 _Strip = tuple[Array, LevelRule | None]
@@ -112,8 +113,9 @@ class PlainDesign:
         filled = self._filled(features)
         unseen = [codes == UNSEEN for codes, rule in filled.values() if rule and self.sparse]
         unseen = unseen if any(flags.any() for flags in unseen) else []
-        for start in range(0, max(1, features.n_rows), _BLOCK_ROWS):
-            rows = slice(start, start + _BLOCK_ROWS)
+        height = _SPARSE_BLOCK_ROWS if self.sparse else _BLOCK_ROWS
+        for start in range(0, max(1, features.n_rows), height):
+            rows = slice(start, start + height)
             block = {name: (values[rows], rule) for name, (values, rule) in filled.items()}
             numeric = {name: values for name, (values, rule) in block.items() if not rule}
             more = *products(numeric, self._monomials, self.polynomial), *(x[rows] for x in unseen)
@@ -152,9 +154,12 @@ def _sparse_rows(strips: list[_Strip]) -> Matrix:
 
     widths = (len(rule.contrasts) if rule else 1 for _, rule in strips)
     starts = np.cumsum([0, *widths], dtype=np.int32)
-    values = np.array([x >= 0 if rule else x for x, rule in strips], float).T
-    offsets = np.array([x if rule else np.zeros(len(x)) for x, rule in strips], np.int32).T
-    stored = values != 0
-    ends = np.cumsum(np.append(0, stored.sum(axis=1)), dtype=np.int32)
-    entries = (values[stored], (offsets + starts[:-1])[stored], ends)
-    return csr_array(entries, shape=(len(values), starts[-1]))
+    shape = len(strips[0][0]), len(strips)
+    values, columns = np.empty(shape), np.empty(shape, np.int32)
+    for k, (x, rule) in enumerate(strips):
+        values[:, k] = x >= 0 if rule else x
+        columns[:, k] = starts[k] + (np.maximum(x, 0) if rule else 0)
+    ends = np.arange(0, values.size + 1, len(strips), dtype=np.int32)
+    rows = csr_array((values.ravel(), columns.ravel(), ends), shape=(len(values), starts[-1]))
+    rows.eliminate_zeros()
+    return rows

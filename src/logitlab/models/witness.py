@@ -17,9 +17,8 @@ class Witness(NamedTuple):
     def of(cls, estimate: Estimate, is_alone: bool) -> Self:
         """A solver's last point saves a pass, unless it was a shared one or of another problem."""
         problem, last = estimate.problem, estimate.solution.last
-        return cls(
-            problem, last if is_alone and estimate.existence.exists else problem.at(last.theta)
-        )
+        is_own = is_alone and estimate.existence.exists and not estimate.solution.is_of_merged_rows
+        return cls(problem, last if is_own else problem.at(last.theta))
 
     def holds(self) -> bool:
         with numerics():

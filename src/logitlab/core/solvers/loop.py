@@ -26,6 +26,7 @@ class Solution:
     trace: Trace
     proved_finite: bool
     last: Point  # the last one that was evaluated
+    is_of_merged_rows: bool = False  # whose sums round in another way
 
 
 def minimise(
