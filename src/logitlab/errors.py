@@ -56,6 +56,14 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def rows_that_have(number: int, part: str) -> str:
+    return f"{counted(number, f'{part} row')} {'has' if number == 1 else 'have'}"
+
+
 def correction(name: object, choices: Iterable[object]) -> str:
     """The sentence that follows an unknown name: what it is a misspelling of, or else the choices.
 

@@ -192,8 +192,8 @@ def test_predict_keeps_columns_as_they_are_written(tmp_path, capsys):
     out, plain = (pd.read_csv(file, dtype=str) for file in ("o.csv", "plain.csv"))
     assert out[["id", "x1"]].equals(new[["id", "x1"]]) and set(out.note) == {"'=1+1"}
     assert out[plain.columns].equals(plain)
-    for name, said in (("idd", "Did you mean 'id'"), ("prediction", "of its own")):
-        assert main(["predict", model, "new.csv", "--keep", name]) == 2
+    for name, said in (("idd", "Did you mean 'id'"), ("prediction", "of its own"), ("--", "'--'")):
+        assert main(["predict", model, "new.csv", f"--keep={name}"]) == 2
         assert said in capsys.readouterr().err
 
 

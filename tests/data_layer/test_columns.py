@@ -111,7 +111,7 @@ def test_the_encoding_comes_from_the_training_rows_alone(tmp_path):
     test = written(tmp_path, "y,b,a\n1,new,\n0,,100\n", "test.csv")
     found = split(train, test_source=str(test))
     assert (found.terms, found.test.X.tolist()) == (["a", "b[v]"], [[2, 2 / 3], [100, 1]])
-    assert "1 test rows" in said(found.findings, "unseen_level")
+    assert "1 test row has" in said(found.findings, "unseen_level")
 
 
 def test_powers_are_correctly_rounded(tmp_path):

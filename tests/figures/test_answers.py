@@ -49,7 +49,8 @@ def test_rare_events_are_ranked_by_auc_against_the_baseline(results, chapters):
     auc, low, high = (f"{float(row[key]):.3f}" for key in ("auc", "auc_low", "auc_high"))
     lead = f"plain scores best: test AUC {auc} (95% interval {low} to {high}), against 0.500 for"
     assert f"Clear winner. {lead}" in text(chapters["rare"]) and "(recall 0)" in chapters["rare"]
-    assert f"rare: {lead}" in " ".join((results.folder / "summary.txt").read_text("utf-8").split())
+    printed = " ".join((results.folder / "summary.txt").read_text("utf-8").split())
+    assert f"rare: Clear winner. {lead}" in printed
 
 
 def test_one_split_pairs_the_rows_as_delong_does(results, chapters):

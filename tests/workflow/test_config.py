@@ -37,6 +37,7 @@ def read(tmp_path, text, name="config.yaml", overrides=None):
         ),
         (DATASET + "models: {m: {solver: newton, step: fixed}}", "set 'line_search: false'"),
         (DATASET + "models: {m: {kind: perceptron, average: true}}", "average: .* no effect"),
+        (DATASET + "models: {m: {family: gaussian}}", "family: .* is for kind: glm"),
         (DATASET + "models: {m: {solver: [gd, qr]}}", "'qr' is for 'kind: linear'"),
         (DATASET + "models: {m: {kind: glm, family: poisson, link: logit}}", "takes the link log"),
         (DATASET + "models: {m: {datasets: [e]}}", "there is no dataset 'e'"),

@@ -25,6 +25,7 @@ def main(
     # A model fitted to a bare array knows only the names of its columns.
     encoder = saved.encoder or Encoder(Contract(tuple(map(NumberRule, saved.terms))))
     keys = {key: value for key, value in reading_keys.items() if value is not None}
+    keep = [name if isinstance(name, str) else "--" for name in keep]  # argparse swallows that
     labels = [*map(str, saved.classes)]
     features, offset, findings, kept = read_new_rows(
         data, encoder.contract, labels, saved.offsets, keep, **keys

@@ -27,7 +27,9 @@ _COUNTERPARTS = {
 
 def meant_keys(settings: Settings) -> set[str]:
     """Those from which the user expects an effect, as is not so of `l2: 0`."""
-    return {*settings.changed(), *settings.model_fields_set.intersection(_OF_A_METHOD)}
+    # The default family describes a linear model too, but no model of labels.
+    descriptive = (*_OF_A_METHOD, *["family"] * (settings.task != "regression"))
+    return {*settings.changed(), *settings.model_fields_set.intersection(descriptive)}
 
 
 def idle_keys(settings: Settings, among: Collection[str]) -> dict[str, str]:

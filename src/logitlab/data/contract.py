@@ -11,7 +11,7 @@ from logitlab.arrays import Array
 from logitlab.config.schema import find_label
 from logitlab.data import labels
 from logitlab.data.columns import Column, Features, Notation
-from logitlab.errors import Finding, InputError, listing
+from logitlab.errors import Finding, InputError, counted, listing, rows_that_have
 
 UNSEEN = -2  # the code of a level that no training row has
 
@@ -76,8 +76,8 @@ class NumberRule:
         if self.bounds and (far := self.is_far(column.values, widths)).any():
             low, high, first = map(self.shown, (*self.bounds, column.values[far.argmax()]))
             message = (
-                f"{far.sum():,} {part} rows have a value of '{self.name}' far outside the training "
-                f"range, {low} to {high}; the first is {first}. Check its unit."
+                f"{rows_that_have(far.sum(), part)} a value of '{self.name}' far outside the "
+                f"training range, {low} to {high}; the first is {first}. Check its unit."
             )
             found.append(Finding("out_of_range", [self.name], message))
         return found
@@ -143,8 +143,8 @@ class LevelRule:
             names = [column.levels[code] for code in np.unique(column.values[is_unseen])]
             outcome = "the training average" if self.average.any() else f"'{self.reference}'"
             message = (
-                f"{is_unseen.sum():,} {part} rows have a level of '{self.name}' that no training "
-                f"row has ({listing(names)}); they count as {outcome}."
+                f"{rows_that_have(is_unseen.sum(), part)} a level of '{self.name}' that no "
+                f"training row has ({listing(names)}); it counts as {outcome}."
             )
             found.append(Finding("unseen_level", [self.name], message))
         return found
@@ -233,5 +233,6 @@ class Contract:
 
 def _imputed(column: Column, part: str, by: str) -> list[Finding]:
     count = column.missing.sum()
-    message = f"'{column.name}' is missing in {count:,} {part} rows: filled with the training {by}."
+    rows = counted(count, f"{part} row")
+    message = f"'{column.name}' is missing in {rows}: filled with the training {by}."
     return [Finding("imputed", [column.name], message)] if count else []

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from logitlab.catalogue.metrics import METRICS
-from logitlab.errors import listing
+from logitlab.errors import counted, listing
 from logitlab.report.choices import in_sentence
 from logitlab.report.store.standing import FEWEST_OF_A_LABEL, Gap, Standing
 from logitlab.report.store.variant import Variant, by_model
 from logitlab.report.text import in_print, rounded
-from logitlab.report.wording import counted
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,10 @@ class Answer:
 def answer(standing: Standing) -> Answer:
     call, is_doubtful = _call(standing)
     details = [*_of_baseline(standing), *_of_rivals(standing), *_cautions(standing)]
-    return Answer(call, headline(standing), details, is_doubtful)
+    return Answer(call, _headline(standing), details, is_doubtful)
 
 
-def headline(standing: Standing) -> str:
+def _headline(standing: Standing) -> str:
     best, metric = standing.best, standing.metric
     name, word = in_sentence(best), standing.study.labels.word(metric)
     score = f"{word} {score_text(best.mean(metric), metric)}{_uncertainty(best, metric)}"

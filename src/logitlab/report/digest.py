@@ -9,7 +9,7 @@ from logitlab.catalogue.metrics import TARGETS, Target, metrics_for, metrics_in
 from logitlab.config.maths import in_unicode
 from logitlab.errors import listing
 from logitlab.grouping import grouped
-from logitlab.report.answer import headline
+from logitlab.report.answer import answer
 from logitlab.report.choices import choices_of
 from logitlab.report.remedies import remedies_of
 from logitlab.report.store.diagnostics import Diagnostic, by_cause, diagnostics_of, each_kind_first
@@ -36,7 +36,8 @@ def run_digest(studies: list[Study], models: list[str]) -> str:
     notes += finding_notes(found) + idle_label_notes(studies)
     if idle := [model for model in models if all(fit.model != model for fit in fits)]:
         notes.append(f"No dataset suits these models, so they were not fitted: {listing(idle)}.")
-    leads = [f"{x.dataset}: {headline(one)}" for x in studies for one in standings_of(x)]
+    answers = [(x.dataset, answer(one)) for x in studies for one in standings_of(x)]
+    leads = [f"{dataset}: {one.call}. {one.headline}" for dataset, one in answers]
     sections = [
         *(_scores(studies, target) for target in TARGETS),
         "\n".join(_wrapped(lead, "") for lead in leads),

@@ -23,7 +23,3 @@ def rows_of(fit: Result) -> str:
 def term_name(row: Coefficient) -> str:
     """With its class, where each class has a vector."""
     return f"{row.label}: {row.term}" if row.label else row.term
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

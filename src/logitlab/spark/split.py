@@ -13,7 +13,7 @@ from logitlab.data.about import Account
 from logitlab.data.contract import SAME_FILE, Contract, LevelRule
 from logitlab.data.encoder import Encoder
 from logitlab.data.store import Part, Split, open_split, replace_hashes, save_split
-from logitlab.errors import Finding
+from logitlab.errors import Finding, counted, rows_that_have
 from logitlab.files import digest, write_json, write_text
 from logitlab.spark.session import on_executors
 from logitlab.spark.shard import Shard
@@ -22,9 +22,9 @@ from logitlab.spark.survey import Survey, survey
 
 _SAMPLE_ROWS = 2_000
 _REMARKS = {
-    "imputed": "cells of '{}' are missing, and are filled from the training rows",
-    "unseen_level": "test rows have a level of '{}' that no training row has",
-    "out_of_range": "test rows have a value of '{}' far outside the training range",
+    "imputed": "'{name}' is missing in {rows}, and is filled from the training rows.",
+    "unseen_level": "{have} a level of '{name}' that no training row has.",
+    "out_of_range": "{have} a value of '{name}' far outside the training range.",
 }
 
 
@@ -89,10 +89,7 @@ def _write_split(
         f"{dropped:,} rows are dropped because their weight is 0 or a needed value is missing."
     )
     findings = about.findings + [Finding("dropped", [], lacking)] * bool(dropped) + found.findings
-    findings += [
-        Finding(kind, [name], f"{count:,} {_REMARKS[kind].format(name)}.")
-        for (kind, name), count in sorted(remarks.items())
-    ]
+    findings += [_remark(*about, count) for about, count in sorted(remarks.items())]
     by_shard = {name: report.rows for name, report in zip(names, reports, strict=True)}
     largest = {part: max(names, key=lambda x: by_shard[x][part]) for part in rows if rows[part]}
     samples = {part: _sample(open_split(folder / x).parts[part]) for part, x in largest.items()}
@@ -138,3 +135,8 @@ def _remarks(shard: Shard, contract: Contract) -> Counter[tuple[str, str]]:
 def _sample(part: Part) -> Part:
     """A shard is in hash order, so its first rows are a random sample."""
     return Part(**{key: v[:_SAMPLE_ROWS] for key, v in vars(part).items() if v is not None})
+
+
+def _remark(kind: str, name: str, count: int) -> Finding:
+    words = {"rows": counted(count, "row"), "have": rows_that_have(count, "test")}
+    return Finding(kind, [name], _REMARKS[kind].format(name=name, **words))

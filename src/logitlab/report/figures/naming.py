@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from logitlab.arrays import Array
+from logitlab.errors import counted
 from logitlab.report.figures.lettering import capital, signed
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, over_repeats
-from logitlab.report.wording import counted
 
 
 def target(study: Study) -> str:

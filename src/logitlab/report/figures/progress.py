@@ -59,6 +59,8 @@ def mistakes(study: Study, sheet: Sheet) -> str | None:
     axes.locator_params(integer=cost != "seconds")
     sheet.state(band_fact(shown))
     when = "after each recorded update" if is_by_update else "at the end of each epoch"
+    if pocketed:
+        note = f" The pocket may keep better weights from between these points.{note}"
     return (
         f"Training mistakes of the weights {when}; for one-vs-rest, summed over the classes. "
         f"They reach zero only if a line separates the rows.{band_note(shown)}{note}"

@@ -3,13 +3,13 @@
 import numpy as np
 
 from logitlab.core.units import in_original_units
+from logitlab.errors import counted
 from logitlab.report.figures import naming, scatter
 from logitlab.report.figures.look import mark
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, split_note
 from logitlab.report.thinning import spaced
-from logitlab.report.wording import counted
 
 _MOST_POINTS, _MOST_TERMS = 300, 2
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from logitlab.config.labels import Labels
+from logitlab.errors import counted
 from logitlab.inference.coefficient import Coefficient
 from logitlab.inference.effect import Effect
 from logitlab.report.choices import name_with_choice
@@ -15,7 +16,7 @@ from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, split_note
 from logitlab.report.text import in_print, p_in_print, rounded, with_interval
 from logitlab.report.thinning import strongest
-from logitlab.report.wording import counted, rows_of
+from logitlab.report.wording import rows_of
 
 _MOST_TERMS, _MOST_MODELS = 40, 4
 

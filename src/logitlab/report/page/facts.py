@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from logitlab.data.about import About
-from logitlab.errors import listing
+from logitlab.errors import counted, listing
 from logitlab.grouping import grouped
 from logitlab.report.choices import choices_of
 from logitlab.report.page.table import Cells, Table, table
@@ -14,7 +14,6 @@ from logitlab.report.store.diagnostics import Diagnostic, by_cause, diagnostics_
 from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import SOUND, value_text
-from logitlab.report.wording import counted
 
 # From the gravest verdict to the best: what it says of a fit.
 MEANINGS = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from logitlab.config.labels import Labels
-from logitlab.errors import listing
+from logitlab.errors import counted, listing
 from logitlab.grouping import grouped
 from logitlab.inference.coefficient import ENDLESS_RATIO, REFERENCE, Coefficient
 from logitlab.report.store.result import Result
@@ -15,9 +15,10 @@ from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
 from logitlab.report.tables.table import DISPLAY, Row, Section, Table
 from logitlab.report.text import in_print, p_in_print, with_interval
-from logitlab.report.wording import counted, rows_of
+from logitlab.report.wording import rows_of
 from logitlab.verify.verdict import WORST_FIRST
 
+_REFERENCE = "Reference"
 _MEASURES = {"odds_ratio": "OR", "rate_ratio": "RR", "mean_ratio": "MR", None: "Estimate"}
 _MEANINGS = {"OR": "odds ratio", "RR": "rate ratio", "MR": "ratio of means"}
 _MOST_COLUMNS, _MOST_OWN = 12, 40  # with the crude ones, and without
@@ -54,7 +55,8 @@ def side_by_side(study: Study) -> Section | None:
         columns = columns[:_MOST_OWN]
     rows = list(_term_rows(columns, own[0] if len(own) == 1 else None))
     titles = "Term", "Level", *(column.title for column in columns), "p"
-    footnote = " ".join(_footnotes(columns, any(row.get("p") for row in rows)))
+    has_joint_tests = any(row.get("p") and _REFERENCE in row.values() for row in rows)
+    footnote = " ".join(_footnotes(columns, has_joint_tests))
     target, classes = study.labels.column(study.about.target), study.about.classes
     title = f"Models of {target} in {study.name}"
     title += f" (positive: {target} = {study.class_name(classes[1])})" if len(classes) == 2 else ""
@@ -62,13 +64,13 @@ def side_by_side(study: Study) -> Section | None:
     return Section(title, titles, rows, footnote + note, {x.title: x.shown for x in columns})
 
 
-def _footnotes(columns: list[_Column], has_p_values: bool) -> Iterator[str]:
+def _footnotes(columns: list[_Column], has_joint_tests: bool) -> Iterator[str]:
     """What holds for only some models names them."""
     measures = dict.fromkeys(_MEASURES[column.fit.brief.traits.ratio] for column in columns)
     yield from (f"{x}: {_MEANINGS[x]}." for x in measures if x in _MEANINGS)
     if any(column.is_crude for column in columns):
         yield "Crude: each term fitted alone, to the same rows."
-    if has_p_values:
+    if has_joint_tests:
         yield "A p-value beside a reference level tests all levels at once."
     facts = [(fact, x.name) for x in columns if not x.is_crude for fact in _facts(x)]
     holders = {
@@ -185,7 +187,7 @@ def _cell(column: _Column, line: Line) -> str:
         p_value = p_in_print(next((test.p_value for test in own), math.nan))
         return f"p = {p_value}".replace("= <", "< ") if p_value else "Included"
     if row.is_reference:
-        return "Reference"
+        return _REFERENCE
     if math.isnan(row.estimate):
         return "Aliased" if row.is_aliased else "Not finite"
     has_ratio = fit.brief.traits.ratio and row.role == "term"
