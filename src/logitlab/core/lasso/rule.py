@@ -115,8 +115,9 @@ class LassoRule:
             return False
         if self._is_constant:
             return True
-        side = int(model.working.sum())
-        is_dear = side**2 > 20 * point.theta.size and self.problem.blocks.count * side**2 > 2e6
+        problem, side = self.problem, int(model.working.sum())
+        is_pass_cheap = bool(problem.shared_pass) or side**2 > 20 * point.theta.size
+        is_dear = is_pass_cheap and problem.blocks.count * side**2 > 2e6
         return self.may_reuse and is_dear and model.drift(point.theta) < _MOST_DRIFT
 
     def _working_set(self, held: Array, pressure: Array) -> Array:
