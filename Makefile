@@ -50,6 +50,7 @@ bench: .venv/.peers ## us and the peers, side by side; results go to results/ben
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements.txt -e .
+	$(BIN)/python -m compileall -q src # as pip does for all that is not editable
 	touch $@
 
 .venv/.spark: $(READY)

@@ -23,7 +23,7 @@ from logitlab.core.lockstep import Lockstep
 from logitlab.core.merging import on_distinct_rows
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Pass, Problem
-from logitlab.core.progress import count_fit
+from logitlab.core.progress import count_fits
 from logitlab.core.result import Estimate
 from logitlab.core.screening import is_worth_screening, screened
 from logitlab.core.solvers.auto import AUTO, ROUGH
@@ -119,7 +119,7 @@ def _in_turn(
         estimates.append(_estimate(problem, solver, options, names, start, rule))
         if recent:
             estimates[-1].solution.trace.follow(recent[-1].solution.trace)
-        count_fit()
+        count_fits(1)
         recent, problem.shared_pass = [*recent[-1:], estimates[-1]], None
     return estimates
 

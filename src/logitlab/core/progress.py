@@ -50,9 +50,9 @@ def watched(label: str | None) -> Iterator[None]:
             line.bar.close()
 
 
-def count_fit() -> None:
+def count_fits(done: int) -> None:
     for line in _open[:1]:
-        line.fits += 1
+        line.fits += done
 
 
 def report(status: str, *values: float) -> None:

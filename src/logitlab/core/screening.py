@@ -14,6 +14,7 @@ from logitlab.arrays import Array
 from logitlab.core.blocks import Block, LocalBlocks
 from logitlab.core.kernels.coordinates import TIE
 from logitlab.core.problem import Problem
+from logitlab.core.progress import count_fits
 from logitlab.core.result import Estimate
 
 # Solves problems that have only the columns of a mask, from a start for the first.
@@ -57,6 +58,7 @@ def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
             before = estimates[-1].solution.trace
             is_wrong = (pressures * ~kept > TIE).any(axis=1)
             pending = [k for k, is_so in zip(pending, is_wrong, strict=True) if is_so]
+            count_fits(-len(pending))  # they are not done after all
             pressure = pressures[is_wrong].max(axis=0) if pending else pressures[-1]
             start = found[pending[0] if pending else end - 1].solution.theta
         theta = start

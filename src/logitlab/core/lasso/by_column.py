@@ -22,7 +22,7 @@ from logitlab.core.problem import Point, Problem
 _SWEEPS = 2
 _NEGLIGIBLE = 5e-7  # in standard errors
 _MOST_ROUNDS, _MOST_PRODUCTS = 200, 60
-_ACCURACY = 0.03  # of each solve, as the signs may yet change
+_ACCURACY = 0.1  # of each solve, as the signs may yet change
 _SETTLED = 1e-3  # the share of all gains below which one more round is not worth its time
 
 
