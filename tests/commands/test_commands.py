@@ -66,11 +66,21 @@ def test_compare_tells_what_differs_and_why(tmp_path, capsys):
     assert main(["compare", str(first), str(other)]) == 2
 
 
-def test_the_readme_shows_the_published_numbers():
-    published = pd.read_csv(ROOT / "results/published/tables/precision.csv")
-    for row in published.query("dataset == 'votes' and part == 'test'").itertuples():
-        scores = (f"{x:.3f}" for x in (row.accuracy, row.precision, row.recall, row.auc))
-        assert " | ".join([row.model, *scores, row.verdict]) in (ROOT / "README.md").read_text()
+def table_rows(markdown):
+    lines = (line for line in markdown.splitlines() if line.startswith("|") and "--" not in line)
+    return {tuple(cell.strip() for cell in line.split("|")) for line in lines}
+
+
+def test_the_readme_shows_real_output(tmp_path):
+    readme = (ROOT / "README.md").read_text("utf-8").split("\n## ")[0]
+    shutil.copy(ROOT / "examples/data/readmissions.csv", tmp_path)
+    assert main(["init", "readmissions.csv", "--explain"]) == 0
+    (tmp_path / "race.yaml").write_text(readme.split("```yaml")[1].split("```")[0])
+    written = set()
+    for config, table in (("config.yaml", "models.md"), ("race.yaml", "race.md")):
+        results = run_steps(tmp_path, read_config(tmp_path / config))
+        written |= table_rows((results.folder / "tables" / table).read_text("utf-8"))
+    assert len(shown := table_rows(readme)) == 6 and shown <= written
 
 
 @pytest.mark.parametrize("lacking", ["pyspark", "Java"])

@@ -43,6 +43,7 @@ def test_the_summary_reads_each_cost_at_the_gap(race):
     assert float(race.one("summary", model="gd", metric="seconds_to_gap", gap="1e-08")["min"]) > 0
     never = race.one("summary", model="adam", metric="passes_to_gap", gap="1e-08")
     assert (never["splits"], never["mean"], never["median"]) == ("0", "", "")
+    assert "–: the gap was not reached." in (race.folder / "tables/race.md").read_text("utf-8")
 
 
 def test_a_warm_start_wins_no_race(tmp_path):

@@ -77,8 +77,8 @@ class NumberRule:
             low, high, first = map(self.shown, (*self.bounds, column.values[far.argmax()]))
             message = (
                 f"{rows_that_have(far.sum(), part)} a value of '{self.name}' far outside the "
-                f"training range, {low} to {high}; the first is {first}. Check its unit."
-            )
+                f"training range, {low} to {high}; the first is {first}."
+            ) + " Check its unit." * (low != high)
             found.append(Finding("out_of_range", [self.name], message))
         return found
 

@@ -34,7 +34,8 @@ def _headline(standing: Standing) -> str:
         score += f", against {score_text(baseline, metric)} for the baseline"
     if not best.is_sound:
         return f"{name} did not pass the check. It has test {score}."
-    if len(standing.ranked) == 1:
+    ties_with_all = any(twin.is_sound for twin in standing.twins) and not standing.rivals
+    if len(standing.ranked) == 1 or ties_with_all:
         return f"{name} has test {score}."
     among = " of the sound models" * any(not variant.is_sound for variant in standing.ranked)
     return f"{name} scores best{among}: test {score}."

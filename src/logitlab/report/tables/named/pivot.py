@@ -166,6 +166,8 @@ class Pivot:
         elif any(name in cell.numbers for cell in cells for name in INTERVAL):
             yield "With 95% intervals."
         yield _BOLD[self.spec.bold] if self._winners else ""
+        if any(x.first.cell.endswith("_to_gap") and not x.values for x in cells):
+            yield f"{NOTHING}: the gap was not reached."
         unseen = [
             *(key for x in readings for key in x.keys if key not in FIT[2:]),
             *self.spec.where,
