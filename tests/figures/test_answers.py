@@ -143,7 +143,8 @@ def test_remedies_go_by_cause(chapters):
     slow, fast = map(text, re.findall('(?s)<p class="tagged">.*?</p>', chapters["rates"]))
     assert "learning rate = 0.001 (1 of 4 fits)" in slow and "'max_iter' first: raise it" in slow
     assert "= 50, 500 (2 of 4 fits)" in fast and "lower 'learning_rate'" in fast
-    assert "max_iter" not in fast and "scores best of the sound models" in chapters["rates"]
+    assert "max_iter" not in fast
+    assert "has test AUC" in chapters["rates"] and "scores best" not in chapters["rates"]  # all tie
 
 
 @pytest.mark.parametrize(
