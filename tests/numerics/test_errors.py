@@ -202,3 +202,17 @@ def test_a_far_row_does_not_spoil_the_references_errors(keys, seed):
     y = np.digitize(rows @ rng.normal(size=3) + rng.logistic(size=300), [-1, 1]) ** 2
     rows[0, :2] = 999_999_999
     assert logitlab.fit(rows, y, errors="robust", **keys).verify().verdict != "mismatch"
+
+
+@pytest.mark.filterwarnings("ignore::logitlab.DataWarning")
+@pytest.mark.parametrize("keys", [{}, {"errors": "robust"}, {"solver": "qr"}])
+@pytest.mark.parametrize("slope", [2, 0.1])
+def test_an_exact_fit_has_no_p_values(keys, slope):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(4, size=(500, 2)) * 1.0, columns=["a", "b"])
+    fit = logitlab.fit(X, y := 1 + slope * X["a"], kind="linear", **keys)
+    assert fit.table[["p_value", "ci_low"]].isna().all(axis=None) and "exactly" in str(fit)
+    assert fit.table["std_error"].max() < 1e-14 and fit.verify().verdict == "verified"
+    assert fit.tests["p_value"].isna().all()
+    noisy = logitlab.fit(X, y + 1e-12 * rng.normal(size=500), kind="linear", **keys)
+    assert noisy.table["p_value"].iloc[2] > 0.01

@@ -1,8 +1,9 @@
 """Which standard errors a fit gets, and why."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from logitlab.core.design import EPSILON
 from logitlab.core.problem import Problem
 from logitlab.core.result import Estimate
 from logitlab.errors import Finding
@@ -11,12 +12,15 @@ from logitlab.limits import MAX_HESSIAN_SIDE
 
 _OVERDISPERSED_BELOW = 0.01  # the p-value of Pearson's statistic
 _FEW_CLUSTERS = 30
+_ROUNDING = 20 * EPSILON  # of the target: residuals below this are no noise
 
 
 @dataclass(frozen=True)
 class Errors:
     kind: str  # classical, robust or clustered
-    freedom: float = math.inf  # of the t distribution that tests and intervals use
+    freedom: float = (
+        math.inf
+    )  # of the t distribution that tests and intervals use; NaN if none holds
     reason: str = ""  # what rules out classical ones
     findings: list[Finding] = field(default_factory=list)
 
@@ -41,6 +45,23 @@ def dispersion_of(estimate: Estimate, observations: Observations) -> float:
 
 def errors_for(asked: str, estimate: Estimate, observations: Observations) -> Errors:
     """`asked` is the key `errors`."""
+    errors = _chosen(asked, estimate, observations)
+    if not _is_exact(estimate):
+        return errors
+    message = (
+        "The terms give the target exactly, so it may be a leak, such as their total. What is left "
+        "is rounding, on which no test or interval can rest."
+    )
+    return replace(errors, freedom=math.nan, findings=[Finding("exact_fit", [], message)])
+
+
+def _is_exact(estimate: Estimate) -> bool:
+    problem = estimate.problem
+    square = problem.response.moments[1] if problem.family.is_quadratic else 1.0
+    return problem.family.has_dispersion and estimate.dispersion <= _ROUNDING**2 * square
+
+
+def _chosen(asked: str, estimate: Estimate, observations: Observations) -> Errors:
     problem, clusters = estimate.problem, observations.clusters
     freedom = estimate.n - problem.size if problem.family.has_dispersion else math.inf
     reason = _against_classical(estimate, observations)
