@@ -1,5 +1,7 @@
 """Every solver reaches the optimum of every objective, and the named ones are the textbook's."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import sparse, special
@@ -141,16 +143,24 @@ def test_threads_change_no_bit(monkeypatch):
     np.testing.assert_array_equal(fits[1:], fits[:2])
 
 
-def test_a_dense_fit_adds_under_a_quarter_of_the_data():
-    import tracemalloc
-
-    X, y, _ = problem(n=200_000, d=60)
-    logitlab.fit(X, y)
+def peak_bytes(call):
+    call()  # compiling takes memory too
     tracemalloc.start()
-    logitlab.fit(X, y)
+    call()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < X.nbytes / 4
+    return peak
+
+
+def test_a_dense_fit_adds_under_a_quarter_of_the_data():
+    X, y, _ = problem(n=200_000, d=60)
+    assert peak_bytes(lambda: logitlab.fit(X, y)) < X.nbytes / 4
+
+
+def test_a_wide_path_adds_less_than_the_data():
+    X = np.random.default_rng(0).normal(size=(500, 20_000))
+    l1 = np.geomspace(0.3, 0.05, 100)
+    assert peak_bytes(lambda: logitlab.path(X, X[:, 0] > X[:, 1], l1=l1)) < X.nbytes
 
 
 def test_wide_sparse_fits_are_verified_by_the_bound(tmp_path):

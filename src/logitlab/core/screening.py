@@ -67,7 +67,7 @@ def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
 
 def _pressures(problem: Problem, gradient: Array) -> Array:
     """Each slope of the loss over that of the lasso's kink."""
-    lasso = problem.penalty.lasso
+    lasso = problem.penalty.strength.l1 * problem.penalty.scale  # not cached for every point
     return np.abs(gradient) * problem.free / np.where(lasso > 0, lasso, np.inf)
 
 
@@ -88,13 +88,8 @@ def _gradients(problem: Problem, narrow: list[Estimate]) -> Array:
 
 
 def _widened(estimate: Estimate, problem: Problem, kept: Array) -> Estimate:
-    def wide(narrow: Array) -> Array:
-        whole = np.zeros(problem.free.shape)
-        whole[:, kept] = narrow
-        return whole
-
-    solution = estimate.solution
-    last = solution.last._replace(theta=wide(solution.last.theta))
-    trace = replace(solution.trace, path=[])
-    solution = replace(solution, theta=wide(solution.theta), trace=trace, last=last)
+    solution, theta = estimate.solution, np.zeros(problem.free.shape)
+    theta[:, kept] = solution.theta
+    last, trace = solution.last._replace(theta=theta), replace(solution.trace, path=[])
+    solution = replace(solution, theta=theta, trace=trace, last=last)
     return Estimate(problem, solution, estimate.existence)

@@ -102,9 +102,13 @@ class Kind:
         design = training.design(self.settings.intercept)
         if len(training.classes) * len(design.unit) > MAX_COEFFICIENTS:
             raise InputError(f"The model would have over {MAX_COEFFICIENTS:,} coefficients.")
-        scale = 1.0 * self.penalised(training)
-        scale[1:] *= design.scale if self.settings.standardize else 1
-        penalty = Penalty(strength, scale)
+
+        def scale() -> Array:
+            mask = self.penalised(training)
+            return mask * (np.append(0, design.scale) if self.settings.standardize else 1.0)
+
+        key = "scale", self.settings.standardize, *self.settings.unpenalised
+        penalty = Penalty(strength, design.shared(key, scale))
         whitening, moving = whitening_for(design, penalty), self.moving(training, bool(penalty))
         return self.problem_type(design, response, self.family, penalty, whitening, moving)
 
@@ -149,7 +153,8 @@ class Kind:
 
     def _fitted(self, training: Training, estimates: list[Estimate]) -> Fitted:
         problem = estimates[0].problem
-        theta = np.vstack([estimate.solution.theta for estimate in estimates])
+        thetas = [estimate.solution.theta for estimate in estimates]
+        theta = np.vstack(thetas) if thetas[1:] else thetas[0]
         findings = column_findings(problem, training.terms)
         if self.member.seeks_optimum:
             causes = [x for estimate in estimates for x in estimate.existence.findings]
