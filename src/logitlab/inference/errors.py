@@ -18,9 +18,7 @@ _ROUNDING = 20 * EPSILON  # of the target: residuals below this are no noise
 @dataclass(frozen=True)
 class Errors:
     kind: str  # classical, robust or clustered
-    freedom: float = (
-        math.inf
-    )  # of the t distribution that tests and intervals use; NaN if none holds
+    freedom: float = math.inf  # of the t distribution of tests and intervals; NaN if none holds
     reason: str = ""  # what rules out classical ones
     findings: list[Finding] = field(default_factory=list)
 
