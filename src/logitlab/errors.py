@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import takewhile
@@ -73,6 +73,12 @@ def correction(name: object, choices: Iterable[object]) -> str:
     if meant := slips_for(str(name), texts):
         return f"Did you mean {' or '.join(map(repr, meant[:3]))}?"
     return f"The choices are: {listing(texts, 60)}."
+
+
+def require_known(where: str, noun: str, names: Iterable[str], known: Collection[str]) -> None:
+    """For the config's own datasets and models."""
+    for name in (name for name in names if name not in known):
+        raise InputError(f"{where}: there is no {noun} '{name}'. {correction(name, known)}")
 
 
 def suggestion(name: object, choices: Iterable[object]) -> str:

@@ -1,8 +1,7 @@
 """The model entry that `logitlab init --explain` writes."""
 
-import json
-
 from logitlab.commands.guess.draft import Draft
+from logitlab.commands.guess.wording import quoted
 from logitlab.config.formula.syntax import Name
 from logitlab.errors import listing
 
@@ -42,12 +41,10 @@ def explaining_models(draft: Draft | None) -> str:
         terms = " - ".join([".", *map(_name, reasons)])
     complete = (~table.features.incomplete(used)).sum()
     print(f"{complete:,} rows have the target and every column of the formula.")
-    left_out = listing(
-        f"{json.dumps(name, ensure_ascii=False)} ({why})" for name, why in reasons.items()
-    )
+    left_out = listing(f"{quoted(name)} ({why})" for name, why in reasons.items())
     return _TEMPLATE.format(
         kind=_KINDS[draft.scale],
-        formula=json.dumps(f"{Name(table.target)} ~ {terms}", ensure_ascii=False),
+        formula=quoted(f"{Name(table.target)} ~ {terms}"),
         left_out=f"\n    # left out: {left_out}" * bool(reasons),
     )
 

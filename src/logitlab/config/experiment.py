@@ -17,7 +17,7 @@ from logitlab.config.settings import Settings
 from logitlab.config.style import FigureStyle
 from logitlab.config.sweep import ModelEntry, Rival, is_for_counts, model_entry, rival_of
 from logitlab.config.tables import NamedTable, check_tables
-from logitlab.errors import InputError, correction
+from logitlab.errors import InputError, correction, require_known
 from logitlab.limits import MAX_FITS, MOST_NUMBERED_CLASSES
 from logitlab.urls import shown
 
@@ -167,19 +167,11 @@ def experiment_from(given: Mapping[str, Any]) -> Experiment:
         entries = _default_models(datasets)
     models = {name: _entry(name, keys or {}) for name, keys in entries.items()}
     for name, entry in models.items():
-        for unknown in [d for d in entry.scope.datasets or [] if d not in datasets]:
-            raise InputError(
-                f"models.{name}.datasets: there is no dataset '{unknown}'. "
-                + correction(unknown, datasets)
-            )
+        require_known(f"models.{name}.datasets", "dataset", entry.scope.datasets or [], datasets)
     datasets = {name: _read_for(models, name, spec) for name, spec in datasets.items()}
     seeds = list(dict.fromkeys(as_list(config.seed)))
     for figure, look in config.figures.each.items():
-        for unknown in [name for name in look.datasets if name not in datasets]:
-            raise InputError(
-                f"figures.each.{figure}.datasets: there is no dataset '{unknown}'. "
-                + correction(unknown, datasets)
-            )
+        require_known(f"figures.each.{figure}.datasets", "dataset", look.datasets, datasets)
     config.labels.check(datasets, models)
     check_tables(config.tables, datasets, models)
     gaps = list(dict.fromkeys(as_list(config.gap or [])))

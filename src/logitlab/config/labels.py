@@ -4,7 +4,7 @@ A name that is returned may hold maths, marked as config/maths.py describes.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,9 @@ from pydantic import ConfigDict, Field, model_validator
 
 from logitlab.config.formula.functions import variable_from
 from logitlab.config.formula.syntax import Name, columns_in
-from logitlab.config.maths import marked
+from logitlab.config.maths import marked, superscript
 from logitlab.config.schema import Section, Text, spells
-from logitlab.errors import InputError, correction
+from logitlab.errors import InputError, correction, require_known
 
 # Our own identifiers, where spaces for underscores are not enough.
 _WORDS = {"auc": "AUC", "f1": "F1", "mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²"}
@@ -59,13 +59,9 @@ class Labels(Section):
         """As a config has them."""
         return self.model_dump(exclude_defaults=True)
 
-    def check(self, datasets: Iterable[str], models: Iterable[str]) -> None:
-        for section, known in (("datasets", [*datasets]), ("models", [*models])):
-            for name in (name for name in getattr(self, section) if name not in known):
-                raise InputError(
-                    f"labels.{section}: there is no {section[:-1]} '{name}'. "
-                    + correction(name, known)
-                )
+    def check(self, datasets: Collection[str], models: Collection[str]) -> None:
+        require_known("labels.datasets", "dataset", self.datasets, datasets)
+        require_known("labels.models", "model", self.models, models)
 
     def dataset(self, name: str) -> str:
         return self._given(name, self.datasets) or name
@@ -132,7 +128,7 @@ class Labels(Section):
             shown = self._variable(name), self.level(name, level)
             return text if shown == (name, level) else ": ".join(shown)
         if found := re.fullmatch(r"(.+)\^(\d+)", text):
-            raised = found[2].translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+            raised = superscript(found[2])
             return label + raised if (label := self._given(found[1], self.columns)) else text
         return self._function(text) if text.endswith(")") else text
 

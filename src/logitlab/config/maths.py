@@ -54,6 +54,10 @@ def in_unicode(text: str) -> str:
     return rendered(text, str, _spelt)
 
 
+def superscript(exponent: int | str) -> str:
+    return "".join(_SCRIPTS["^"].get(sign, sign) for sign in str(exponent))
+
+
 def _spelt(tex: str) -> str:
     tex = re.sub(r"\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol)\s*", "", tex)
     tex = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", _fraction, tex)

@@ -232,7 +232,7 @@ class Settings(Section):
 
     def _fault_of(self, solver: SolverListing) -> str | None:
         family, member = self.family_listing, self.member_listing
-        if solver.needs_least_squares and not (family and family.is_least_squares):
+        if solver.needs_least_squares and not self.is_least_squares:
             return "is for 'kind: linear' only."
         if (solver.is_by_row or solver.runs_users_code) and not member.is_sum_over_rows:
             return f"cannot fit '{self.kind}', whose objective is no sum over rows."

@@ -1,7 +1,7 @@
 """The keys under `tables`: named tables for a paper."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from logitlab.catalogue.tables import FORMATS, TABLES, TEXT_WIDTH
 from logitlab.config.look import in_points
 from logitlab.config.schema import Section, Text, Texts, as_flag, as_list, listed_in
-from logitlab.errors import InputError, correction, listing
+from logitlab.errors import InputError, correction, listing, require_known
 
 CELLS = "cells"  # in `rows` or `columns`: where the names of the numbers go
 INTERVAL = ("low", "high")  # of a single fit
@@ -104,14 +104,11 @@ class NamedTable(Section):
 
 
 def check_tables(
-    tables: dict[str, NamedTable], datasets: Iterable[str], models: Iterable[str]
+    tables: dict[str, NamedTable], datasets: Collection[str], models: Collection[str]
 ) -> None:
     """What the config alone can tell. The tables themselves know their columns."""
     for name, table in tables.items():
         if name.casefold() in TABLES:
             raise InputError(f"tables.{name}: every run writes a table of that name. Rename it.")
-        for key, known in (("dataset", [*datasets]), ("model", [*models])):
-            for value in (x for x in table.where.get(key, ()) if x not in known):
-                raise InputError(
-                    f"tables.{name}.where: there is no {key} '{value}'. {correction(value, known)}"
-                )
+        for key, known in (("dataset", datasets), ("model", models)):
+            require_known(f"tables.{name}.where", key, table.where.get(key, ()), known)

@@ -40,6 +40,13 @@ class Penalty:
         smooth = float(np.vdot(self.ridge * theta, theta)) / 2
         return smooth + float((np.abs(theta) @ self.lasso).sum()) if self.is_sparse else smooth
 
+    def pressure(self, gradient: Array) -> Array:
+        """Each slope of the loss over that of the lasso's kink; zero where there is no kink."""
+        lasso = (
+            self.strength.l1 * self.scale
+        )  # uncached, or a wide path would hold it at each point
+        return np.abs(gradient) / np.where(lasso > 0, lasso, np.inf)
+
     def prox(self, theta: Array, steps: Array | float) -> Array:
         """Soft thresholding: the lasso's answer to a gradient step of these sizes."""
         return theta - np.clip(theta, -steps * self.lasso, steps * self.lasso)

@@ -32,11 +32,15 @@ def by_vector(curvature: Curvature) -> Solve | None:
     problem = curvature.problem
     if not (problem.penalty and isinstance(blocks := problem.blocks, LocalBlocks)):
         return None
-    weights = np.hstack(blocks.total(lambda block: [curvature.own(block)])) / problem.design.n
-    if not blocks.sparse and len(weights) > 1 and problem.whitening.size <= _MOST_DENSE_COLUMNS:
-        parts = list(in_threads(lambda own: _sampled(problem, blocks, own), weights))
+
+    def weights() -> Array:
+        return np.hstack(blocks.total(lambda block: [curvature.own(block)])) / problem.design.n
+
+    is_narrow = problem.whitening.size <= _MOST_DENSE_COLUMNS
+    if not blocks.sparse and len(problem.moving) > 1 and is_narrow:
+        parts = list(in_threads(lambda own: _sampled(problem, blocks, own), weights()))
     elif blocks.sparse and (border := _border(problem, blocks)) is not None:
-        parts = [_bordered(problem, border, own) for own in weights]
+        parts = [_bordered(problem, border, own) for own in weights()]
     else:
         return None
     return lambda gradient: np.array([solve(x) for solve, x in zip(parts, gradient, strict=True)])

@@ -66,9 +66,7 @@ def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
 
 
 def _pressures(problem: Problem, gradient: Array) -> Array:
-    """Each slope of the loss over that of the lasso's kink."""
-    lasso = problem.penalty.strength.l1 * problem.penalty.scale  # not cached for every point
-    return np.abs(gradient) * problem.free / np.where(lasso > 0, lasso, np.inf)
+    return problem.penalty.pressure(gradient) * problem.free
 
 
 def _hardest(pressure: Array, count: int) -> Array:

@@ -13,7 +13,7 @@ from logitlab.data.columns import Column
 from logitlab.data.features import unusable
 from logitlab.data.interpret import MANY_LEVELS, Interpreter
 from logitlab.data.raw import Raw
-from logitlab.errors import InputError, listing
+from logitlab.errors import InputError, counted, listing
 from logitlab.spelling import plain
 
 _ENOUGH_ROWS = 10  # to tell a row counter, or a second name for a column, from chance
@@ -53,9 +53,7 @@ class Profile:
         if not count:
             return "empty"
         if self.is_text:
-            text = (
-                f"{count:,} level{'s' * (count > 1)}: {listing((x[:30] for x in column.levels), 4)}"
-            )
+            text = f"{counted(count, 'level')}: {listing((x[:30] for x in column.levels), 4)}"
         elif column.kind == "date":
             text = "durations, in days" if column.notation.unit == "duration" else "dates, in days"
         elif count <= 2:

@@ -72,7 +72,7 @@ class LassoRule:
 
     def _new_step(self, point: Point) -> Step:
         problem, penalty, before = self.problem, self.problem.penalty, self._step
-        pressure = np.abs(point.gradient) / np.where(penalty.lasso > 0, penalty.lasso, np.inf)
+        pressure = penalty.pressure(point.gradient)
         held = (point.theta != 0) | (problem.free & problem.unpenalised)
         needed = held | (pressure > TIE)
         self._is_exact = self._is_constant

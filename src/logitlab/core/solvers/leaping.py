@@ -22,7 +22,7 @@ def leaping_newton(run: Run, point: Point) -> Iterator[Point]:
     run.smooth.may_sample = False
     problem, before, length = run.problem, None, _FIRST * run.problem.may_be_infinite
     while True:
-        direction, ahead = _direction(run, point), None
+        direction, ahead = run.smooth.newton_direction(point), None
         if length:
             step = direction / problem.design.unit
             if before is not None and np.vdot(gap := step - before, gap) < _ALIKE**2 * np.vdot(
@@ -35,15 +35,11 @@ def leaping_newton(run: Run, point: Point) -> Iterator[Point]:
         yield point
 
 
-def _direction(run: Run, point: Point) -> Array:
-    return -run.smooth.at(point.theta).solve(point.gradient, accuracy=0.1)
-
-
 def _leap(run: Run, point: Point, direction: Array, length: float) -> Point | None:
     """None if it passes the optimum, as it may where one far row only seems to be separated."""
     ahead, unit = run.problem.at(point.theta + length * direction), run.problem.design.unit
     first_slope, slope = (float(np.vdot(x.gradient, direction)) for x in (point, ahead))
     if not (is_progress(point, ahead, 1, first_slope, slope) and length * slope < -first_slope):
         return None
-    step, onward = direction / unit, _direction(run, ahead) / unit
+    step, onward = direction / unit, run.smooth.newton_direction(ahead) / unit
     return ahead if np.vdot(step, onward) > -_ALIKE * np.vdot(step, step) else None

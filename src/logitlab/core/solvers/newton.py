@@ -30,13 +30,12 @@ def _full_steps(run: Run, point: Point) -> Iterator[Point]:
         if isinstance(rule, LassoRule):
             point = run.look(rule.step_from(point).target)
         else:
-            point = run.look(point.theta - rule.at(point.theta).solve(point.gradient, accuracy=0.1))
+            point = run.look(point.theta + rule.newton_direction(point))
 
 
 def newton_steps(run: Run, point: Point) -> Iterator[Point]:
     while True:
-        direction = -run.smooth.at(point.theta).solve(point.gradient, accuracy=0.1)
-        point, _ = line_search(run.problem, point, direction)
+        point, _ = line_search(run.problem, point, run.smooth.newton_direction(point))
         yield point
 
 

@@ -22,10 +22,8 @@ _SINGLE_PRECISION_FLOOR = 2e-6  # an eigenvalue below this is lost in a float32 
 _FLAT_ENOUGH = 2e-5  # of `tol`: stop here even if the estimate cannot be shown to be finite
 _SINGULAR = 1e-14
 _SCORES_SETTLED = 500  # times `tol`: an outlier's score may still move, and the errors with it
-_WORTH_KEEPING, _MOST_MOVE = (
-    6,
-    0.5,
-)  # a Hessian's cost in passes; a score's move since it was formed
+_WORTH_KEEPING = 6  # a Hessian's cost in passes
+_MOST_MOVE = 0.5  # of a score, since the Hessian was formed
 
 
 class _Measured(NamedTuple):
@@ -64,6 +62,9 @@ class StoppingRule:
             self._theta = theta.tobytes()
         self.meter.charge("hessian")
         return self.hessian
+
+    def newton_direction(self, point: Point) -> Array:
+        return -self.at(point.theta).solve(point.gradient, accuracy=0.1)
 
     def set_forming(self, may_form: bool) -> None:
         """Whether the Hessian is to be formed from now on."""

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from logitlab.config.maths import superscript
 from logitlab.report.figures.lettering import short
 from logitlab.report.store.variant import Variant
 
@@ -28,8 +29,6 @@ MARKERS = "os^DvPdX*p"  # none points sideways, as an interval that runs off doe
 DASHES = ("-", "--", ":", "-.")
 GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "linestyle": "--", "zorder": 1}
 CHOSEN: dict[str, Any] = {"color": "black", "linewidth": 0.9, "linestyle": ":"}
-
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def cycled(choices: Any, place: int) -> Any:
@@ -106,7 +105,7 @@ def _power_label(axis: Axis, value: float, _: int) -> str:
 
 def power_of_ten(value: float) -> str:
     digits, exponent = f"{value:.2e}".split("e")
-    return f"{float(digits):g}×10{str(int(exponent)).translate(_RAISED)}".removeprefix("1×")
+    return f"{float(digits):g}×10{superscript(int(exponent))}".removeprefix("1×")
 
 
 class _LogTicks(LogLocator):

@@ -95,9 +95,6 @@ class Variant:
     def label(self) -> str:
         return f"{self.model} {self.params}".strip()
 
-    def label_without(self, *keys: str) -> str:
-        return " ".join([self.model, *(f"{k}={self.text(k)}" for k in self.swept if k not in keys)])
-
     @property
     def name(self) -> str:
         """Its `label` in display names and plain words, which may hold maths."""

@@ -8,13 +8,13 @@ from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from logitlab.catalogue.tables import TEXT_WIDTH
+from logitlab.config.maths import superscript
 
 # A key identifies a row, a fact describes it, a measure is what it is read for.
 Role = Literal["key", "fact", "measure", "prose"]
 
 FIGURE_SPACE = "\u2007"  # as wide as a digit
 NOTHING = "–"  # in a cell without a value
-_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
 class Cell(NamedTuple):
@@ -52,7 +52,7 @@ class Column:
 def number_in_print(numbers: str) -> str:
     powers = re.sub(
         r"(?<=\d)e([-−+]\d+)",
-        lambda found: "×10" + str(int(found[1].replace("−", "-"))).translate(_RAISED),
+        lambda found: "×10" + superscript(int(found[1].replace("−", "-"))),
         numbers,
     )
     return re.sub(r"(?<!\w)-(?=\d)", "−", powers)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from logitlab.config.maths import has_maths, in_unicode
 from logitlab.report.tables.typeset.block import Cell, Document
 from logitlab.report.tables.typeset.layout import Panel, laid_out
-from logitlab.report.tables.typeset.metrics import MARGIN, cell_width, width_of, words_of
+from logitlab.report.tables.typeset.metrics import MARGIN, bare_words, cell_width, width_of
 from logitlab.report.tables.typeset.tex_text import LETTER, for_latex
 from logitlab.report.text import one_line
 
@@ -101,7 +101,7 @@ def _breakable(text: str, width: float) -> str:
         for part in re.split(r"(?<=[_:=/,*+.-])|(?=[\[(])", word):
             yield from LETTER.findall(part) if width_of(part) > width else [part] * bool(part)
 
-    return " ".join(r"\allowbreak{}".join(map(for_latex, parts(x))) for x in words_of(text))
+    return " ".join(r"\allowbreak{}".join(map(for_latex, parts(x))) for x in bare_words(text))
 
 
 def _raised(mark: str) -> str:

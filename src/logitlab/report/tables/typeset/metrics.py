@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from logitlab.config.maths import in_unicode, marked, pieces, rendered
+from logitlab.config.maths import in_unicode, pieces, words_of
 from logitlab.report.tables.typeset.block import FIGURE_SPACE, Cell
 from logitlab.report.text import one_line
 
@@ -43,11 +43,9 @@ def cell_width(cell: Cell) -> float:
     return width_of(cell.text) * (_BOLD if cell.is_bold else 1) + _MARK_LETTER * len(cell.mark)
 
 
-def words_of(text: str) -> list[str]:
-    """Maths stays whole, whatever spaces it holds."""
-    tied = rendered(one_line(text), str, lambda maths: marked(f"${maths}$").replace(" ", "\0"))
-    return [word.replace("\0", " ") for word in tied.split(" ") if word]
+def bare_words(text: str) -> list[str]:
+    return [word.strip(" ") for word in words_of(one_line(text))]
 
 
 def longest_word(text: str) -> float:
-    return max(map(width_of, words_of(text)), default=0)
+    return max(map(width_of, bare_words(text)), default=0)
