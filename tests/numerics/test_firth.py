@@ -18,6 +18,7 @@ from logitlab.kinds.base import Kind
 from logitlab.kinds.firth import peaks, profile
 from logitlab.kinds.firth.climb import climb
 from logitlab.kinds.firth.kind import Firth
+from logitlab.kinds.firth.problem import FirthProblem
 
 CHI_SQUARED = stats.chi2.ppf(0.95, 1)
 
@@ -219,3 +220,35 @@ def test_the_log_likelihood_leaves_out_the_penalty():
     scores = fit.intercept + OUTLIER_X @ fit.coef
     expected = -np.logaddexp(0, np.where(OUTLIER_Y, -scores, scores)).sum()
     assert fit.log_likelihood == pytest.approx(expected)
+
+
+def rare_events_by_level(count, levels, seed):
+    random = np.random.default_rng(seed)
+    codes, x = (levels * random.random(count) ** 3).astype(int), random.lognormal(size=count)
+    indicators = codes[:, None] == np.unique(codes)[1:]
+    return np.column_stack([x, indicators]), 1 * (random.logistic(size=count) < x - 4)
+
+
+def profile_and_passes(X, y):
+    fit = firth(X, y)
+    found = fit.inferences[0]
+    ends = np.array([found.ci_low, found.ci_high]) / found.std_error
+    return np.append(ends, np.log(found.p_value)), fit.estimates[0].problem.passes
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_among_many_terms_a_refit_tries_only_the_rows_that_it_moved(seed, monkeypatch):
+    table = rare_events_by_level(300, 16, seed)
+    found, passes = profile_and_passes(*table)
+    monkeypatch.setattr(profile, "_FEW_TERMS", 100)
+    of_all_rows, their_passes = profile_and_passes(*table)
+    assert found == pytest.approx(of_all_rows, abs=1e-3) and passes < their_passes
+
+
+def test_a_large_tables_profile_is_as_exact_with_its_looser_steps(monkeypatch):
+    X, y = rare_events_by_level(4_000, 45, 0)
+    X[:, 0] = np.log(X[:, 0])
+    found, _ = profile_and_passes(X, y)
+    monkeypatch.setattr(profile, "_TOL_ON_ONE_PEAK", 1e-4)
+    monkeypatch.setattr(FirthProblem, "_is_sparse", False)
+    assert found == pytest.approx(profile_and_passes(X, y)[0], abs=1e-4)

@@ -9,6 +9,7 @@ from logitlab.arrays import Array
 from logitlab.core.blocks import relabelled
 from logitlab.core.diagnosis.explain import Names
 from logitlab.core.families.base import Family
+from logitlab.core.families.binomial import log_expit
 from logitlab.core.problem import Response
 from logitlab.kinds.base import Kind, kind_of
 from logitlab.kinds.softmax import Softmax
@@ -48,4 +49,4 @@ class OneVsRest(Softmax):
 
     def log_probabilities(self, scores: Array) -> Array:
         """Each class's own probability, then normalised."""
-        return super().log_probabilities(-np.logaddexp(0, -scores))
+        return super().log_probabilities(log_expit(scores))

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import LocalBlocks
 from logitlab.core.rows import Rows
-from logitlab.core.threads import numerics
+from logitlab.core.threads import in_threads, numerics
 from logitlab.errors import InputError
 from logitlab.inference.coefficient import UNSUPPORTED
 from logitlab.inference.effect import Effect, ResponseCurve
@@ -50,12 +50,14 @@ class Margins:
         if obstacle := self._obstacle(column):
             yield Effect("", column.name, note=f"no effect is shown: {obstacle}")
         elif column.levels:
-            reference, *others = (self._average(column, code) for code in column.codes)
+            reference, *others = in_threads(partial(self._average, column), column.codes)
             for term, average in zip(column.terms, others, strict=True):
                 yield from self._tested(column, term, average - reference)
         else:
             low, high = column.around()
-            ends = [self._average(column, values, 1 / (high - low)) for values in (low, high)]
+            ends = [
+                *in_threads(partial(self._average, column, factors=1 / (high - low)), (low, high))
+            ]
             yield from self._tested(column, column.name, ends[1] - ends[0])
 
     def _tested(self, column: Varied, term: str, averages: Array) -> Iterator[Effect]:
@@ -90,7 +92,8 @@ class Margins:
         """A row per prediction: its weighted mean, then that mean's gradient in theta."""
         rows, (change, added) = self._rows, column.change_to(values)
         slopes = self.model.coefficients[:, 1:][:, column.positions]
-        scores = self._scores + change @ slopes.T + np.reshape(added, (-1, 1))
+        # By column, as sums over a row's few scores are slow otherwise.
+        scores = np.asfortranarray(self._scores + change @ slopes.T + np.reshape(added, (-1, 1)))
         weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
         weights = (weights * factors / weights.sum())[:, None]
         parts = [(weights * self._predicted(scores)).sum(axis=0)[:, None]]

@@ -54,6 +54,12 @@ class Logit(Binomial):
         return 1 / (1 + np.exp(np.minimum(-scores, 709)))
 
 
+def log_expit(scores: Array) -> Array:
+    """log(1/(1 + exp(−score))) of a table, by the vectorised loss. A score may be infinite."""
+    sizes = np.minimum(np.abs(scores.T), 800)
+    return np.minimum(scores, 0) - Logit().row_losses(sizes.ravel(), 1.0).reshape(sizes.shape).T
+
+
 @formula
 def _mixed(y: float, success: Derivatives, failure: Derivatives) -> Derivatives:
     return (

@@ -10,7 +10,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.families.base import Counterpart, Fitted
-from logitlab.core.families.binomial import Logit
+from logitlab.core.families.binomial import Logit, log_expit
 from logitlab.core.kernels.compiled import formula, inlined
 from logitlab.core.kernels.losses import Derivatives, Loss, logistic_loss, pointwise
 
@@ -59,11 +59,11 @@ class Cumulative(Logit):
 
     def log_probabilities(self, scores: Array) -> Array:
         """By row and label, from scores by row and vector."""
-        logs = np.zeros((len(scores), scores.shape[1] + 1))
+        logs = np.zeros((len(scores), scores.shape[1] + 1), order="F")
         with np.errstate(divide="ignore", invalid="ignore"):
             logs[:, 1:-1] = np.log(-np.expm1(np.fmin(np.diff(scores), 0)))
-        logs[:, 1:] -= np.logaddexp(0, -scores)
-        logs[:, :-1] -= np.logaddexp(0, scores)
+        logs[:, 1:] += log_expit(scores)
+        logs[:, :-1] += log_expit(-scores)
         return logs
 
 

@@ -153,6 +153,24 @@ def half_gram(rows: Stored, anchor: Array, start: int, weights: Array) -> Array:
 
 
 @kernel
+def quadratic_forms(rows: Stored, anchor: Array, count: int, matrix: Array) -> Array:
+    """xᵀ·matrix·x for each of the first sparse rows x. The matrix is symmetric."""
+    out = np.empty(count)
+    for i in range(count):
+        first, last = span(rows, i)
+        total = 0.0
+        for place in range(first, last):
+            j, x = entry(rows, anchor, i, place)
+            own, earlier = matrix[j], 0.0
+            for other in range(first, place):
+                m, z = entry(rows, anchor, i, other)
+                earlier += own[m] * z
+            total += x * (own[j] * x + 2 * earlier)
+        out[i] = total
+    return out
+
+
+@kernel
 def bordered_gram(
     rows: Stored, anchor: Array, start: int, weights: Array, places: Array
 ) -> tuple[Array, Array]:

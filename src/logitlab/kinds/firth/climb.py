@@ -94,6 +94,8 @@ def _climb(problem: FirthProblem, starts: Array, held: Array, tol: float) -> lis
         state = places, steps, heights, slopes, roots
         for known, new in zip(state, (trials, onward, *ahead), strict=True):
             known[moved] = new[is_better]
+    left = np.vecdot(steps, slopes)
+    heights += np.where((left > 0) & (left <= tol**2), left / 2, 0)  # what one more step would gain
     return list(map(Peak, places, heights, slopes, roots))
 
 

@@ -29,6 +29,7 @@ _MOST_TRIED = 16  # rows
 _AFFORDABLE = 6e5  # rows tried × the work of one survey
 _DEPTH, _BREADTH = 6.0, 8  # lower peaks are searched from too: how far below, and how many
 _MOST_ROUNDS = 20
+_STIRRED = 0.25  # a move of a margin that may change which side of its bump is higher
 _ROUGHLY, _EXACTLY = 1e-3, 1e-8  # standard errors
 
 
@@ -38,6 +39,7 @@ class Search:
 
     held: Array
     peaks: list[Peak]
+    settled: Peak | None = None  # the highest of all: rows that lie as they do there are not tried
     explored: set[int] = field(default_factory=set)
 
     @property
@@ -138,11 +140,14 @@ def _plain_maxima(problem: FirthProblem, searches: list[Search]) -> list[tuple[S
 def _starts(problem: FirthProblem, search: Search) -> list[Array]:
     fresh = [peak for peak in search.leading() if id(peak) not in search.explored]
     search.explored.update(map(id, fresh))
-    return [start for peak in fresh for start in _starts_near(problem, peak, search.held)]
+    return [start for peak in fresh for start in _starts_near(problem, peak, search)]
 
 
-def _starts_near(problem: FirthProblem, peak: Peak, held: Array) -> Array:
-    loose, offsets = _loose_rows(problem, peak, held)
+def _starts_near(problem: FirthProblem, peak: Peak, search: Search) -> Array:
+    loose, offsets = _loose_rows(problem, peak, held := search.held)
+    if search.settled:
+        is_stirred = np.abs(loose @ (peak.place - search.settled.place)) > _STIRRED
+        loose, offsets = loose[is_stirred], offsets[is_stirred]
     if not len(loose):
         return loose
     # Each direction raises one row's margin by one, at the least cost to the others.
@@ -168,7 +173,8 @@ def _loose_rows(problem: FirthProblem, peak: Peak, held: Array) -> tuple[Array, 
     def of_block(block: Block) -> list[Array]:
         found = []
         for rows in problem.rows_of(block):
-            variances = np.vecdot(eased(peak.root, held, rows.Z), rows.Z)
+            whitened = pinned(rows.Z @ peak.root, held @ peak.root, 0.0)
+            variances = np.vecdot(whitened, whitened)
             scores = rows.scores(peak.place)
             variances /= np.maximum(1 - variances * rows.likelihood(scores)[1], 1e-12)
             costs, is_loose = scores**2 / variances - np.log(variances) / 4, variances > _LOOSE

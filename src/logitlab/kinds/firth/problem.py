@@ -20,7 +20,6 @@ from logitlab.kinds.firth.strips import SparseStrip, Strip
 
 _VALUES_AT_ONCE = 200_000
 _ROUNDING = 2e-14  # of a scaled cross-product, at most
-_MOST_STORED = 15  # values in a usual row, for its outer product to be kept
 _MANY = 40  # coefficients, from which each place gets its own call to LAPACK
 
 
@@ -83,18 +82,15 @@ class FirthProblem(Problem):
             yield Strip(strip, y[some], weights[some], offset[some])
 
     def _quickest_rows(self, block: Block) -> Iterable[Strip]:
-        def whole() -> list[Strip]:
-            Z = self.scaled.rows(block, np.ones(len(block.y)))
-            return [SparseStrip.of(Strip(Z, block.y, block.weights, block.offset))]
-
         if not self._is_sparse:
             return self.rows_of(block)
-        return self.design.shared(("Firth", block, self.whitening.columns.tobytes()), whole)
+        key = "Firth", block, self.whitening.columns.tobytes()
+        return [self.design.shared(key, lambda: SparseStrip.of(self.rows_of(block)))]
 
     @cached_property
     def _is_sparse(self) -> bool:
         few = dense(self.blocks.peek(50)) != self.design.anchor
-        return self.size >= _MANY and few.sum(axis=1).mean() < min(self.size / 10, _MOST_STORED)
+        return self.size >= _MANY and few.sum(axis=1).mean() < self.size / 3
 
     def place_of(self, theta: Array) -> Array:
         return (theta / self.whitening.unit)[:, self.whitening.used]

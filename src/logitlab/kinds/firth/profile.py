@@ -12,8 +12,11 @@ from logitlab.kinds.firth.climb import Peak, climb, rounding
 from logitlab.kinds.firth.peaks import Search, climb_from, explore, peaks_around, rows_to_try
 from logitlab.kinds.firth.problem import FirthProblem
 
-_TOL = 1e-3  # of a refit, in standard errors, and of an interval's end, in the signed root
+# Of a refit, in standard errors, and of an interval's end, in the signed root. A last step, which
+# is only reckoned, leaves about the square of that, and far less on the even peak of a large table.
+_TOL, _TOL_ON_ONE_PEAK = 1e-3, 0.01
 _MOST_REFITS = 200
+_FEW_TERMS = 8
 
 
 class LowerPeakError(Exception):
@@ -31,6 +34,7 @@ class Profile:
             raise LowerPeakError
         # A large table with one peak that matters is not searched again for every refit.
         self.is_searched = len(self.around.leading()) > 1 or rows_to_try(problem) > 0
+        self.tol = _TOL if self.is_searched else _TOL_ON_ONE_PEAK
 
     def inference(self, terms: Array) -> Array:
         """By term: the likelihood-ratio p-value and the interval's ends, or NaN if not found."""
@@ -45,8 +49,9 @@ class Profile:
     def _of_group(self, terms: Array) -> Array:
         """An interval runs from the least to the greatest accepted value, across any gaps."""
         starts = np.array([self.top.moved(term, 0.0) for term in terms])
-        starts[~np.isfinite(self.problem.survey(starts).heights)] = 0  # no slope to climb there
-        nulls = climb(self.problem, starts, terms, _TOL)
+        nulls = climb(self.problem, starts, terms, self.tol)
+        for k in np.flatnonzero([not math.isfinite(x.height) for x in nulls]):  # no slope there
+            (nulls[k],) = climb(self.problem, np.zeros_like(starts[:1]), terms[k], self.tol)
         nulls = self._highest(terms, nulls, np.zeros_like(terms))
         pairs = [self._ends(term, null) for term, null in zip(terms, nulls, strict=True)]
         self._hunt([end for pair in pairs for end in pair])
@@ -60,7 +65,7 @@ class Profile:
     def _ends(self, term: Array, null: Peak) -> list["_End"]:
         """Both are sought beyond all that is known to be accepted, which may include zero."""
         accepted = [peak for peak in (*self.around.peaks, null) if self._root(peak) < self.goal]
-        return [_End(outward, accepted, self.goal, self.top.height) for outward in (-term, term)]
+        return [_End(way, accepted, self.goal, self.top.height, self.tol) for way in (-term, term)]
 
     def _p_value(self, null: Peak) -> float:
         root = self._root(null)
@@ -70,7 +75,7 @@ class Profile:
         while open_ends := [end for end in ends if end.is_open] or self._reopened(ends):
             held = np.array([end.term for end in open_ends])
             starts = np.array([end.start() for end in open_ends])
-            refits = climb(self.problem, starts, held, _TOL)
+            refits = climb(self.problem, starts, held, self.tol)
             for end, peak in zip(open_ends, refits, strict=True):
                 end.learn(peak, self._root(peak))
 
@@ -89,17 +94,25 @@ class Profile:
         """For each refit, the highest peak that has the same value of its term."""
         if not self.is_searched:
             return refits
-        searches = [Search(term, [peak]) for term, peak in zip(terms, refits, strict=True)]
+        # Among many terms, holding one leaves most rows and most other peaks as they were.
+        settled = self.top if self.problem.size > _FEW_TERMS else None
+        searches = [Search(x, [peak], settled) for x, peak in zip(terms, refits, strict=True)]
         starts = [
             (search, peak.moved(search.held, search.value))
             for search in searches
             for peak in self.around.leading()[1:]
+            if not settled or self._may_overtake(peak, search)
         ]
         starts += [pair for places in more_starts for pair in zip(searches, places, strict=True)]
         if starts:
             climb_from(self.problem, starts)
         explore(self.problem, searches)
         return [search.peaks[0] for search in searches]
+
+    def _may_overtake(self, lower: Peak, search: Search) -> bool:
+        """Whether holding the term costs that peak and the top amounts so unlike."""
+        costs = [x.distance(x.moved(search.held, search.value)) ** 2 / 2 for x in (lower, self.top)]
+        return 4 * abs(costs[0] - costs[1]) > self.top.height - lower.height
 
     def _root(self, peak: Peak) -> float:
         """The root of the likelihood-ratio statistic."""
@@ -111,10 +124,12 @@ class Profile:
 class _End:
     """The hunt for the value, beyond all accepted peaks, at which the root reaches `goal`."""
 
-    def __init__(self, term: Array, accepted: list[Peak], goal: float, top: float) -> None:
+    def __init__(
+        self, term: Array, accepted: list[Peak], goal: float, top: float, tol: float
+    ) -> None:
         self.term, self.goal, self.floor = term, goal, top - goal**2 / 2
-        self.precision, self.is_sure = max(_TOL, float(rounding(top)) / 10), False
-        self.refits = 0
+        self.tol, self.precision = tol, max(tol, float(rounding(top)) / 10)
+        self.refits, self.is_sure = 0, False
         self.begin(max(accepted, key=lambda peak: term @ peak.place))
 
     def begin(self, accepted: Peak) -> None:
@@ -143,7 +158,7 @@ class _End:
         step = (self.goal - root) * root / fall if fall > 0 else math.inf
         if abs(root - self.goal) < self.precision and fall > 0:
             # The step leaves about the square of that, unless the heights are too rounded to tell.
-            self.found, self.value = refit, self.value + step * (self.precision == _TOL)
+            self.found, self.value = refit, self.value + step * (self.precision == self.tol)
             return
         if root < self.goal:
             self.inside = refit

@@ -1,12 +1,16 @@
 """Rows in the scaled columns, and what Firth's objective needs of them at many places at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from logitlab.arrays import Array, Matrix
+from logitlab.core.kernels import passes
+from logitlab.core.kernels.layouts import Stored, as_stored, frozen, stacked
 
 _FARTHEST = 600.0  # a score beyond which a row's variance would underflow
 
@@ -59,24 +63,25 @@ class Strip:
 
 @dataclass(frozen=True)
 class SparseStrip(Strip):
-    """Rows of indicators. Their outer products are small enough to keep."""
-
-    outer: Matrix  # for each row, z·zᵀ flattened
+    """Rows of indicators, whose products take only their stored values."""
 
     @classmethod
-    def of(cls, rows: Strip) -> Self:
-        Z, size = csr_array(rows.Z), rows.Z.shape[1]
-        owners = np.repeat(np.arange(Z.shape[0]), np.diff(Z.indptr))  # of each stored value
-        partners = Z[owners].tocoo()
-        columns = Z.indices[partners.row] * size + partners.col
-        entries = Z.data[partners.row] * partners.data, (owners[partners.row], columns)
-        return cls(Z, rows.y, rows.weights, rows.offset, csr_array(entries, (Z.shape[0], size**2)))
+    def of(cls, strips: Iterable[Strip]) -> Self:
+        Z, *by_row = zip(*((csr_array(x.Z), x.y, x.weights, x.offset) for x in strips), strict=True)
+        return cls(stacked([*Z]), *map(np.concatenate, by_row))
 
     def scores(self, places: Array) -> Array:
         return (self.Z @ places.T).T + self.offset
 
     def grams(self, information: Array) -> Array:
-        return (self.outer.T @ information.T).T.reshape(-1, *self.Z.shape[1:] * 2)
+        weights = map(frozen, np.ascontiguousarray(information))
+        halves = np.array([passes.half_gram(*self._stored, 0, x)[1:, 1:] for x in weights])
+        return halves + halves.mT
 
     def variances(self, roots: Array) -> Array:
-        return np.array([self.outer @ (root @ root.T).ravel() for root in roots])
+        count = len(self.y)
+        return np.array([passes.quadratic_forms(*self._stored, count, x @ x.T) for x in roots])
+
+    @cached_property
+    def _stored(self) -> tuple[Stored, Array]:
+        return as_stored(self.Z), np.zeros(self.Z.shape[1])
