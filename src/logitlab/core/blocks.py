@@ -11,6 +11,7 @@ import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.kernels import passes
+from logitlab.core.kernels.fours import HEIGHT
 from logitlab.core.kernels.layouts import Stored, as_stored, frozen, measured_from
 from logitlab.core.rows import Rows
 from logitlab.core.threads import in_threads
@@ -38,6 +39,8 @@ class Block:
         is_by_row = isinstance(X, np.ndarray) and X.flags.c_contiguous
         fitting = 2048 // max(X.shape[1], 1) // 4 * 4  # in 16 kB
         self.strip = min(max(fitting, 4), 256) if is_by_row else 1024
+        copied = 32_768 // (X.shape[1] + 1) // HEIGHT * HEIGHT  # in 256 kB, for several vectors
+        self.strip_of_several = min(max(copied, 16), 256) if isinstance(X, np.ndarray) else 256
         self._anchored: dict[bytes, tuple[Matrix, Stored]] = {}
 
     @cached_property

@@ -18,7 +18,6 @@ from logitlab.core.whitening import Whitening
 from logitlab.limits import MAX_HESSIAN_SIDE
 
 _NOTHING = np.empty((0, 0))
-_BLAS_STRIP, _BLAS_VALUES = 256, 200_000  # the most rows, and values, in one matrix product
 _DEAR = 30  # passes
 
 Pass = Callable[[Array], tuple[float, Array]]  # the mean loss at a theta, and its gradient
@@ -98,13 +97,12 @@ class Problem:
         self, block: Block, theta: Array, known: Array = _NOTHING, models: int = 1
     ) -> tuple[Array, Array]:
         """The summed loss and gradient; or, given `known` curvatures, the Hessian times theta."""
-        anchor, by_blas = self.design.anchor, len(theta) > 2 and isinstance(block.X, np.ndarray)
+        anchor, losses = self.design.anchor, np.zeros(models)
         rows = block.stored_from(anchor), anchor, *block.by_row, block.start, block.stop
-        strip = (
-            min(max(_BLAS_VALUES // theta.shape[1], 16), _BLAS_STRIP) if by_blas else block.strip
-        )
-        losses, loss = np.zeros(models), self.family.compiled
-        return losses, passes.loss_and_gradient(*rows, strip, loss, theta, known, by_blas, losses)
+        rest = self.family.compiled, theta, known, losses
+        if len(theta) == 1:
+            return losses, passes.loss_and_gradient(*rows, block.strip, *rest)
+        return losses, passes.losses_and_gradients(*rows, block.strip_of_several, *rest)
 
     def scores(self, block: Block, theta: Array) -> Array:
         """By vector and row, with the offset."""

@@ -56,7 +56,7 @@ def frozen(array: Array) -> Array:
     return view
 
 
-def _by_layout(by_row: Callable, by_column: Callable, sparse: Callable) -> Any:
+def by_layout(by_row: Callable, by_column: Callable, sparse: Callable) -> Any:
     """One name for three implementations, chosen at compile time by the first argument's type."""
 
     def dispatch(*args: Any) -> None: ...
@@ -95,9 +95,9 @@ def _no_fetch(rows: Stored, i: int) -> None:
     return
 
 
-span = _by_layout(_dense_span, _dense_span, _sparse_span)
-entry = _by_layout(_dense_entry, _dense_entry, _sparse_entry)
-fetch = _by_layout(_dense_fetch, _no_fetch, _no_fetch)
+span = by_layout(_dense_span, _dense_span, _sparse_span)
+entry = by_layout(_dense_entry, _dense_entry, _sparse_entry)
+fetch = by_layout(_dense_fetch, _no_fetch, _no_fetch)
 
 
 @helper
@@ -164,8 +164,8 @@ _multiply_along, _multiply_down = helper(_multiply_rows), helper(_multiply_colum
 _accumulate_along, _accumulate_down = helper(_accumulate_rows), helper(_accumulate_columns)
 
 # For the strip of rows from `start`: out += X·vector, and out += Xᵀ·factors.
-multiply = _by_layout(_multiply_dense, _multiply_columns, _multiply_rows)
-accumulate = _by_layout(_accumulate_dense, _accumulate_columns, _accumulate_rows)
+multiply = by_layout(_multiply_dense, _multiply_columns, _multiply_rows)
+accumulate = by_layout(_accumulate_dense, _accumulate_columns, _accumulate_rows)
 
 
 def _moments_rows(
@@ -206,4 +206,4 @@ def _moments_dense(
 _moments_along, _moments_down = helper(_moments_rows), helper(_moments_columns)
 
 # out[k] += Σ weight·(x − pivot)^k for k = 0, 1, 2, over the stored values of a strip.
-add_moments = _by_layout(_moments_dense, _moments_columns, _moments_rows)
+add_moments = by_layout(_moments_dense, _moments_columns, _moments_rows)

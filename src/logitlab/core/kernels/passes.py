@@ -8,6 +8,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.kernels.compiled import helper, kernel
+from logitlab.core.kernels.fours import HEIGHT, accumulate_fours, multiply_fours, pack, unpack
 from logitlab.core.kernels.layouts import (
     Stored,
     accumulate,
@@ -33,6 +34,30 @@ def _linearised(changes: Array, curvatures: Array, weights: Array, count: int) -
             changes[k, i] = weights[i] * curvatures[k, i] * (changes[k, i] - mean)
 
 
+@helper
+def _to_slopes(
+    loss: Compiled,
+    scores: Array,
+    scratch: Array,
+    y: Array,
+    weights: Array,
+    offset: Array,
+    known: Array,
+    totals: Array,
+) -> None:
+    """In place, for the rows that `weights` has. Each of `totals` gains its own vectors' loss."""
+    if known.size:
+        _linearised(scores, known, weights, len(weights))
+        return
+    for k in range(len(scores) if len(offset) else 0):
+        for i in range(len(weights)):
+            scores[k, i] += offset[i]
+    each = len(scores) // len(totals)
+    for k in range(len(totals)):
+        own = scores[k * each : (k + 1) * each]
+        totals[k] += strip_loss(loss, own, scratch, y, weights, len(weights))
+
+
 @kernel
 def loss_and_gradient(
     rows: Stored,
@@ -46,55 +71,61 @@ def loss_and_gradient(
     loss: Compiled,
     theta: Array,
     known: Array,
-    by_blas: bool,
     totals: Array,
 ) -> Array:
-    """The summed loss's gradient; or, given `known` curvatures, the Hessian times theta.
+    """For a single vector, the summed loss's gradient. The loss is added to `totals`.
 
-    The loss is added to `totals`. If there are several, each vector is a model of its own.
+    Given `known` curvatures, it is the Hessian times theta.
     """
-    vectors, width = theta.shape[0], theta.shape[1] - 1
-    slopes, curvatures = np.zeros((vectors, strip)), np.empty((vectors + 2, strip))
-    ones, gradient, each = np.ones(strip), np.zeros_like(theta), vectors // len(totals)
-    copy = np.zeros((strip if by_blas else 0, width + 1))
+    slopes, scratch, ones = np.empty((1, strip)), np.empty((3, strip)), np.ones(strip)
+    gradient = np.zeros_like(theta)
     for first in range(start, stop, strip):
         count = min(strip, stop - first)
-        counts = weights[first : first + count].copy() if len(weights) else ones
-        if by_blas:  # many vectors on dense rows: two matrix products
-            for i in range(count):
-                _copy_row(rows, anchor, first + i, copy[i])
-            np.dot(theta, copy.T, slopes)
-            slopes[:, count:] = 0.0
-        else:
-            for k in range(vectors):
-                slopes[k, :] = theta[k, 0]
-                multiply(rows, anchor, first, theta[k, 1:], slopes[k, :count])
-        if known.size:
-            _linearised(slopes, known[:, first - start :], counts, count)
-        else:
-            for k in range(vectors if len(offset) else 0):
-                for i in range(count):
-                    slopes[k, i] += offset[first + i]
-            for k in range(len(totals)):
-                own = slopes[k * each : (k + 1) * each]
-                totals[k] += strip_loss(loss, own, curvatures, y[first:], counts, count)
-        if by_blas:
-            gradient += np.dot(slopes, copy)
-        else:
-            for k in range(vectors):
-                gradient[k, 0] += slopes[k, :count].sum()
-                accumulate(rows, anchor, first, slopes[k, :count], gradient[k, 1:])
+        counts = weights[first : first + count].copy() if len(weights) else ones[:count]
+        slopes[0, :] = theta[0, 0]
+        multiply(rows, anchor, first, theta[0, 1:], slopes[0, :count])
+        by_row = y[first:], counts, offset[first:], known[:, first - start :]
+        _to_slopes(loss, slopes, scratch, *by_row, totals)
+        gradient[0, 0] += slopes[0, :count].sum()
+        accumulate(rows, anchor, first, slopes[0, :count], gradient[0, 1:])
     return gradient
 
 
-@helper
-def _copy_row(rows: Stored, anchor: Array, i: int, out: Array) -> None:
-    out[0] = 1.0
-    slopes = out[1:]
-    first, last = span(rows, i)
-    for place in range(first, last):
-        j, x = entry(rows, anchor, i, place)
-        slopes[j] = x
+@kernel
+def losses_and_gradients(
+    rows: Stored,
+    anchor: Array,
+    y: Array,
+    weights: Array,
+    offset: Array,
+    start: int,
+    stop: int,
+    strip: int,
+    loss: Compiled,
+    theta: Array,
+    known: Array,
+    totals: Array,
+) -> Array:
+    """The same for several vectors. If there are as many `totals`, each is a model of its own."""
+    vectors, side = len(theta), theta.shape[1] + -theta.shape[1] % HEIGHT
+    slopes, scratch = np.empty((vectors, strip)), np.empty((vectors + 2, strip))
+    ones, gradient = np.ones(strip), np.empty_like(theta)
+    groups, sums = np.zeros(((vectors + 3) // 4, side, 4)), np.zeros(((vectors + 3) // 4, side, 4))
+    factors = np.empty((len(groups), strip, 4))
+    copy = np.zeros((0 if isinstance(rows, tuple) else strip, side))
+    pack(theta, theta.shape[1], groups)
+    for first in range(start, stop, strip):
+        count = min(strip, stop - first)
+        counts = weights[first : first + count].copy() if len(weights) else ones[:count]
+        factors[:] = 0.0
+        multiply_fours(rows, anchor, first, first + count, copy, groups, factors)
+        unpack(factors, slopes)
+        by_row = y[first:], counts, offset[first:], known[:, first - start :]
+        _to_slopes(loss, slopes, scratch, *by_row, totals)
+        pack(slopes, count, factors)
+        accumulate_fours(rows, anchor, first, first + count, copy, factors, sums)
+    unpack(sums, gradient)
+    return gradient
 
 
 @kernel
