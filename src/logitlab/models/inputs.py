@@ -186,6 +186,16 @@ def wants_labels(settings: Settings, y: Array) -> bool:
     return settings.task != "regression" and not is_proportion
 
 
+def _distinct(y: Array) -> tuple[Array, Array]:
+    """Its sorted values, and each one's position among them. Objects are slow to sort."""
+    if y.dtype != object:
+        return np.unique(y, return_inverse=True)
+    labels = y.tolist()
+    seen = np.sort(np.fromiter(dict.fromkeys(labels), object))
+    positions = {label: k for k, label in enumerate(seen)}
+    return seen, np.fromiter(map(positions.__getitem__, labels), np.intp, len(y))
+
+
 def encode_labels(
     y: Array, declared: Sequence[Any] | None, positive: Any = None
 ) -> tuple[Array, list[Any]]:
@@ -194,7 +204,7 @@ def encode_labels(
         seen, codes = np.array([y.min(), high]), y == high  # the usual case needs no sort
     else:
         try:
-            seen, codes = np.unique(y, return_inverse=True)
+            seen, codes = _distinct(y)
         except TypeError:
             raise InputError("y mixes text with numbers or missing values.") from None
     classes = seen.tolist()
