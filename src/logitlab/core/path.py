@@ -11,7 +11,6 @@ from logitlab.arrays import Array
 from logitlab.core.blocks import LocalBlocks
 from logitlab.core.curvature import Curvature
 from logitlab.core.diagnosis.existence import (
-    Existence,
     evident_existence,
     existence_after,
     probed_existence,
@@ -22,12 +21,12 @@ from logitlab.core.diagnosis.separation import separates_completely
 from logitlab.core.lockstep import Lockstep
 from logitlab.core.merging import on_distinct_rows
 from logitlab.core.penalty import Penalty, Strength
-from logitlab.core.problem import Pass, Problem
+from logitlab.core.problem import Pass, Point, Problem
 from logitlab.core.progress import count_fits
 from logitlab.core.result import Estimate
 from logitlab.core.screening import is_worth_screening, screened
 from logitlab.core.solvers.auto import AUTO, ROUGH
-from logitlab.core.solvers.base import Options, Rule, Solver, stopping_rule
+from logitlab.core.solvers.base import Options, Rule, Run, Solver, stopping_rule
 from logitlab.core.solvers.loop import Solution, minimise
 from logitlab.core.solvers.newton import NEWTON
 from logitlab.core.threads import in_threads
@@ -154,7 +153,8 @@ def _estimate(
 ) -> Estimate:
     existence, solution = evident_existence(problem, names), None
     if existence is None and solver.is_quick:  # its own end point usually settles the question
-        solution = minimise(problem, solver, options, start, rule)
+        probe = _until_separated(solver) if _has_widest_margin(problem, solver, options) else solver
+        solution = minimise(problem, probe, options, start, rule)
         if solution.proved_finite or (solver.is_second_order and not options.has_limits):
             existence = existence_after(problem, solution, names)
     existence = existence or probed_existence(problem, names)
@@ -162,8 +162,9 @@ def _estimate(
         return Estimate(
             problem, solution or minimise(problem, solver, options, start, rule), existence
         )
+    if separation.is_complete and _has_widest_margin(problem, solver, options):
+        solution = _widest_margin(problem, solution)
     if _is_free(solver, options):
-        solution = _widest_margin(problem, existence, solution) or solution
         solver = solver if problem.can_be_factored or problem.penalty else ROUGH
     # There is no end to reach, so no reason to go on for long.
     cap = solver.max_iter // 50 if solver.slowness else solver.max_iter
@@ -175,11 +176,25 @@ def _estimate(
     return Estimate(problem, solution, with_completeness(existence, problem, solution.theta, names))
 
 
-def _widest_margin(problem: Problem, existence: Existence, ran: Solution | None) -> Solution | None:
+def _has_widest_margin(problem: Problem, solver: Solver, options: Options) -> bool:
+    """Whether that is the fit to give if the rows are completely separated."""
+    return _is_free(solver, options) and not problem.penalty and problem.size <= MAX_HESSIAN_SIDE
+
+
+def _until_separated(solver: Solver) -> Solver:
+    """One point that predicts every row proves that there is no optimum to go on to."""
+
+    def has_arrived(run: Run, point: Point, tol: float) -> bool:
+        problem = run.problem
+        is_near = problem.may_be_infinite and point.value < min(0.01, 100 / problem.blocks.count)
+        is_proof = is_near and separates_completely(problem, point.theta)
+        return is_proof or solver.has_arrived(run, point, tol)
+
+    return replace(solver, has_arrived=has_arrived)
+
+
+def _widest_margin(problem: Problem, ran: Solution | None) -> Solution | None:
     """Of the many fits that predict the training rows perfectly, one that no rounding picks."""
-    is_complete = existence.separation and existence.separation.is_complete
-    if not is_complete or problem.penalty or problem.size > MAX_HESSIAN_SIDE:
-        return None
     held = replace(problem, penalty=Penalty(Strength(), np.append(0, problem.design.scale)))
     for l2 in _VANISHING:  # the thinner the margin, the weaker the ridge that lets it through
         held = held.under(Strength(l2=l2))
@@ -187,7 +202,7 @@ def _widest_margin(problem: Problem, existence: Existence, ran: Solution | None)
         while (nearer := held.at(start.theta / 2)).value < start.value:
             start = nearer
         ran = minimise(held, AUTO, Options(tol=1e-10), start.theta)
-        if separates_completely(problem, ran.theta, 1 / max(len(ran.theta), 2)):
+        if separates_completely(problem, ran.theta, 1):
             break
     return ran
 

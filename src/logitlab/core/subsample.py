@@ -27,7 +27,7 @@ def subsample_of(problem: Problem, drawn: Subsample | None = None) -> Subsample 
     blocks, columns = problem.blocks, problem.whitening.size
     if (
         not isinstance(blocks, LocalBlocks)
-        or blocks.sparse
+        or (blocks.sparse and not problem.can_be_factored)
         or problem.whitening.whitener is not None
     ):
         return None
@@ -49,7 +49,11 @@ def subsample_of(problem: Problem, drawn: Subsample | None = None) -> Subsample 
         chance *= share
         if uneven:
             norms = passes.squared_norms(
-                block.stored, whitening.anchor, block.start, block.stop, whitening.unit
+                block.stored_from(whitening.anchor),
+                whitening.anchor,
+                block.start,
+                block.stop,
+                whitening.unit,
             )
             chance *= 0.5 + norms / (2 * columns)
         picked = np.flatnonzero(np.random.default_rng(block.start).random(len(chance)) < chance)
@@ -62,6 +66,8 @@ def subsample_of(problem: Problem, drawn: Subsample | None = None) -> Subsample 
 
 def _has_rare_values(problem: Problem, blocks: LocalBlocks) -> bool:
     """Whether a few rows hold much of some column's spread, which saves a pass if they do not."""
+    if blocks.sparse:
+        return True
     whitening = problem.whitening
     squares = ((blocks.peek(500) - whitening.anchor) * whitening.unit[1:])[
         :, whitening.columns[1:]

@@ -60,8 +60,8 @@ def find_separation(problem: Problem, theta: Array) -> Separation | None:
     return Separation(infinite, False, theta, np.linalg.qr(directions.T)[0].T)
 
 
-def separates_completely(problem: Problem, theta: Array, below: float = 0.01) -> bool:
-    """Whether theta itself leaves each rival of each row's label a probability `below` this.
+def separates_completely(problem: Problem, theta: Array, share: float = 0.5) -> bool:
+    """Whether theta itself leaves each rival of each row's label under this `share` of a tie's.
 
     That is without any offset, which could do so with no help from the coefficients.
     """
@@ -72,7 +72,7 @@ def separates_completely(problem: Problem, theta: Array, below: float = 0.01) ->
         rivals, is_tied = _rival_probabilities(
             problem, block, block.times(problem.design.anchor, theta)
         )
-        return not is_tied.any() and bool(rivals.max() < below)
+        return not is_tied.any() and bool(rivals.max() < share / max(len(theta), 2))
 
     return problem.blocks.total(of_block, min)
 

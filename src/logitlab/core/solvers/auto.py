@@ -24,6 +24,8 @@ from logitlab.core.solvers.base import Run, Solver
 from logitlab.core.solvers.lbfgs import quasi_newton
 from logitlab.core.solvers.leaping import leaping_newton
 from logitlab.core.solvers.least_squares import REFINED
+from logitlab.core.solvers.live_rows import with_live_rows
+from logitlab.core.solvers.loop import minimise
 from logitlab.core.solvers.newton import NEWTON, newton_steps
 from logitlab.core.solvers.proximal import proximal_newton
 
@@ -32,14 +34,24 @@ _SAMPLED_ROUNDS = 4  # if the sample's Hessian has not led to the optimum by the
 
 
 def auto(run: Run) -> Iterator[Point]:
-    problem = run.problem
     if isinstance(run.stopping, LassoRule):
         run.stopping.may_reuse = True
         return proximal_newton(run.stopping, run.start())
+    points = _without_lasso(run)
+    return with_live_rows(run, points, _optimum) if run.problem.can_be_factored else points
+
+
+def _optimum(problem: Problem, start: Array) -> Array:
+    return minimise(problem, AUTO, start=start).theta
+
+
+def _without_lasso(run: Run) -> Iterator[Point]:
+    problem = run.problem
     is_cheap = problem.blocks.sparse and problem.can_be_factored and problem.hessian_cost < 3
-    if is_cheap or problem.blocks.count * problem.size**2 < _NEWTON_WORK:
-        run.smooth.may_sample = False
-        return chain([point := run.start()], leaping_newton(run, point))
+    is_small = problem.blocks.count * problem.size**2 < _NEWTON_WORK
+    if is_small or (is_cheap and not problem.shared_pass):
+        point, run.smooth.may_sample = run.start() if is_small else _head_start(run), False
+        return chain([point], leaping_newton(run, point))
     if not problem.can_be_factored:
         return _with_implicit_hessian(run)
     is_shared = problem.shared_pass and not problem.blocks.sparse  # by the points of a long path
@@ -60,14 +72,18 @@ def _implicit_at_first(run: Run) -> Iterator[Point]:
 
 
 def _with_formed_hessian(run: Run) -> Iterator[Point]:
+    yield (point := _head_start(run))
+    yield from _preconditioned(run, point)
+
+
+def _head_start(run: Run) -> Point:
     problem, stopping = run.problem, run.smooth
     sample = stopping.subsample if stopping.may_sample and run.warm_start is None else None
     point = problem.at(_pilot(sample.problem)) if sample else run.start()
     run.recorder.trace.head_start = int(bool(sample))
     if not np.isfinite(point.value):  # the sample's optimum is outside some other row's range
-        point = problem.at(problem.start())
-    yield point
-    yield from _preconditioned(run, point)
+        return problem.at(problem.start())
+    return point
 
 
 def _preconditioned(run: Run, point: Point) -> Iterator[Point]:
