@@ -48,9 +48,12 @@ def saga(problem, rate=1.0, batch=16):
 
 def scikit_learn(problem):
     """Its Newton solver, a step at a time: that has no memory which a restart would lose."""
-    strength = 1 / (problem.n * problem.l2) if problem.l2 else np.inf
     model = LogisticRegression(
-        C=strength, solver="newton-cholesky", max_iter=1, tol=1e-14, warm_start=True
+        alpha=problem.n * problem.l2,
+        solver="newton-cholesky",
+        max_iter=1,
+        tol=1e-14,
+        warm_start=True,
     )
     yield problem.start
     while True:

@@ -25,6 +25,7 @@ from logitlab.models.left_side import with_target
 from logitlab.models.nested import with_companions
 from logitlab.verify.stopping_short import cause_of
 from logitlab.verify.verdict import STOP_ADVICE
+lazy from logitlab.selection.folds import cross_validated
 
 _PLAIN = Dataset.model_construct(source="X")
 _ROW_KEYS = ("weights", "offset", "exposure", "cluster", "positive", "classes", "terms")
@@ -48,7 +49,7 @@ def fit(X: Any, y: Any = None, *, seed: int = 0, **keys: Any) -> Fit:
     Warns if no finite estimate exists, or if the solver stops short of it.
     """
     given, spec = _rows(X, y, keys)
-    if keys.keys() & Scope.model_fields or any(map(is_swept, keys, keys.values())):
+    if keys.keys() & Scope.model_fields or any(map(is_swept, keys, keys.values(), strict=True)):
         entry = _entry(keys)
         rival, taken = _rival(entry), _taken(given, spec, entry.points)
         if entry.scope.select:
@@ -118,8 +119,6 @@ def _taken(given: Given, spec: Dataset, points: Sequence[GridPoint]) -> dict[str
 
 def _selected(taken: dict[str | None, Taken], entry: ModelEntry, seed: int) -> Fit:
     """In the folds that the workflow would make of these rows, with this seed."""
-    from logitlab.selection.folds import cross_validated
-
     return cross_validated(taken, entry, seed)
 
 

@@ -122,7 +122,7 @@ def _unmasked(X: Any) -> Any:
     return inputs.as_matrix(X) if is_special else X
 
 
-def _has_probabilities(estimator: "Classifier") -> bool:
+def _has_probabilities(estimator: Classifier) -> bool:
     names = filter(None, (estimator.kind, estimator.base))
     return all(KINDS[name].has_probabilities for name in names if name in KINDS)
 

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+lazy from platformdirs import user_cache_path
+
 _PACKAGE = Path(__file__).resolve().parent
 
 
@@ -14,11 +16,9 @@ def snakefile() -> Path:
 
 def cache_folder(program: str, version: str = "", chosen: str = "") -> Path | None:
     """A folder in the user's cache, or in `chosen`; None if it cannot be written."""
-    from platformdirs import user_cache_path
-
     try:
         folder = Path(chosen or user_cache_path(program), version)
         folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):  # a service account or a container may have no home at all
+    except OSError, RuntimeError:  # a service account or a container may have no home at all
         return None
     return folder if os.access(folder, os.W_OK) else None

@@ -110,7 +110,7 @@ def test_an_offset_that_predicts_every_row_is_no_separation():
 def test_class_weights_weigh_the_loss_and_neither_n_nor_the_scale(loss, class_weight):
     X, y, keys = problem(loss)
     scale, options = X.std(axis=0, ddof=1), {"solver": "newton-cg", "tol": 1e-14}
-    theirs = LogisticRegression(C=1 / (0.01 * 200), class_weight=class_weight, **options)
+    theirs = LogisticRegression(alpha=0.01 * 200, class_weight=class_weight, **options)
     theirs.fit(X / scale, y)
     fit = logitlab.fit(X, y, l2=0.01, class_weight=class_weight, **keys)
     np.testing.assert_allclose(np.atleast_2d(fit.coef * scale), theirs.coef_, atol=1e-6)

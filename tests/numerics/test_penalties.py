@@ -52,7 +52,7 @@ def test_the_penalty_is_on_glmnets_scale(ratio):
 def test_a_softmax_has_a_vector_for_each_class_and_intercepts_that_sum_to_zero():
     X, y, keys = problem("softmax", d=6)
     options = {"l1_ratio": 1, "solver": "saga", "tol": 1e-11, "max_iter": 100_000}
-    theirs = LogisticRegression(C=1 / (0.03 * len(y)), **options).fit(standardized(X), y)
+    theirs = LogisticRegression(alpha=0.03 * len(y), **options).fit(standardized(X), y)
     fit = logitlab.fit(X, y, l1=0.03, **keys)
     np.testing.assert_allclose(fit.coef * X.std(axis=0, ddof=1), theirs.coef_, atol=1e-6)
     assert fit.intercept.sum() == pytest.approx(0, abs=1e-12) and fit.coef.sum(axis=0).any()

@@ -29,7 +29,7 @@ def test_only_the_loss_is_weighted(results, model, point, weights):
     params = results.rows("verification", model=model)[point]["params"]
     parts, where = pd.read_csv(results.folder / "splits/d.csv"), {"model": model, "params": params}
     rows = {part: found["row"].to_numpy() for part, found in parts.groupby("part")}
-    theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12, class_weight=weights)
+    theirs = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-12, class_weight=weights)
     theirs.fit(X[rows["train"]], y[rows["train"]])
     estimates = results.numbers("coefficients", "estimate", **where)
     np.testing.assert_allclose(estimates, [*theirs.intercept_, *theirs.coef_[0]], rtol=1e-6)

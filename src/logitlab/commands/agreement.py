@@ -23,10 +23,10 @@ class Tolerance:
         x, y = as_number(a), as_number(b)
         return a == b or math.isclose(x, y, rel_tol=self.relative, abs_tol=self.absolute)
 
-    def at_least(self, relative: float = 0, absolute: float = 0) -> "Tolerance":
+    def at_least(self, relative: float = 0, absolute: float = 0) -> Tolerance:
         return Tolerance(max(self.relative, relative), max(self.absolute, absolute))
 
-    def of_one_answer(self, apart: float, row: Cells, column: str) -> "Tolerance":
+    def of_one_answer(self, apart: float, row: Cells, column: str) -> Tolerance:
         """For two fits that `same_answers` has found to be one, so many standard errors apart."""
         is_estimate = column == "estimate"
         if "_ratio" in column or (is_estimate and "reference_estimate" in row):

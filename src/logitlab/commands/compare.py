@@ -146,7 +146,7 @@ def _align_params(ours: list[Cells], theirs: list[Cells], tolerance: Tolerance) 
 
     def is_near(*texts: str) -> bool:
         a, b = (text.replace("=", " ").split() for text in texts)
-        return len(a) == len(b) and all(map(tolerance.holds, a, b))
+        return len(a) == len(b) and all(map(tolerance.holds, a, b, strict=True))
 
     our_series = grouped(ours, series)
     for key, rows in grouped(theirs, series).items():

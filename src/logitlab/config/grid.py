@@ -66,14 +66,14 @@ class GridPoint:
     def identity(self) -> str:
         return json.dumps([self.settings.changed(), self.rungs], sort_keys=True, default=repr)
 
-    def at(self, values: Mapping[str, Any]) -> "GridPoint":
+    def at(self, values: Mapping[str, Any]) -> GridPoint:
         """With its automatic keys at these values."""
         if not (found := {key: values[key] for key in self.rungs}):
             return self
         settings = self.settings.model_copy(update=found)
         return replace(self, settings=settings, swept=self.swept | found)
 
-    def fixed(self, values: Mapping[str, Any]) -> "GridPoint":
+    def fixed(self, values: Mapping[str, Any]) -> GridPoint:
         """The same, as if those values had been given: no other rows will change them."""
         return replace(self.at(values), rungs={})
 

@@ -51,7 +51,7 @@ def read_config(path: Path) -> dict[str, Any]:
         given = yaml.load(text.replace("\u00a0", " "), _AsTyped)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (UnicodeDecodeError, yaml.reader.ReaderError):
+    except UnicodeDecodeError, yaml.reader.ReaderError:
         raise InputError(f"{path} is not plain UTF-8 text. Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"

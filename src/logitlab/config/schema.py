@@ -20,14 +20,11 @@ from pydantic import (
 from logitlab.config.hints import key_hint, value_hint
 from logitlab.errors import InputError, suggestion
 
-T = TypeVar("T")
-SectionT = TypeVar("SectionT", bound="Section")
-
 _ONE, _MANY = "<one>", "<many>"
 _BOOLEAN_WORDS = {"true": {"true", "yes", "on"}, "false": {"false", "no", "off"}}
 
 
-def as_list(value: T | list[T]) -> list[T]:
+def as_list[T](value: T | list[T]) -> list[T]:
     return value if isinstance(value, list) else [value]
 
 
@@ -50,8 +47,9 @@ Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=_SCALAR)]
 Texts = Annotated[
     list[Text], BeforeValidator(as_list, json_schema_input_type=_SCALAR | list[_SCALAR])
 ]
+_Value = TypeVar("_Value")  # a `type` statement would add names to the JSON schema
 Sweep = Annotated[
-    Annotated[T, Tag(_ONE)] | Annotated[list[T], Field(min_length=1), Tag(_MANY)],
+    Annotated[_Value, Tag(_ONE)] | Annotated[list[_Value], Field(min_length=1), Tag(_MANY)],
     Discriminator(lambda value: _MANY if isinstance(value, list) else _ONE),
 ]
 
@@ -104,7 +102,9 @@ def unknown_key(
     return None
 
 
-def validated(section: type[SectionT], given: Any, where: Sequence[str] = ()) -> SectionT:
+def validated[SectionT: Section](
+    section: type[SectionT], given: Any, where: Sequence[str] = ()
+) -> SectionT:
     """`given` as a `section`, or an InputError that names the first key at fault."""
     try:
         return section.model_validate(given)

@@ -1,6 +1,6 @@
 """The keys under `figures`, and the list of figures."""
 
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -43,7 +43,7 @@ FIGURES = {
     "newton_steps": ("tangents", "Newton's tangent steps"),
 }
 
-FigureName: TypeAlias = Literal[tuple(FIGURES)]  # type: ignore[valid-type]
+type FigureName = Literal[tuple(FIGURES)]  # type: ignore[valid-type]
 
 
 class FigureStyle(Section):

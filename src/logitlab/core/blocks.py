@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import pairwise
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from logitlab.core.kernels.fours import HEIGHT
 from logitlab.core.kernels.layouts import Stored, as_stored, frozen, measured_from
 from logitlab.core.rows import Rows
 from logitlab.core.threads import in_threads
-
-T = TypeVar("T")
 
 _VALUES_PER_BLOCK = 500_000
 _VALUES_PER_LOSS = 8  # a row's loss takes as long as reading so many
@@ -113,7 +111,7 @@ class Blocks(Protocol):
     @property
     def has_offset(self) -> bool: ...
 
-    def total(
+    def total[T](
         self, function: Callable[[Block], T], combine: Callable[[T, T], T] = operator.add
     ) -> T:
         """Apply `function` to every block and combine the results in order."""
@@ -121,7 +119,7 @@ class Blocks(Protocol):
     def peek(self, count: int) -> Matrix:
         """About `count` rows from all over the table."""
 
-    def mapped(self, change: Callable[[Rows], Rows]) -> "Blocks":
+    def mapped(self, change: Callable[[Rows], Rows]) -> Blocks:
         """The same rows with other labels, weights or columns. `change` must work row by row."""
 
 
@@ -140,7 +138,7 @@ class LocalBlocks:
         edges = [self.count * part // parts for part in range(parts + 1)]
         self._blocks = [Block(rows, *edge) for edge in pairwise(edges)]
 
-    def total(
+    def total[T](
         self, function: Callable[[Block], T], combine: Callable[[T, T], T] = operator.add
     ) -> T:
         blocks = self._blocks
@@ -149,7 +147,7 @@ class LocalBlocks:
     def peek(self, count: int) -> Matrix:
         return self.rows.X[:: max(self.count // count, 1)].copy()
 
-    def mapped(self, change: Callable[[Rows], Rows]) -> "LocalBlocks":
+    def mapped(self, change: Callable[[Rows], Rows]) -> LocalBlocks:
         return LocalBlocks(change(self.rows))
 
 
@@ -163,4 +161,4 @@ def label_counts(blocks: Blocks, labels: int) -> Array:
 
 
 def add_each(left: tuple, right: tuple) -> tuple:
-    return tuple(map(operator.add, left, right))
+    return tuple(map(operator.add, left, right, strict=True))

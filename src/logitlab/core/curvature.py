@@ -95,7 +95,7 @@ class Curvature:
         gain = np.where(problem.free[:, 1:] & (spread > 1e-290), spread, np.inf) ** -0.5
         return Scaling(shift, gain, problem.free[:, 0] / np.sqrt(totals))
 
-    def whitened(self) -> "Curvature":
+    def whitened(self) -> Curvature:
         """The same, for coordinates in which the rows are white under these curvatures."""
         problem, plain = self.problem, self.problem.unwhitened().whitening
         upper = plain.triangle(problem.blocks, lambda block: self.own(block).sum(axis=0))

@@ -7,15 +7,13 @@ then the slopes in original units. Standardising is a change of coordinates: a `
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import Block, Blocks, add_each
 from logitlab.core.kernels import passes
-
-T = TypeVar("T")
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -102,7 +100,7 @@ class Design:
         """With the intercept itself in theta, and not the score at a middling row."""
         return replace(self, anchor=np.zeros_like(self.anchor), shift=self.shift + self.anchor)
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, once for all fits on this design."""
         if key not in self._shared:
             self._shared[key] = compute()

@@ -9,15 +9,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from threading import Lock, Semaphore
-from typing import TypeVar
 
 import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.problem import Pass, Problem
 from logitlab.core.threads import thread_count
-
-T = TypeVar("T")
 
 
 class Lockstep:
@@ -27,7 +24,7 @@ class Lockstep:
         self._asked: dict[int, tuple[Array, Future]] = {}
         self._running, self._is_called_off = 0, False
 
-    def run(self, lanes: Sequence[Callable[[Pass], T]]) -> list[T]:
+    def run[T](self, lanes: Sequence[Callable[[Pass], T]]) -> list[T]:
         """Each lane is given the function by which it asks for a pass."""
         self._running = len(lanes)
         with ThreadPoolExecutor(len(lanes)) as pool:
@@ -36,7 +33,7 @@ class Lockstep:
             finally:
                 self._is_called_off = True
 
-    def _lane(self, number: int, lane: Callable[[Pass], T]) -> T:
+    def _lane[T](self, number: int, lane: Callable[[Pass], T]) -> T:
         try:
             with self._cores, np.errstate(all="ignore"):
                 return lane(partial(self._ask, number))

@@ -37,7 +37,7 @@ def on_distinct_rows(
         solution = replace(estimate.solution, trace=trace, is_of_merged_rows=True)
         return Estimate(problem, solution, estimate.existence)
 
-    return list(map(of_all_rows, estimates, problems))
+    return list(map(of_all_rows, estimates, problems, strict=True))
 
 
 def _merged(problem: Problem) -> Response | None:

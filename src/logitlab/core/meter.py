@@ -5,12 +5,10 @@ Hessian. That work is done once, and charged when the solver takes it over.
 """
 
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from logitlab.core.clock import clock
 from logitlab.core.problem import Problem
-
-T = TypeVar("T")
 
 
 class Meter:
@@ -40,7 +38,7 @@ class Meter:
         if not self._pauses:
             self._problem.passes, self._origin = self._held[0], clock() - self._held[1]
 
-    def on_account(self, item: str, work: Callable[..., T], *arguments: Any) -> T:
+    def on_account[T](self, item: str, work: Callable[..., T], *arguments: Any) -> T:
         """Do the work. During a pause, note what it would cost a solver that uses this item."""
         passes, began = self._problem.passes, clock()
         result = work(*arguments)

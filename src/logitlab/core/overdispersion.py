@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import gammaln
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, LocalBlocks, add_each
@@ -131,8 +132,6 @@ class _Profile:
 
     def depth(self, dip: _Dip) -> float:
         """The summed objective, with the terms that have no score."""
-        from scipy.special import gammaln
-
         problem, (counts, weights) = self.given(dip.alpha), _tally(self.problem)
         ways = NegativeBinomial(dip.alpha).log_ways(counts) if dip.alpha else -gammaln(counts + 1)
         return problem.at(dip.theta).value * problem.design.n - float(ways @ weights)

@@ -59,7 +59,7 @@ class Problem:
     # A mask over the score vectors. A reference class stays at zero.
     moving: Array = field(default_factory=lambda: np.ones(1, bool))
     passes: float = 0  # over the rows, so far
-    whole: "Problem | None" = None  # the one whose rows these are a sample of
+    whole: Problem | None = None  # the one whose rows these are a sample of
     shared_pass: Pass | None = field(default=None, init=False)  # while it is solved in lockstep
 
     most_overshoot = math.inf  # the share of its first slope with which a step may end uphill

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from threading import Lock
 from typing import Any
 
+lazy from tqdm import tqdm
+
 from logitlab.core.clock import clock
 
 _PATIENCE = 3.0  # seconds
@@ -17,8 +19,6 @@ class _Line:
         self.bar: Any = None
 
     def show(self, status: str) -> None:
-        from tqdm import tqdm
-
         status = f"{self.fits:,} fits done, {status}" if self.fits > 1 else status
         with self.lock:
             if self.bar is None:

@@ -6,22 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from threading import current_thread
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
 
 
 def thread_count() -> int:
     """OMP_NUM_THREADS, which Snakemake and joblib set for their jobs, or else every core."""
     if (allowed := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         return max(int(allowed), 1)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def in_threads(function: Callable[[Any], T], items: Any) -> Any:
+def in_threads[T](function: Callable[[Any], T], items: Any) -> Any:
     """`map`, with the work spread over threads."""
     is_nested = current_thread().name.startswith(__name__)  # waiting here could block the pool
     if len(items) == 1 or is_nested or (threads := thread_count()) == 1:

@@ -40,7 +40,7 @@ class Trace:
     def steps(self) -> list[int]:
         return self.updates if self.is_by_update else self.iteration
 
-    def follow(self, before: "Trace") -> None:
+    def follow(self, before: Trace) -> None:
         """It started where `before` ended, and so owes what that has cost."""
         self.passes = [before.passes[-1] + passes for passes in self.passes]
         self.seconds = [before.seconds[-1] + seconds for seconds in self.seconds]

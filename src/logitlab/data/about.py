@@ -65,7 +65,7 @@ class About(Heading):
     repeats: str | None = None  # the split that has its rows, as a path from where all lie
 
     @staticmethod
-    def of(folder: Path) -> "About":
+    def of(folder: Path) -> About:
         return msgspec.convert(heading_of(folder), About)
 
     def home(self, folder: Path) -> Path:

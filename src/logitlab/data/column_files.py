@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from logitlab.arrays import Array
 from logitlab.data.columns import Column, Features, Notation, SparseColumns
@@ -41,8 +42,6 @@ def open_columns(folder: Path) -> tuple[Features, dict[str, Array]]:
     columns = [_column(column, arrays[f"column{j}"]) for j, column in enumerate(about["columns"])]
     block = None
     if names := about["block"]:
-        from scipy.sparse import csr_array
-
         entries = tuple(arrays[key] for key in _CSR)
         block = SparseColumns(names, csr_array(entries, (about["rows"], len(names))))
     return Features(about["rows"], {column.name: column for column in columns}, block), arrays

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
+lazy from scipy.sparse import csr_array, vstack
 
 from logitlab.arrays import Array, Matrix
 from logitlab.data.labels import canonical
@@ -40,7 +41,7 @@ class Column:
         return self.values < 0 if self.kind == "level" else np.isnan(self.values)
 
     @cached_property
-    def as_levels(self) -> "Column":
+    def as_levels(self) -> Column:
         """With a level for each distinct number."""
         if self.kind == "level":
             return replace(self)
@@ -94,10 +95,8 @@ class SparseColumns:
             return np.zeros(self.matrix.shape[0])
         return self._by_column[:, [self._position[name]]].toarray().ravel()
 
-    def select(self, names: list[str]) -> "SparseColumns":
+    def select(self, names: list[str]) -> SparseColumns:
         """These columns in this order, with zeros for the ones that are not stored."""
-        from scipy.sparse import csr_array
-
         if names == self.names:
             return self
         stored, width = self.matrix, len(self.names)
@@ -125,19 +124,17 @@ class Features:
             gaps |= self.column(name).missing
         return gaps
 
-    def take(self, rows: Array) -> "Features":
+    def take(self, rows: Array) -> Features:
         if len(rows) == self.n_rows and (np.diff(rows) > 0).all():
             return self
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         block = self.block and SparseColumns(self.block.names, self.block.matrix[rows])
         return Features(len(rows), columns, block)
 
-    def followed_by(self, other: "Features") -> "Features":
+    def followed_by(self, other: Features) -> Features:
         columns = {name: top.followed_by(other.columns[name]) for name, top in self.columns.items()}
         block = None
         if self.block and other.block:
-            from scipy.sparse import vstack
-
             block = SparseColumns(
                 self.block.names, vstack([self.block.matrix, other.block.matrix], "csr")
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+lazy from scipy.special import pdtrc
 
 from logitlab.arrays import Array
 from logitlab.data.columns import Features
@@ -34,8 +35,6 @@ class Copies:
         """How many test rows equal a training row; 0 if chance could explain that many."""
         if (count := np.count_nonzero(_matches(self.keys, train, test))) < _FEWEST:
             return 0
-        from scipy.special import pdtrc
-
         expected = _DOUBT * self._by_chance(train, test)
         return int(count) if pdtrc(count - 1, expected) < _UNLIKELY else 0
 

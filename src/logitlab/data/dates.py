@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
 
 from logitlab.arrays import Array
 from logitlab.data.texts import matching
@@ -69,8 +70,6 @@ def stored_days(cells: pa.ChunkedArray) -> Array:
 
 def parse_dates(texts: list[str], day_first: bool) -> Array:
     """Days, or NaN for what is no date when day and month stand in this order."""
-    import pandas as pd
-
     spelt = [_year_first(text, day_first) for text in texts]
     with warnings.catch_warnings(action="ignore"):
         moments = pd.to_datetime(spelt, format="mixed", errors="coerce", utc=True).as_unit("us")

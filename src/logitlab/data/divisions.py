@@ -25,13 +25,13 @@ class Division:
     test: Array
     size: int | None = None  # how many of the training rows to use, if not all
 
-    def repeats(self, other: "Division") -> bool:
+    def repeats(self, other: Division) -> bool:
         """Whether only the seed differs, and no row depends on it."""
         ours, theirs = ((x.degree, x.share, x.fold, x.size) for x in (self, other))
         is_alike = ours == theirs and not self.size and np.array_equal(self.test, other.test)
         return is_alike and np.array_equal(self.train, other.train)
 
-    def of(self, own: Complete) -> "Division":
+    def of(self, own: Complete) -> Division:
         """For a model that has only some of the rows."""
         train, test = own.among_own(self.train), own.among_own(self.test)
         if not len(train) or (len(self.test) and not len(test)):

@@ -8,6 +8,10 @@ from collections.abc import Iterable
 from http.client import responses
 from pathlib import Path
 
+lazy import requests
+lazy import urllib3
+lazy from tqdm import tqdm
+
 from logitlab.errors import InputError
 from logitlab.files import atomic, sha256_of, write_text
 from logitlab.limits import MAX_DECOMPRESSED_BYTES
@@ -64,9 +68,6 @@ def _fetch_patiently(url: Url, sha256: str | None, path: Path) -> None:
 
 
 def _fetch(url: Url, sha256: str | None, path: Path) -> None:
-    import requests
-    import urllib3
-
     plain = {"Accept-Encoding": "identity"}
     try:
         with requests.get(url.address, headers=plain, stream=True, timeout=TIMEOUT_SECONDS) as got:
@@ -80,11 +81,11 @@ def _fetch(url: Url, sha256: str | None, path: Path) -> None:
         cause = f"the server answered {got.status_code} {responses.get(got.status_code, '')}"
     except requests.exceptions.SSLError:
         cause = "the server's certificate is not trusted"
-    except (urllib3.exceptions.LocationValueError, requests.exceptions.InvalidURL, UnicodeError):
+    except urllib3.exceptions.LocationValueError, requests.exceptions.InvalidURL, UnicodeError:
         cause = "the address is not valid"
     except requests.RequestException:
         cause = "the server did not answer"
-    except (urllib3.exceptions.HTTPError, EOFError, gzip.BadGzipFile, zlib.error):
+    except urllib3.exceptions.HTTPError, EOFError, gzip.BadGzipFile, zlib.error:
         cause = "the connection broke before the end of the file"
     else:
         if sha256 and (found := sha256_of(path)) != sha256:
@@ -101,8 +102,6 @@ def _fetch(url: Url, sha256: str | None, path: Path) -> None:
 
 
 def _receive(chunks: Iterable[bytes], size: int | None, url: Url, path: Path) -> None:
-    from tqdm import tqdm
-
     bar = tqdm(desc=url.file_name, total=size, unit="B", unit_scale=True, delay=2)
     with bar, path.open("wb") as file:
         for chunk in chunks:

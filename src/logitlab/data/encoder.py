@@ -44,7 +44,7 @@ class Encoder:
         return cls(contract, 1, _are_many(design.width, design.stored, features.n_rows), design)
 
     @classmethod
-    def from_json(cls, saved: Any) -> "Encoder":
+    def from_json(cls, saved: Any) -> Encoder:
         return _validator().validate_python(saved)
 
     def __post_init__(self) -> None:
@@ -134,7 +134,7 @@ class Encoder:
     def positions_using(self, column: str) -> list[int]:
         return self._design.positions_using(column)
 
-    def part_using(self, column: str) -> tuple["Encoder", list[int]]:
+    def part_using(self, column: str) -> tuple[Encoder, list[int]]:
         """An encoder of only the terms and offsets that read a column, and their positions."""
         part, known = self._design.using(column), self.contract.by_name
         rules = tuple(known.get(name, NumberRule(name)) for name in part.columns)

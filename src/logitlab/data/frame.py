@@ -135,7 +135,7 @@ def _raw(frame: pd.DataFrame, wanted: set[str]) -> Raw:
         try:
             is_read = name.casefold() in folded
             columns.append(_cells(frame[label]) if is_read else unread)
-        except (pa.ArrowException, OverflowError):  # objects of several types declare none
+        except pa.ArrowException, OverflowError:  # objects of several types declare none
             columns.append(_cells(frame[label].astype("string")))
             mixed.add(name)
     raw = typed_raw("X", list(labels), columns, len(frame))

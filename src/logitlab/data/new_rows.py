@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+lazy from scipy.sparse import csr_array, hstack
 
 from logitlab.arrays import Array
 from logitlab.config.dataset import Dataset
@@ -148,8 +149,6 @@ def _misplaced(raw: Raw, problem: str) -> InputError:
 
 
 def _block(cells: Interpreter, names: list[str]) -> SparseColumns:
-    from scipy.sparse import csr_array, hstack
-
     stored = cells.raw.block
     inside = [name for name in names if stored and stored.has(name)]
     if stored and inside == names:

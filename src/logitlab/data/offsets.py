@@ -22,7 +22,7 @@ class Offset:
     rule: NumberRule  # how its column is read. An array's is named after the key.
 
     @staticmethod
-    def of(key: OffsetKey, column: Column) -> "Offset":
+    def of(key: OffsetKey, column: Column) -> Offset:
         return Offset(
             key, NumberRule(column.name) if column.missing.all() else NumberRule.of(column)
         )

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
+lazy from scipy.sparse import csr_array, hstack, vstack
 
 from logitlab.arrays import Array, Matrix
 from logitlab.config.formula.syntax import Name
@@ -56,8 +57,6 @@ class PlainDesign:
     @property
     def averages(self) -> Matrix:
         """A row for each factor: its terms' values for an unseen level."""
-        from scipy.sparse import csr_array
-
         rules, places = zip(*self.factors, strict=True)
         ends = np.cumsum([0, *map(len, places)])
         entries = np.concatenate([rule.average for rule in rules]), np.concatenate(places), ends
@@ -89,8 +88,8 @@ class PlainDesign:
     def _places(self) -> dict[str, range]:
         rules = self.contract.rules
         widths = [len(rule.contrasts) if isinstance(rule, LevelRule) else 1 for rule in rules]
-        ends = list(accumulate(widths, initial=len(self.contract.sparse_columns)))
-        return dict(zip(self.contract.names, map(range, ends, ends[1:]), strict=True))
+        ends = accumulate(widths, initial=len(self.contract.sparse_columns))
+        return dict(zip(self.contract.names, starmap(range, pairwise(ends)), strict=True))
 
     @cached_property
     def _monomials(self) -> list[Monomial]:
@@ -130,8 +129,6 @@ class PlainDesign:
         return design
 
     def _sparse(self, features: Features) -> Matrix:
-        from scipy.sparse import hstack, vstack
-
         names = list(self.contract.sparse_columns)
         parts = [features.block.select(names).matrix] if features.block else []
         if self.contract.rules:
@@ -150,8 +147,6 @@ def _dense_indicators(codes: Array, rule: LevelRule) -> Array:
 
 
 def _sparse_rows(strips: list[_Strip]) -> Matrix:
-    from scipy.sparse import csr_array
-
     widths = (len(rule.contrasts) if rule else 1 for _, rule in strips)
     starts = np.cumsum([0, *widths], dtype=np.int32)
     shape = len(strips[0][0]), len(strips)

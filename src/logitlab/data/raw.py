@@ -27,7 +27,7 @@ class Raw:
     unnamed: range = range(0)  # without a header, how many columns it has: the last may be empty
     repeats: Array | None = None  # how many rows each stands for, where these are a summary
     index: str | None = None  # an unnamed first column, which may be a saved row index
-    added: dict[str, "Raw"] = field(default_factory=dict)  # columns of other files, with those
+    added: dict[str, Raw] = field(default_factory=dict)  # columns of other files, with those
     findings: list[Finding] = field(default_factory=list)
 
     @property
@@ -55,7 +55,7 @@ class Raw:
         line = "" if self.lines is None else f" ({self.line_word} {self.lines[row]})"
         return f"row {row + 1}{line}"
 
-    def file_of(self, name: str) -> "Raw":
+    def file_of(self, name: str) -> Raw:
         """The one that this column stands in."""
         return self.added.get(name, self)
 

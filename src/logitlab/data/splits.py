@@ -9,6 +9,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.errors import InputError
+lazy from logitlab.data.spark_random import spark_uniforms
 
 INNER_FOLDS = 5
 
@@ -56,8 +57,6 @@ class Splitter:
             case "hash":
                 return self._uniform() < share
             case "spark1":
-                from logitlab.data.spark_random import spark_uniforms
-
                 return spark_uniforms(self.seed, self.partition_rows)[self.keys] >= 1 - share
             case "time":
                 return self._cut(self.keys, np.array([n - wanted])) > 0
@@ -112,7 +111,7 @@ class Splitter:
             places = _scrambled(own.keys[order], own.salt) if is_by_id else np.arange(len(order))
         return np.sort(train[order[np.argsort(places, kind="stable")[:count]]])
 
-    def _around_core(self, divide: Callable[["Splitter"], Array]) -> Array:
+    def _around_core(self, divide: Callable[[Splitter], Array]) -> Array:
         assert self.core
         (rows, keys), plain = self.core, replace(self, core=None)
         if self.method in ("hash", "spark1"):  # a row's side depends on that row alone

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from logitlab import archives
 from logitlab.archives import Put
@@ -143,10 +144,10 @@ def size_of(split: Split) -> int:
 
 def _save(path: Path, content: Array | bytes, put: Put | None) -> None:
     if put:
-        put(f"{path.parent.name}/{path.name}", bytes(memoryview(content)))  # type: ignore[arg-type]
+        put(f"{path.parent.name}/{path.name}", bytes(memoryview(content)))
         return
     with atomic(path) as scratch, scratch.open("wb") as file:
-        file.write(content)  # type: ignore[arg-type]
+        file.write(content)
 
 
 def _hash_of(array: Array | None) -> str:
@@ -194,8 +195,6 @@ def _load(path: Path, dtype: str, shape: list[int]) -> Array:
 def _part(every: dict[str, Array], name: str) -> Part:
     arrays = {key.split(".")[1]: x for key, x in every.items() if key.startswith(name)}
     if "X" not in arrays:
-        from scipy.sparse import csr_array
-
         stored = tuple(arrays.pop(key) for key in _CSR)
         arrays["X"] = csr_array(stored, shape=tuple(arrays.pop("shape")))
     return Part(**arrays)

@@ -59,7 +59,7 @@ class Table:
         ids = {name for x in self.findings if x.kind == "identifier" for name in x.terms}
         return Copies(self.features, self.y, ids)
 
-    def take(self, rows: Array) -> "Table":
+    def take(self, rows: Array) -> Table:
         """These rows, which are in ascending order."""
         if len(rows) == len(self.y):
             return self
@@ -81,7 +81,7 @@ class Table:
         write_json(folder / "table.json", about | {"form": asdict(self.form)})
 
     @classmethod
-    def open(cls, folder: Path) -> "Table":
+    def open(cls, folder: Path) -> Table:
         about = read_json(folder / "table.json")
         about["features"], arrays = open_columns(folder)
         about["findings"] = [Finding(**finding) for finding in about["findings"]]

@@ -24,7 +24,7 @@ class Usable:
     cluster: Array | None
     split_key: Array | None
 
-    def followed_by(self, test: "Usable") -> "Usable":
+    def followed_by(self, test: Usable) -> Usable:
         weights = None
         if self.weights is not None or test.weights is not None:
             both = [np.ones(len(x.rows)) if x.weights is None else x.weights for x in (self, test)]

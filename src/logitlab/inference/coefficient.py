@@ -67,7 +67,7 @@ class Coefficient:
         words = {"errors": self.errors, "note": note}
         return {"class": self.label, "term": self.term} | numbers | words
 
-    def short_of_optimum(self) -> "Coefficient":
+    def short_of_optimum(self) -> Coefficient:
         """Standard errors belong to the optimum, so a fit that is not there has none."""
         if math.isnan(self.std_error):
             return self

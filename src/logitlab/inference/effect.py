@@ -19,7 +19,7 @@ class Effect:
     ci_high: float = math.nan
     note: str = ""
 
-    def short_of_optimum(self) -> "Effect":
+    def short_of_optimum(self) -> Effect:
         return Effect(self.label, self.term, self.estimate, note=NOT_CONVERGED)
 
 

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, field, replace
 
+lazy from scipy.special import chdtrc
+
 from logitlab.core.design import EPSILON
 from logitlab.core.problem import Problem
 from logitlab.core.result import Estimate
@@ -79,8 +81,6 @@ def _chosen(asked: str, estimate: Estimate, observations: Observations) -> Error
 
 
 def _against_classical(estimate: Estimate, observations: Observations) -> str:
-    from scipy.special import chdtrc
-
     problem = estimate.problem
     if observations.clusters is not None:
         return "the rows come in clusters"

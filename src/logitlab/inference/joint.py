@@ -3,16 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from scipy.special import chdtrc, fdtrc
 
 from logitlab.arrays import Array
 from logitlab.grouping import grouped
 from logitlab.inference.coefficient import Coefficient
-
-if TYPE_CHECKING:  # it brings numba, which reading a record does not need
-    from logitlab.inference.wald import Inference
+lazy from logitlab.inference.wald import Inference
 
 _SINGULAR = 1e-6  # a singular value of a covariance's root, as a share of the largest
 
@@ -28,7 +26,7 @@ class TermTest:
 
 
 def term_tests(
-    inference: "Inference", rows: list[Coefficient], group_of: Mapping[str, str], label: str
+    inference: Inference, rows: list[Coefficient], group_of: Mapping[str, str], label: str
 ) -> Iterator[TermTest]:
     """One for each group of terms, over all vectors. Aliased terms do not count."""
     if not (inference.errors and inference.covariance):
@@ -60,8 +58,6 @@ def wald_statistic(values: Array, root: Array, df: int) -> float:
 
 def tail(statistic: float, df: int, freedom: float) -> float:
     """The p-value of a χ². Where single terms are tested by t, that of χ²/df under F."""
-    from scipy.special import chdtrc, fdtrc
-
     return float(
         chdtrc(df, statistic) if freedom == math.inf else fdtrc(df, freedom, statistic / df)
     )

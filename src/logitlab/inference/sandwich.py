@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy.sparse import csc_array
 
 from logitlab.arrays import Array, Matrix, dense
 from logitlab.core.blocks import Block, Blocks, add_each
@@ -60,8 +61,6 @@ def cluster_sums(blocks: Blocks, rows_of: Callable[[Block], Matrix]) -> Matrix:
 
 def _summed(clusters: Array, rows: Matrix) -> tuple[Array, Matrix]:
     """The distinct clusters, and the sum of each one's rows."""
-    from scipy.sparse import csc_array
-
     distinct, places = np.unique(clusters, return_inverse=True)
     members = csc_array((np.ones(len(places)), places, np.arange(len(places) + 1)))
     return distinct, members @ rows

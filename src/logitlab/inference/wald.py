@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+lazy from scipy import special
 
 from logitlab.arrays import Array
 from logitlab.core.result import Covariance, Estimate
@@ -74,8 +75,6 @@ def wald(estimate: Estimate, errors: Errors, observations: Observations) -> Infe
 
 def tested(values: Array, std_errors: Array, freedom: float) -> tuple[Array, Array, Array]:
     """The p-values, and the intervals' ends. With endless degrees of freedom, t is z."""
-    from scipy import special
-
     ratios, upper = -np.abs(values / std_errors), (1 + LEVEL) / 2
     if freedom == math.inf:
         tails, quantile = special.ndtr(ratios), special.ndtri(upper)

@@ -38,6 +38,7 @@ from logitlab.verify.claim import Claim
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.stopping_short import cause_of
 from logitlab.verify.verdict import Verdict
+lazy from logitlab.verify.judge import judge_optimum
 
 _MOST_IMPUTED = 0.05
 
@@ -66,7 +67,7 @@ class Kind:
         return Listing(family.links[self.settings.link or next(iter(family.links))]).load()()
 
     @property
-    def member(self) -> "Kind":
+    def member(self) -> Kind:
         """What is fitted to each response."""
         return self
 
@@ -237,8 +238,6 @@ class Kind:
         return minimise(problem, AUTO).theta
 
     def judge(self, claim: Claim) -> Verdict:
-        from logitlab.verify.judge import judge_optimum
-
         return judge_optimum(claim)
 
     # Predicting. Scores have a column for each vector.

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.linalg import lstsq
 
 from logitlab.arrays import Array, Matrix, dense
 from logitlab.core.blocks import Block, LocalBlocks
@@ -21,6 +22,7 @@ from logitlab.kinds.parameters import Neighbourhood, Parameters
 from logitlab.kinds.training import Training
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import Verdict
+lazy from logitlab.verify.local import judge_local
 
 MOST_COLUMNS = 500
 _QUERIES_PER_TASK = 64
@@ -48,8 +50,6 @@ class Local(Kind):
     def check(
         self, training: Training, parameters: Parameters, outcomes: list[Outcome], queries: Matrix
     ) -> list[Verdict]:
-        from logitlab.verify.local import judge_local
-
         assert parameters.neighbourhood
         design, columns = training.design(self.settings.intercept), parameters.neighbourhood.columns
         ours = self.scores(parameters, queries)[:, 0]
@@ -102,8 +102,6 @@ class _Lines(Neighbourhood):
 
     def _line_by_qr(self, query: Array, origin: Array) -> Array:
         """Pivoted QR, heaviest row first. A slope that the neighbours leave open stays zero."""
-        from scipy.linalg import lstsq
-
         distances = (((self.X - query) / (self.scale * self.tau)) ** 2).sum(axis=1)
         roots = np.sqrt(self.weights) * np.exp((distances.min() - distances) / 4)
         order = np.argsort(-roots, kind="stable")[: np.count_nonzero(roots)]

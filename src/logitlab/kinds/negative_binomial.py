@@ -30,6 +30,7 @@ from logitlab.kinds.training import Training
 from logitlab.verify.claim import Claim
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import Verdict
+lazy from logitlab.verify.alpha import judge_alpha
 
 _TERM = "alpha"
 _ABOVE_TOLERANCE, _RISE = 1 + 1e-4, 1.05
@@ -84,8 +85,6 @@ class Overdispersed(Kind):
         return Kind.check(held, training, parameters, outcomes, queries)
 
     def judge(self, claim: Claim) -> Verdict:
-        from logitlab.verify.alpha import judge_alpha
-
         return judge_alpha(claim, super().judge(claim))
 
 

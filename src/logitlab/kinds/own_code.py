@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from functools import lru_cache, partial
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -83,8 +84,10 @@ def _module(path: Path, place: Path, source: bytes) -> ModuleType:
 
     No bytecode is kept: that goes by a file's size and second, and could outlive an edit.
     """
-    module = ModuleType(f"logitlab_solver_{digest(str(place))}")
-    module.__file__, sys.modules[module.__name__] = str(place), module
+    name = f"logitlab_solver_{digest(str(place))}"
+    spec = spec_from_file_location(name, place)
+    assert spec
+    module = sys.modules[name] = module_from_spec(spec)
     if str(place.parent) not in sys.path:
         sys.path.append(str(place.parent))
     usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True

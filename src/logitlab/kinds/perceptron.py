@@ -25,6 +25,7 @@ from logitlab.kinds.base import Kind
 from logitlab.kinds.training import Training
 from logitlab.verify.claim import Claim
 from logitlab.verify.verdict import Verdict
+lazy from logitlab.verify.judge import judge_mistakes
 
 
 def _mistake(score: float, y: float) -> Derivatives:
@@ -72,8 +73,6 @@ class Perceptron(Kind):
         )
 
     def judge(self, claim: Claim) -> Verdict:
-        from logitlab.verify.judge import judge_mistakes
-
         return judge_mistakes(replace(claim, design=self._exact(claim.design)))
 
     def _exact(self, design: Design) -> Design:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +9,7 @@ from logitlab.config.settings import Settings
 from logitlab.inference.coefficient import Coefficient
 from logitlab.kinds.parameters import Parameters
 from logitlab.verify.outcome import Outcome
-
-if TYPE_CHECKING:  # it brings numba, which reading a record does not need
-    from logitlab.kinds.training import Training
+lazy from logitlab.kinds.training import Training
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class Companions:
         return [*self.crude, *filter(None, [self.nested])]
 
 
-def rows_for(training: "Training", settings: Settings, positions: list[int] | None) -> "Training":
+def rows_for(training: Training, settings: Settings, positions: list[int] | None) -> Training:
     if positions is None:
         return training.under(settings.design_formula)
     blocks = training.blocks.mapped(lambda rows: rows.with_columns(np.array(positions)))

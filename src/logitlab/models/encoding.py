@@ -14,6 +14,7 @@ from logitlab.data.pool import Pool
 from logitlab.data.split_findings import column_findings
 from logitlab.errors import DataWarning, InputError, warn
 from logitlab.models import inputs
+lazy from logitlab.data.frame import frame_features, frame_rest, plain_design, warn_of
 
 COLUMN_KEYS = (
     *("categorical", "reference_levels", "missing_values"),
@@ -58,8 +59,6 @@ def of_frame(
     spec: Dataset,
 ) -> Encoded:
     """Of the columns that `unread` names, only those that the model uses are typed."""
-    from logitlab.data.frame import frame_features, frame_rest, plain_design, warn_of
-
     names = unread.expansion(formula).columns if formula else unread.usual
     features, spec = frame_features(frame, spec, names)
     pool = replace(unread, features=features, reference_levels=spec.reference_levels)

@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from logitlab.arrays import Array
 from logitlab.config.settings import Settings
@@ -32,9 +33,6 @@ from logitlab.models.summary import summary
 from logitlab.models.witness import Witness
 from logitlab.verify.outcome import Outcome
 from logitlab.verify.verdict import CLOSE, Verdict
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 @dataclass(repr=False)
@@ -179,29 +177,29 @@ class Fit:
         return Margins(self.model, self.training, self.inferences)
 
     @cached_property
-    def table(self) -> "DataFrame":
+    def table(self) -> DataFrame:
         """The coefficients, as in coefficients.csv."""
         return _frames().frame_of(row.cells(self.model.kind.family.ratio) for row in self._shown)
 
     @cached_property
-    def covariance(self) -> "DataFrame":
+    def covariance(self) -> DataFrame:
         """Of the coefficients: the one that the table's errors come from."""
         return _frames().covariance_frame(self.inferences, self._shown)
 
     @cached_property
-    def tests(self) -> "DataFrame":
+    def tests(self) -> DataFrame:
         """Wald's test of each term, a factor or a spline counting as one."""
         return _frames().frame_of(map(asdict, self.term_tests if all(self._arrivals()) else ()))
 
     @cached_property
-    def effects(self) -> "DataFrame":
+    def effects(self) -> DataFrame:
         """The average marginal effects of the columns under `effects`, or else of all."""
         effects = self.margins.effects(self.settings.effects or True)
         is_there = all(self._arrivals())
         return _frames().frame_of(asdict(x if is_there else x.short_of_optimum()) for x in effects)
 
     @property
-    def crude(self) -> "DataFrame":
+    def crude(self) -> DataFrame:
         """The coefficients of each term when it is fitted alone."""
         if not self.settings.crude:
             raise InputError("Crude estimates are fits of their own: pass crude=True to get them.")
@@ -255,7 +253,7 @@ class Fit:
             return [True] * len(self.estimates)
         with numerics():
             return [
-                np.isnan(found.std_error).all() or x.distance <= CLOSE
+                bool(np.isnan(found.std_error).all()) or x.distance <= CLOSE
                 for x, found in zip(self.estimates, self.inferences, strict=True)
             ]
 

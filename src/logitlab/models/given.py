@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from logitlab.arrays import Array
 from logitlab.config.dataset import Dataset
@@ -21,6 +22,7 @@ from logitlab.kinds.base import kind_of
 from logitlab.kinds.training import Training
 from logitlab.models import inputs
 from logitlab.models.encoding import COLUMN_KEYS, of_frame, of_matrix, still_counted
+lazy from logitlab.data.frame import frame_numbers
 
 DATA_KEYS = ("weight_type", "missing", *COLUMN_KEYS)  # the dataset keys that `fit` takes
 
@@ -69,8 +71,6 @@ def training_from(given: Given, spec: Dataset, settings: Settings) -> Taken:
         roles |= {name for name in (given.weights, given.cluster) if isinstance(name, str)}
         unread = _unread(given, frame, roles, spec)
         if given.target:  # as in the workflow, a row without it is dropped
-            import pandas as pd
-
             is_counted = still_counted(is_counted, pd.isna(y), f"lack '{given.target}', the target")
         encoded = of_frame(frame, unread, settings.design_formula, weights, is_counted, spec)
         if given.array_columns:
@@ -128,8 +128,6 @@ def _has_order(given: Given, labels: list[Any]) -> bool:
 def _clusters(given: Any, length: int) -> Array | None:
     if given is None:
         return None
-    import pandas as pd
-
     codes = pd.factorize(inputs.as_column(given, "cluster", length))[0]
     if codes.min() < 0:
         raise InputError(f"cluster is missing in row {codes.argmin()} (from 0). Leave it out.")
@@ -147,8 +145,6 @@ def _offsets(given: Given, X: Any) -> tuple[tuple[Offset, ...], Array | None]:
         elif inputs.as_frame(X) is None:
             raise InputError(f"{key}: X has no named columns, so pass a value for each row.")
         else:
-            from logitlab.data.frame import frame_numbers
-
             offsets.append(Offset.of(key, frame_numbers(X, values[key])))
     return tuple(offsets), inputs.offset_of(X, offsets, values)
 

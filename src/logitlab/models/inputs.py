@@ -7,6 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from logitlab.arrays import Array, Matrix
 from logitlab.config.schema import default_positive, find_label
@@ -15,6 +17,7 @@ from logitlab.data.columns import names_by_place
 from logitlab.data.offsets import Offset
 from logitlab.errors import InputError, listing, suggestion
 from logitlab.limits import MAX_CLASSES
+lazy from logitlab.data.frame import frame_column
 
 
 def as_frame(X: Any) -> Any:
@@ -22,8 +25,6 @@ def as_frame(X: Any) -> Any:
     if isinstance(X, np.ndarray) and X.dtype.names:
         X = {name: X[name] for name in X.dtype.names}
     if type(X) is dict or (isinstance(X, list) and X and all(hasattr(row, "keys") for row in X)):
-        import pandas as pd
-
         try:
             return pd.DataFrame(X)
         except ValueError as error:
@@ -74,8 +75,6 @@ def rows_with(test: Callable[[Array], Array], X: Matrix) -> Array:
 def as_matrix(X: Any) -> Matrix:
     """A contiguous float array, or a CSR matrix without repeated entries."""
     if hasattr(X, "tocsr"):
-        from scipy.sparse import csr_array
-
         X = X.tocsr()
         if not X.has_canonical_format:
             X = X.copy()
@@ -171,8 +170,6 @@ def offset_of(X: Any, offsets: Sequence[Offset], given: dict[str, Any]) -> Array
         elif frame is None:
             raise InputError(f"The model needs an {key}. Pass {key}=, with a value for each row.")
         else:
-            from logitlab.data.frame import frame_column
-
             rule = offset.rule if values is None else replace(offset.rule, name=values)
             values = frame_column(frame, rule, f"It is the model's {key}: add it, or pass {key}=.")
         added = offset.added(values, lambda row, why: InputError(f"Row {row} (from 0): {why}"))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +16,9 @@ from logitlab.errors import InputError, listing
 from logitlab.kinds.parameters import Parameters
 from logitlab.models.inputs import as_frame, as_matrix, offset_of, rows_with
 from logitlab.models.named_rows import for_formula, with_formula_offset
-
-if TYPE_CHECKING:  # it brings numba, which saving a model does not need
-    from logitlab.core.families.base import Family
-    from logitlab.kinds.base import Kind
+lazy from logitlab.core.families.base import Family
+lazy from logitlab.data.frame import by_name, frame_design
+lazy from logitlab.kinds.base import Kind
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Model:
     offsets: tuple[Offset, ...] = ()
 
     @cached_property
-    def kind(self) -> "Kind":
+    def kind(self) -> Kind:
         return self.settings.kind_listing.load()(self.settings)
 
     @cached_property
@@ -46,7 +45,7 @@ class Model:
         return self.parameters.theta[: 1 if self.kind.shares_slopes else None, 1:]
 
     @cached_property
-    def family(self) -> "Family":
+    def family(self) -> Family:
         return self.kind.family.given(self.parameters.ancillary)
 
     @property
@@ -73,8 +72,6 @@ class Model:
     def design_of(self, X: Any) -> Matrix:
         """Rows as the model's terms. Named columns are matched by name."""
         if (frame := as_frame(for_formula(X, self.encoder))) is not None:
-            from logitlab.data.frame import by_name, frame_design
-
             if self.encoder:
                 return frame_design(frame, self.encoder)
             X = by_name(frame, self.terms)

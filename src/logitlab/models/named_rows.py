@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+lazy import pandas as pd
+
 from logitlab.arrays import Array
 from logitlab.data.encoder import Encoder
 from logitlab.errors import InputError, listing
 from logitlab.models.inputs import as_frame, as_matrix, term_names
+lazy from logitlab.data.frame import frame_under
 
 
 def named_array(X: Any, names: Sequence[Any] | None) -> Any:
     """An array as a frame, so that a formula can name its columns."""
-    import pandas as pd
-
     if hasattr(X := as_matrix(X), "tocsr"):
         raise InputError("A formula needs a DataFrame or an array, not a sparse matrix.")
     return pd.DataFrame(X, columns=term_names(names, X.shape[1]), copy=False)
@@ -34,7 +35,5 @@ def for_formula(X: Any, encoder: Encoder | None) -> Any:
 def with_formula_offset(X: Any, encoder: Encoder | None, added: Array | None) -> Array | None:
     if not (encoder and encoder.formula and encoder.formula.offsets):
         return added
-    from logitlab.data.frame import frame_under
-
     frame = as_frame(for_formula(X, encoder))
     return encoder.offset(frame_under(frame, encoder.contract)[0], added)

@@ -2,6 +2,8 @@
 
 import math
 
+lazy from tabulate import tabulate
+
 from logitlab.errors import Finding
 from logitlab.inference.coefficient import Coefficient
 from logitlab.models.model import Model
@@ -42,8 +44,6 @@ def summary(
 
 
 def _table(rows: list[Coefficient], ratio: str | None) -> list[str]:
-    from tabulate import tabulate
-
     shown = rows[:_MOST_ROWS]
     columns = {"class": [x.label for x in shown], "term": [x.term for x in shown]}
     columns |= {name: [_number(getattr(x, name)) for x in shown] for name in _NUMBERS}

@@ -8,6 +8,10 @@ from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
+lazy from concurrent.futures import ProcessPoolExecutor
+lazy from multiprocessing import get_context
+
+lazy from tqdm import tqdm
 
 from logitlab import archives
 from logitlab.core.progress import watched
@@ -30,8 +34,6 @@ class Cache:
 
     def fill(self, tasks: Mapping[str, Task]) -> None:
         """Hold the result of each task under its key, and nothing else."""
-        from tqdm import tqdm
-
         held = {key for path in self._files() for key in _sound_keys(path)}
         missing = [(key, *task) for key, task in tasks.items() if key not in held]
         print(f"{len(missing)} to compute, {len(tasks) - len(missing)} already done")
@@ -91,9 +93,6 @@ def _run(folder: Path, tasks: list[Task], tick: Callable[[int], Any]) -> None:
 
 
 def _share(folder: Path, tasks: list[Task], cores: int, tick: Callable[[int], Any]) -> None:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
     context = get_context("fork" if sys.platform == "linux" else None)
     size = 1 + len(tasks) // (16 * cores)
     chunks = [tasks[first : first + size] for first in range(0, len(tasks), size)]

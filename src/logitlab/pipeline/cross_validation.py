@@ -12,6 +12,7 @@ from logitlab.models.selection import FoldScore, Selection
 from logitlab.pipeline.cache import Cache
 from logitlab.pipeline.fingerprints import code_of
 from logitlab.selection.choice import choose, scores_by_point
+lazy from logitlab.pipeline.prepared import prepared
 
 
 def select(
@@ -54,8 +55,6 @@ def select(
 def _scores(
     folders: dict[str | None, Path], fold: int, path: list[GridPoint], metric: str
 ) -> list[FoldScore]:
-    from logitlab.pipeline.prepared import prepared  # numba loads only if there is work
-
     settings = path[0].settings
     rows = prepared(folders[settings.design_formula], settings)
     return rows.folds(tuple(folders.values())).scores(fold, path, metric, rows.split.seed)

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+lazy from snakemake.io import IOFile
+
 from logitlab.urls import HIDDEN, without_secrets
 
 
@@ -52,8 +54,6 @@ class Internals:
 
     def time_made(self, output: Path) -> float | None:
         """The time stamp that Snakemake recorded when the output's job ended."""
-        from snakemake.io import IOFile
-
         rule = next(iter(self._workflow.rules))
         record = self._workflow.persistence.metadata(IOFile(output.as_posix(), rule=rule))
         return record and record.endtime

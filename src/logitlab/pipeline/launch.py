@@ -16,6 +16,7 @@ from logitlab.paths import snakefile
 from logitlab.pipeline.internals import Internals
 from logitlab.pipeline.plan import Plan
 from logitlab.urls import hand_over
+lazy from logitlab.report.tables.named.document import check_names
 
 
 def plan_for(config: Mapping[str, Any], snakemake: Internals) -> Plan:
@@ -24,8 +25,6 @@ def plan_for(config: Mapping[str, Any], snakemake: Internals) -> Plan:
     with plain_exit():
         plan = Plan(_experiment(config, snakemake))
         if plan.experiment.tables:  # only then is NumPy's import worth its time
-            from logitlab.report.tables.named.document import check_names
-
             check_names(plan.experiment)
     for download in plan.downloads.values():
         hand_over(download.url)

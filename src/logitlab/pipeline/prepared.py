@@ -16,6 +16,7 @@ from logitlab.kinds.training import Training
 from logitlab.models.inputs import check_numbers
 from logitlab.scoring.evaluate import baseline_of
 from logitlab.selection.folds import Folds, shared_folds
+lazy from logitlab.spark.blocks import SparkBlocks
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Prepared:
     split: Split
     classes: list[str]  # none if the target is read as amounts
     parts: dict[str, Blocks]
-    original: "Prepared | None" = None  # with the same rows: what is known of them is shared
+    original: Prepared | None = None  # with the same rows: what is known of them is shared
     _folds: dict[tuple[Path, ...], Folds] = field(default_factory=dict)
 
     @cached_property
@@ -53,7 +54,7 @@ class Prepared:
             read_pool=lambda: split.pool,
         ).without_absent_labels()
 
-    def under(self, seed: int) -> "Prepared":
+    def under(self, seed: int) -> Prepared:
         """The same rows. Its split keeps the inner folds of this one, which `folds` passes over."""
         return Prepared(replace(self.split, seed=seed), self.classes, self.parts, self)
 
@@ -91,8 +92,6 @@ def opened(folder: Path, family: Family) -> Prepared:
 def _blocks(folder: Path, name: str, part: Part) -> Blocks:
     if not (folder / "shards.json").exists():
         return LocalBlocks(part.for_fitting)
-    from logitlab.spark.blocks import SparkBlocks
-
     return SparkBlocks.open(folder, name)
 
 

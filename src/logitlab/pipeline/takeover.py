@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from logitlab.files import read_json
 from logitlab.pipeline.manifest import Manifest
+lazy from logitlab.pipeline.model_files import model_file
+lazy from logitlab.report.tables.formats import read_table
 
 _STAMP = ".snakemake_timestamp"
 _STEPS_OF_ONE_DATASET = ("split", "fit", "score", "figures")
@@ -93,9 +95,6 @@ def _of_dataset(root: Path, dataset: str, formats: list[str]) -> Iterator[Path]:
 
 
 def _by_fits(root: Path) -> Iterator[Path]:
-    from logitlab.pipeline.model_files import model_file
-    from logitlab.report.tables.formats import read_table
-
     fits = defaultdict(list)
     for row in read_table(root / "tables/verification.csv"):
         fits[row["dataset"], row["model"]].append(row)

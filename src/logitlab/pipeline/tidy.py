@@ -35,7 +35,7 @@ def _is_over(log: Path, root: Path, slugs: dict[str, set[str]]) -> bool:
         step = job["step"]
         names = job.get("names") or [job[key] for key in ("dataset", "model") if key in job]
         names = list(map(slug, names))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, ValueError, LookupError, TypeError, AttributeError:
         return False
     place = list(map(slug, log.parent.relative_to(root / "logs").parts))
     if place != names or log.name not in (f"{step}.log", f"{step}.{job.get('key')}.log"):

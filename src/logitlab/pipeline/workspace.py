@@ -26,7 +26,7 @@ class Outline:
     is_in_spark: bool
 
     @staticmethod
-    def of(splits: Path | str) -> "Outline":
+    def of(splits: Path | str) -> Outline:
         path = first_split(Path(splits)) / ABOUT_FILE
         return _outline(path.absolute(), path.stat().st_ctime_ns)
 
@@ -50,7 +50,7 @@ def doubtful_outputs(root: Path, snakemake: Internals) -> Iterator[Path]:
         try:
             inside = output.rglob("*") if output.is_dir() else [output]
             changed = max(path.stat().st_mtime for path in inside if not path.is_dir())
-        except (FileNotFoundError, ValueError):  # it is gone, or empty
+        except FileNotFoundError, ValueError:  # it is gone, or empty
             yield output
             continue
         made = snakemake.time_made(output)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from logitlab import archives
 from logitlab.config.grid import Swept
@@ -10,8 +9,6 @@ from logitlab.grouping import grouped
 from logitlab.models.selection import Selection
 from logitlab.records.fit import FitRecord
 from logitlab.records.storage import read_record, unpacked, write_record
-
-T = TypeVar("T")
 
 RECORDS = "records.zip"  # in an entry's folder
 
@@ -38,7 +35,7 @@ class ListedFit:
     def open(self) -> FitRecord:
         return self.open_as(FitRecord)
 
-    def open_as(self, fields: type[T]) -> T:
+    def open_as[T](self, fields: type[T]) -> T:
         """Only some of the record's fields."""
         return unpacked(archives.read(self.record), fields)
 
@@ -56,7 +53,7 @@ class Entry:
         write_record(folder / "entry", self)
 
     @staticmethod
-    def open(folder: Path) -> "Entry":
+    def open(folder: Path) -> Entry:
         return read_record(folder / "entry", Entry)
 
 

@@ -1,7 +1,7 @@
 """Records as bytes. Reading checks every field against its type, and runs no code."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -9,14 +9,12 @@ import numpy as np
 from logitlab.config.settings import Settings
 from logitlab.files import atomic
 
-T = TypeVar("T")
-
 
 def packed(record: Any) -> bytes:
     return msgspec.msgpack.encode(record, enc_hook=_plain)
 
 
-def unpacked(content: bytes, kind: type[T]) -> T:
+def unpacked[T](content: bytes, kind: type[T]) -> T:
     return msgspec.msgpack.decode(content, type=kind, dec_hook=_typed)
 
 
@@ -25,7 +23,7 @@ def write_record(path: Path, record: Any) -> None:
         scratch.write_bytes(packed(record))
 
 
-def read_record(path: Path, kind: type[T]) -> T:
+def read_record[T](path: Path, kind: type[T]) -> T:
     return unpacked(path.read_bytes(), kind)
 
 

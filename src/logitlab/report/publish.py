@@ -23,7 +23,7 @@ def publish(run: Path, destination: Path, *figures: Path) -> None:
         with (destination / f"tables/{table}.csv").open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(columns)
-            writer.writerows(map(_rounded, row, is_key) for row in rows)
+            writer.writerows(map(_rounded, row, is_key, strict=True) for row in rows)
 
 
 def _rounded(cell: str, is_key: bool) -> str:

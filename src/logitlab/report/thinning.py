@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logitlab.grouping import Item
 from logitlab.inference.coefficient import Coefficient
 
 
@@ -18,7 +17,7 @@ def strongest(rows: list[Coefficient], most: int) -> list[Coefficient]:
     return [rows[i] for i in sorted(np.lexsort((sizes, p_values))[:most])]
 
 
-def spaced(items: Sequence[Item], most: int) -> list[Item]:
+def spaced[Item](items: Sequence[Item], most: int) -> list[Item]:
     """At most so many, evenly spaced from the first to the last."""
     if len(items) <= most:
         return list(items)

@@ -5,7 +5,7 @@ does. Rows with one score are never parted.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.ranking import Ranking, chances, evidence_for
 from logitlab.scoring.scores import Band
 from logitlab.scoring.survey import Influence, Spread
-
-if TYPE_CHECKING:
-    from logitlab.models.model import Model
+lazy from logitlab.models.model import Model
 
 _MOST_BANDS, _LEAST_ROWS = 10, 10
 
@@ -32,7 +30,7 @@ class Bands:
     seen: Array
 
     @classmethod
-    def of(cls, ranking: Ranking, model: "Model", rows: float) -> Self:
+    def of(cls, ranking: Ranking, model: Model, rows: float) -> Self:
         scores, positives = ranking.scores[::-1], ranking.positives[::-1]
         weights = positives + ranking.negatives[::-1]
         starts = _starts(weights, int(np.clip(rows // _LEAST_ROWS, 2, _MOST_BANDS)))
@@ -42,7 +40,11 @@ class Bands:
 
     def with_intervals(self, spreads: list[Spread] | None) -> list[Band]:
         n, shares = self.weight, self.seen / self.weight
-        ends = map(effective_wilson, shares, spreads) if spreads else map(wilson, self.seen, n)
+        ends = (
+            map(effective_wilson, shares, spreads, strict=True)
+            if spreads
+            else map(wilson, self.seen, n, strict=True)
+        )
         return [Band(*row) for row in np.c_[n, self.expected / n, shares, [*ends]].tolist()]
 
 

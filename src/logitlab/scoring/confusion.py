@@ -35,7 +35,7 @@ def f1_scores(counts: Array) -> Array:
 
 def per_class(counts: Array, classes: list[str]) -> list[ClassScores]:
     columns = counts.sum(axis=1), precisions(counts), recalls(counts), f1_scores(counts)
-    return list(map(ClassScores, classes, *(column.tolist() for column in columns)))
+    return list(map(ClassScores, classes, *(column.tolist() for column in columns), strict=True))
 
 
 def cells(counts: Array, classes: list[str]) -> list[Cell]:

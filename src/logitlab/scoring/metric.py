@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -10,14 +9,13 @@ from logitlab.arrays import Array
 from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.survey import Influence, Spread, t_quantile
 
-T = TypeVar("T")
 Interval = tuple[float, float]
 
 Z = 1.959963984540054  # the normal quantile of a 95% interval
 
 
 @dataclass(frozen=True)
-class Linearised(Generic[T]):
+class Linearised[T]:
     """An interval under sampling weights or clusters, from a second pass over the rows."""
 
     influences: Callable[[Predicted, T], list[Influence]]  # none if there is no interval
@@ -25,7 +23,7 @@ class Linearised(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Metric(Generic[T]):
+class Metric[T]:
     # Of one block; the blocks' results are added with +. Metrics that name one function share it.
     tally: Callable[[Predicted], T]
     value: Callable[[T], float]  # NaN where it is undefined

@@ -20,7 +20,7 @@ class Guessed(Predicted):
     """The same rows, as the baseline predicts them."""
 
     @staticmethod
-    def of(rows: Predicted) -> "Guessed":
+    def of(rows: Predicted) -> Guessed:
         return Guessed(
             rows.model, rows.classes, rows.scores, rows.y, rows.weights, rows.baseline, False
         )

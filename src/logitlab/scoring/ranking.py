@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from logitlab.scoring.metric import Interval, Z
 from logitlab.scoring.predicted import Predicted
 from logitlab.scoring.scores import Curve
 from logitlab.scoring.survey import Influence
-
-if TYPE_CHECKING:
-    from logitlab.models.model import Model
+lazy from logitlab.models.model import Model
 
 _CURVE_POINTS = 100
 _COARSE_BITS = 12
@@ -91,7 +88,7 @@ class Ranking:
         below = 1 - (self.false[at] - self.negatives[at] / 2) / n
         return np.where(rows.y == label, (below - area) / p, (above - area) / n)
 
-    def curve(self, model: "Model") -> Curve:
+    def curve(self, model: Model) -> Curve:
         """Points of the ROC and precision-recall curves, evenly spaced along the former."""
         recall, alarms = self.found / self.found[-1], self.false / self.false[-1]
         if not (self.found[-1] and self.false[-1]):
@@ -103,13 +100,13 @@ class Ranking:
         return Curve(*(values.tolist() for values in points))
 
 
-def _thresholds(model: "Model", evidence: Array) -> Array:
+def _thresholds(model: Model, evidence: Array) -> Array:
     """As probabilities, if it has any. Each is a hair low, so that rounding loses no row."""
     evidence = chances(model, evidence) if model.has_probabilities else evidence
     return evidence - 1e-13 * np.abs(evidence)
 
 
-def chances(model: "Model", evidence: Array) -> Array:
+def chances(model: Model, evidence: Array) -> Array:
     """The probabilities of the positive label that a ranking's scores stand for."""
     has_one_score = len(model.parameters.theta) == 1
     return model.mean(evidence[:, None]) if has_one_score else np.exp(evidence)
@@ -130,7 +127,7 @@ class Ranked:
         if self.is_coarse:
             self.by_class = list(map(coarsened, self.by_class))
 
-    def __add__(self, other: "Ranked") -> "Ranked":
+    def __add__(self, other: Ranked) -> Ranked:
         pairs = zip(self.by_class, other.by_class, strict=True)
         is_coarse = self.is_coarse or other.is_coarse
         return Ranked([ours + theirs for ours, theirs in pairs], self.is_remote, is_coarse)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from logitlab.arrays import Array
 
@@ -20,7 +21,7 @@ class Influence(NamedTuple):
     among: Array  # whether the row is one that it is about
 
     @classmethod
-    def on_mean(cls, values: Array, among: Array, total: float, weight: float) -> "Influence":
+    def on_mean(cls, values: Array, among: Array, total: float, weight: float) -> Influence:
         """On total / weight, the weighted mean of `values` over some rows."""
         return cls(np.where(among, (values - np.divide(total, weight)) / weight, 0), among)
 
@@ -39,8 +40,6 @@ class Spread:
 
 
 def t_quantile(freedom: float) -> float:
-    from scipy.special import stdtrit
-
     return float(stdtrit(freedom, 0.975))
 
 
@@ -53,7 +52,7 @@ class UnitSums:
     clusters: list[Array]  # if not, each block's, since a cluster may span blocks
     by_cluster: list[Array]  # their sums of errors and of weights, by statistic
 
-    def __add__(self, other: "UnitSums") -> "UnitSums":
+    def __add__(self, other: UnitSums) -> UnitSums:
         return UnitSums(*(ours + vars(other)[name] for name, ours in vars(self).items()))
 
     def spreads(self) -> list[Spread]:
@@ -75,7 +74,7 @@ class Units:
     clusters: Array | None = None
 
     @classmethod
-    def of(cls, weights: Array, cluster: Array | None, are_counts: bool) -> "Units":
+    def of(cls, weights: Array, cluster: Array | None, are_counts: bool) -> Units:
         observations = weights if are_counts else np.ones(len(weights))
         if cluster is None:
             return cls(weights, observations)

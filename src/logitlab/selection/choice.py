@@ -41,7 +41,7 @@ def choose(
             raise InputError("select: every point diverged. Lower 'learning_rate'.")
         raise InputError(f"select: the training rows are too few to cross-validate {metric}.")
     sign = METRICS[metric].sign
-    is_unfinished = list(map(_is_unfinished, points, trials))
+    is_unfinished = list(map(_is_unfinished, points, trials, strict=True))
     # Among equals, the first in the list.
     chosen = best = min(scored, key=lambda k: (is_unfinished[k], sign * trials[k].mean))
     if scope.select_rule == "one_se" and key and key in trials[best].swept:

@@ -55,7 +55,15 @@ class Folds:
             return FoldScore(point.swept, value, is_short, nonzero)
 
         fits = fit_path(learn, [x.settings for x in points], seed)
-        return list(map(score, points, fits, scores_together([x.model for x in fits], held.blocks)))
+        return list(
+            map(
+                score,
+                points,
+                fits,
+                scores_together([x.model for x in fits], held.blocks),
+                strict=True,
+            )
+        )
 
     def _parts(self, fold: int) -> tuple[Training, Training] | None:
         """The rows to learn from and those held out; None if either is lacking, or a label is."""

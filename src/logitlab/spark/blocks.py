@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from pathlib import Path
-from typing import TypeVar
 
 from logitlab.arrays import Matrix
 from logitlab.core.blocks import Block, LocalBlocks
@@ -14,8 +13,6 @@ from logitlab.core.threads import numerics
 from logitlab.data.store import open_split
 from logitlab.files import read_json
 from logitlab.spark.session import on_executors
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,14 +28,14 @@ class SparkBlocks:
     changes: tuple[Callable[[Rows], Rows], ...] = ()
 
     @classmethod
-    def open(cls, folder: Path, name: str) -> "SparkBlocks":
+    def open(cls, folder: Path, name: str) -> SparkBlocks:
         about = read_json(folder / "shards.json")
         counts = {shard: rows[name] for shard, rows in about["rows"].items() if rows[name]}
         sample = _sample(folder, name)
         shape = sum(counts.values()), sample.width, sample.sparse, sample.has_offset
         return cls(about["master"], folder.resolve(), name, list(counts), *shape)
 
-    def total(
+    def total[T](
         self, function: Callable[[Block], T], combine: Callable[[T, T], T] = operator.add
     ) -> T:
         def of_shard(shard: str) -> T:
@@ -51,7 +48,7 @@ class SparkBlocks:
     def peek(self, count: int) -> Matrix:
         return LocalBlocks(self._changed(_sample(self.folder, self.part).rows)).peek(count)
 
-    def mapped(self, change: Callable[[Rows], Rows]) -> "SparkBlocks":
+    def mapped(self, change: Callable[[Rows], Rows]) -> SparkBlocks:
         blocks = replace(self, changes=(*self.changes, change))
         return replace(blocks, width=blocks.peek(1).shape[1])
 

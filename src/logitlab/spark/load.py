@@ -6,6 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+lazy from pyspark import TaskContext
+lazy from pyspark.errors import PySparkException
+lazy from pyspark.sql.functions import xxhash64
 
 from logitlab.config.dataset import Dataset
 from logitlab.data.columns import names_by_place
@@ -40,10 +43,6 @@ def _shard_count(rows: int, width: int) -> int:
 
 
 def _libsvm(spec: Dataset, source: Path, out: Path) -> Sharded:
-    from pyspark import TaskContext
-    from pyspark.errors import PySparkException
-    from pyspark.sql.functions import xxhash64
-
     if spec.offset or spec.exposure or spec.cluster:
         raise InputError(f"{source.name}: on Spark, an offset, exposure or cluster needs Parquet.")
     try:

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from pyspark.errors import PySparkRuntimeError
+lazy from pyspark.sql import SparkSession
 
 from logitlab.errors import InputError
-
-T = TypeVar("T")
 
 _NEEDS_JAVA = "'engine: spark' needs Java 17 or later"
 _ON_LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
@@ -24,9 +25,6 @@ def session(master: str) -> Any:
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=f"{home}/bin" if home else None):
         raise InputError(f"{_NEEDS_JAVA}, and none is {'in JAVA_HOME' if home else 'on the PATH'}.")
-    from pyspark.errors import PySparkRuntimeError
-    from pyspark.sql import SparkSession
-
     os.environ["OMP_NUM_THREADS"] = "1"  # the cores are the executors'
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     options = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "ERROR"}
@@ -40,7 +38,7 @@ def session(master: str) -> Any:
         raise InputError(f"Spark did not start. {_NEEDS_JAVA}; check `java -version`.") from None
 
 
-def on_executors(master: str, function: Callable[[Any], T], shards: Sequence[Any]) -> list[T]:
+def on_executors[T](master: str, function: Callable[[Any], T], shards: Sequence[Any]) -> list[T]:
     """`function` of each shard, in order. Spark repeats a task whose executor is lost."""
 
     def attempt(shard: Any) -> T | InputError:

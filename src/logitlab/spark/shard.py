@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+lazy from scipy.sparse import csr_array
 
 from logitlab.arrays import Array
 from logitlab.config.dataset import Dataset
@@ -63,8 +64,6 @@ class Shard:
         return Column(name, "level", labels.codes_among(classes), classes)
 
     def _block(self, table: pa.Table) -> SparseColumns:
-        from scipy.sparse import csr_array
-
         vectors, names = table[VECTOR].combine_chunks(), list(self.about.contract.sparse_columns)
         indices, values = vectors.field("indices"), vectors.field("values")
         stored = values.flatten(), indices.flatten(), indices.offsets

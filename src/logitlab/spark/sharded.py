@@ -29,5 +29,5 @@ class Sharded:
         write_json(folder / "table.json", asdict(self))
 
     @staticmethod
-    def open(folder: Path) -> "Sharded":
+    def open(folder: Path) -> Sharded:
         return TypeAdapter(Sharded).validate_python(read_json(folder / "table.json"))

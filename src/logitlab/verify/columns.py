@@ -4,6 +4,7 @@ from copy import copy
 from functools import cached_property
 
 import numpy as np
+lazy from scipy import sparse
 
 from logitlab.arrays import Array, Matrix, dense
 from logitlab.core.blocks import Block, Blocks, add_each
@@ -14,7 +15,7 @@ Foreseen = dict[bytes, tuple[Array, float]]  # by coefficients: the score, and P
 
 class Columns:
     @staticmethod
-    def of(design: Design) -> "Columns":
+    def of(design: Design) -> Columns:
         """Fits on the same rows share them."""
         return design.shared("reference", lambda: Columns(design.blocks, design.anchor))
 
@@ -53,7 +54,7 @@ class Columns:
         spread = np.sqrt(self.blocks.total(squares) / (self.n - 1 if self.n > 1 else self.n))
         return np.where(spread > 5e-16 * np.abs(mean) + 1e-13 * np.abs(self.mean), spread, 1)
 
-    def only(self, kept: Array) -> "Columns":
+    def only(self, kept: Array) -> Columns:
         """For rows that have only the columns at these positions."""
         part = copy(self)
         part.origin, part.mean, part.triangles = self.origin[kept], self.mean[kept], {}
@@ -75,8 +76,6 @@ class Columns:
         X = block.matrix_from(self.origin)
         if isinstance(X, np.ndarray):
             return (np.column_stack([np.ones(len(X)), X]) / self.size)[:, used]
-        from scipy import sparse
-
         with_ones = sparse.hstack([np.ones((X.shape[0], 1)), X], format="csr")
         return sparse.csr_array(with_ones.multiply(1 / self.size))[:, used]
 

@@ -37,7 +37,7 @@ class _Conditions:
     dispersion: float
 
     @staticmethod
-    def at(likelihood: Likelihood, theta: Array) -> "_Conditions":
+    def at(likelihood: Likelihood, theta: Array) -> _Conditions:
         (score, pearson), lasso = likelihood.score(theta), likelihood.lasso
         if not np.isfinite(score).all():
             raise NoAnswer("its score overflows")

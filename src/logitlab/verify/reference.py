@@ -60,7 +60,7 @@ def independent_reference(likelihood: Likelihood) -> Reference | None:
         name, found = fit_afresh(likelihood.family.counterpart, replace(rows, X=Q * size, y=y))
         theta[likelihood.moving] = (likelihood.axes @ np.linalg.solve(upper, size * found.T)).T
         return _settled(likelihood, theta, theta, f"statsmodels {name}")
-    except (NoAnswer, ValueError, ArithmeticError):
+    except NoAnswer, ValueError, ArithmeticError:
         return None
 
 

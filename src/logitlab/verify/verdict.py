@@ -41,7 +41,7 @@ class Verdict:
 class Check:
     overall: Verdict
     by_problem: list[Verdict]
-    companions: list["Check"] = field(default_factory=list)  # the crude fits, then a nested one
+    companions: list[Check] = field(default_factory=list)  # the crude fits, then a nested one
 
 
 def by_distance(distance: float, stop_reason: str, has_own_tol: bool = False) -> tuple[str, str]:

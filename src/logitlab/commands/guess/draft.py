@@ -35,7 +35,7 @@ class Draft:
     dropped: dict[str, str]  # each with its reason
 
     @staticmethod
-    def of(source: str, target: str | None) -> "Draft":
+    def of(source: str, target: str | None) -> Draft:
         spec = Dataset(source=source, target=target)
         raw, _ = readers.read(source, spec)
         if target and raw.names[1:]:

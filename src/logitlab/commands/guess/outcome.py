@@ -1,6 +1,7 @@
 """Which column is likely to be the outcome: by its name, place, values and relations."""
 
 import numpy as np
+lazy from scipy.stats import rankdata
 
 from logitlab.commands.guess import words
 from logitlab.commands.guess.columns import Profile, Survey
@@ -72,8 +73,6 @@ def _by_values(profile: Profile) -> float:
 
 def _relatedness(profiles: list[Profile]) -> list[float]:
     """Each column's mean rank correlation with the others: an outcome has to do with many."""
-    from scipy.stats import rankdata
-
     step = max(len(profiles[0].column.values) // _SAMPLE_ROWS, 1) if profiles else 1
     ranks = [rankdata(np.nan_to_num(x.column.values[::step])) for x in profiles]
     if len(ranks) < 3:

@@ -47,7 +47,7 @@ class Constant:
 @dataclass(frozen=True)
 class Operation:
     sign: str  # "(" for brackets
-    operands: tuple["Node", ...]
+    operands: tuple[Node, ...]
 
     def __str__(self) -> str:
         if len(self.operands) == 1:
@@ -58,7 +58,7 @@ class Operation:
 @dataclass(frozen=True)
 class Call:
     function: str
-    operands: tuple["Node", ...]
+    operands: tuple[Node, ...]
     keywords: tuple[str, ...]  # of each operand; empty for one that is given by position
 
     def __str__(self) -> str:

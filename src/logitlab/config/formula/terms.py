@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from logitlab.config.formula.functions import OFFSET, checked, function_of
 from logitlab.config.formula.syntax import Name, Node, Reader, columns_in, respelt, unexpected
 from logitlab.errors import InputError
+lazy from logitlab.config.formula.algebra import expanded
 
 _JOINS = ("+", "-", "*", "/", ":", "^", "%in%")
 
@@ -48,8 +49,6 @@ class Formula:
 
     def expanded(self, dot: Sequence[str], spelling: Callable[[str], str]) -> Expansion:
         """With these columns for '.', and every name as `spelling` gives it."""
-        from logitlab.config.formula.algebra import expanded  # formulaic brings pandas
-
         numbers: dict[Node, int] = {}  # within a term, variables keep the order of first mention
         words, dotted = [], []
         for part in self.right:

@@ -21,7 +21,7 @@ class Names:
     subject: str = ""  # the class that a one-vs-rest problem is about
     remedy: str = "use 'l2' above 0"  # for an infinite estimate
 
-    def only(self, columns: Array) -> "Names":
+    def only(self, columns: Array) -> Names:
         """For the slopes in this mask. A factor that loses a level loses its name."""
         places = np.cumsum(columns) - 1
         whole = (factor for factor in self.factors if columns[factor.positions].all())

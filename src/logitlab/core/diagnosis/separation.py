@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+lazy from scipy.optimize import linprog
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block
@@ -171,8 +172,6 @@ def _gainable(margins: Array, guess: Array) -> Array:
     margins = margins / np.linalg.norm(margins, axis=1, keepdims=True)
     if (margins @ guess > _TIE * np.linalg.norm(guess)).all():
         return np.ones(len(margins), bool)
-    from scipy.optimize import linprog
-
     gained = np.zeros(len(margins), bool)
     while not gained.all():
         # Rows once gained on bind no more: a large multiple of that v can always be added.

@@ -59,7 +59,7 @@ class Family:
     def compiled(self) -> Compiled:
         return self.loss.strip_address, 0.0
 
-    def given(self, ancillary: tuple[float, ...]) -> "Family":
+    def given(self, ancillary: tuple[float, ...]) -> Family:
         """With the parameters that a fit has estimated besides the coefficients."""
         return self
 

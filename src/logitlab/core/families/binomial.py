@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.special import betaln, log_ndtr, ndtr
 
 from logitlab.arrays import Array
 from logitlab.core.families.base import Counterpart, Family, Fitted, x_log_x
@@ -27,8 +28,6 @@ class Binomial(Family):
     def log_likelihood(self, fit: Fitted) -> float:
         if not fit.total(lambda y, _: self.is_pinned(y)):
             return -fit.summed_loss
-        from scipy.special import betaln
-
         ways = fit.total(lambda y, w: -np.log1p(w) - betaln(w * y + 1, w * (1 - y) + 1))
         return ways - fit.summed_loss  # proportions of w trials
 
@@ -94,13 +93,9 @@ class Probit(Binomial):
     most_curvature = 1.0
 
     def mean(self, scores: Array) -> Array:
-        from scipy.special import ndtr
-
         return ndtr(scores)
 
     def information(self, scores: Array) -> Array:
-        from scipy.special import log_ndtr
-
         return np.exp(-(scores**2) - log_ndtr(scores) - log_ndtr(-scores)) / (2 * np.pi)
 
 

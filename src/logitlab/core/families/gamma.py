@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy.special import gammaln
 
 from logitlab.arrays import Array
 from logitlab.core.families.base import Counterpart, Family, Fitted
@@ -21,8 +22,6 @@ class Gamma(Family):
         return means
 
     def log_likelihood(self, fit: Fitted) -> float:
-        from scipy.special import gammaln
-
         shape = 1 / np.float64(fit.dispersion)
         constant = fit.n * (shape * (np.log(shape) - 1) - gammaln(shape))
         return float(constant - shape * fit.summed_loss - fit.total(lambda y, w: w * np.log(y)))

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import betaln, digamma, zeta
 
 from logitlab.arrays import Array
 from logitlab.core.families.base import Counterpart, Family, Fitted
@@ -79,8 +80,6 @@ class NegativeBinomial(Poisson):
 
     def log_ways(self, y: Array) -> Array:
         """The log of the binomial coefficient: the part of the likelihood that has no score."""
-        from scipy.special import betaln
-
         return -np.log(y + 1 / self.alpha) - betaln(1 / self.alpha, y + 1)
 
     def loss_in_log_alpha(self, scores: Array, y: Array) -> Array:
@@ -90,8 +89,6 @@ class NegativeBinomial(Poisson):
 
     def ways_in_log_alpha(self, y: Array) -> Array:
         """The same for minus `log_ways`."""
-        from scipy.special import digamma, zeta
-
         size = 1 / self.alpha
         if size < _LARGE:
             first, second = digamma(size + y) - digamma(size), zeta(2, size) - zeta(2, size + y)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy.special import gammaln
 
 from logitlab.arrays import Array
 from logitlab.core.families.base import Counterpart, Family, Fitted, x_log_x
@@ -39,8 +40,6 @@ class Poisson(Family):
         return y - x_log_x(y)
 
     def log_likelihood(self, fit: Fitted) -> float:
-        from scipy.special import gammaln
-
         return -fit.summed_loss - fit.total(lambda y, w: w * gammaln(y + 1))
 
     def is_pinned(self, y: Array) -> Array:

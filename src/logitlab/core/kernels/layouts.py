@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.extending import overload
+lazy from scipy.sparse import csr_array, vstack
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.kernels.compiled import HELPER, helper, prefetch
@@ -34,8 +35,6 @@ def measured_from(X: Matrix, anchor: Array) -> Matrix:
         return X
     if isinstance(X, np.ndarray):
         return X - anchor
-    from scipy.sparse import csr_array
-
     measured = X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(anchor[None])
     measured.sort_indices()  # or SciPy would, at any later time, and so reorder our sums
     return measured
@@ -45,8 +44,6 @@ def stacked(parts: list[Matrix]) -> Matrix:
     """The rows of all parts, as one matrix."""
     if isinstance(parts[0], np.ndarray):
         return np.ascontiguousarray(np.vstack(parts))
-    from scipy.sparse import vstack
-
     return vstack(parts, format="csr")
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+lazy from scipy.sparse import vstack
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import LocalBlocks
@@ -138,7 +139,5 @@ def _by_column(design: Design) -> tuple[Matrix, Matrix]:
         columns[0] = ones
         np.subtract(X.T, design.anchor[:, None], columns[1:])
     else:
-        from scipy.sparse import vstack
-
         columns = vstack([ones, measured_from(X, design.anchor).T], "csr", float)
     return columns, columns * columns

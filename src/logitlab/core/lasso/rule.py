@@ -36,7 +36,7 @@ class Step(NamedTuple):
 class LassoRule:
     proved_finite = False
 
-    def __init__(self, problem: Problem, neighbour: "LassoRule | None" = None) -> None:
+    def __init__(self, problem: Problem, neighbour: LassoRule | None = None) -> None:
         self.problem, self.meter = problem, Meter(problem)
         self.may_reuse = False  # whether a sampled or an older Hessian will do
         self.model: FormedModel | ColumnModel | None = neighbour.model if neighbour else None

@@ -118,4 +118,4 @@ class Solver:
     is_quick: bool = False  # it is worth running before it is known whether a minimum exists
     is_second_order: bool = False  # it ends so near the optimum that a last Newton step is a gain
     takes_any_route: bool = False  # it owes no textbook its path, so it may start from neighbours
-    closed_form: "Solver | None" = None  # what takes its place for least squares
+    closed_form: Solver | None = None  # what takes its place for least squares

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.linalg import LinearOperator, eigsh
 
 from logitlab.arrays import Array, Matrix, dense, side_by_side
 from logitlab.core.blocks import Block, LocalBlocks
@@ -123,8 +125,6 @@ class FlatView:
             if isinstance(X, np.ndarray):
                 scaled = (X - self._problem.design.anchor - scaling.shift) * scaling.gain
                 return frozen(np.ascontiguousarray(scaled))
-            from scipy.sparse import csr_array
-
             index = np.int32 if X.nnz < 2**31 else np.int64  # what other libraries take
             entries = X.data * scaling.gain[X.indices], X.indices.astype(index)
             return csr_array((*entries, X.indptr.astype(index)), X.shape)
@@ -141,8 +141,6 @@ def _squared_norm(Z: Matrix) -> float:
     """The largest eigenvalue of ZᵀZ."""
     if Z.shape[1] <= _MOST_FOR_ALL_EIGENVALUES:
         return float(np.linalg.eigvalsh(dense(Z.T @ Z))[-1])
-    from scipy.sparse.linalg import LinearOperator, eigsh
-
     gram = LinearOperator((Z.shape[1],) * 2, lambda v: Z.T @ (Z @ v), dtype=float)
     first = np.random.default_rng(0).standard_normal(Z.shape[1])
     return float(eigsh(gram, 1, v0=first, tol=1e-8, return_eigenvectors=False)[0])

@@ -32,7 +32,7 @@ class _Measured(NamedTuple):
 
 
 class StoppingRule:
-    def __init__(self, problem: Problem, neighbour: "StoppingRule | None" = None) -> None:
+    def __init__(self, problem: Problem, neighbour: StoppingRule | None = None) -> None:
         """`neighbour` is the rule of the same problem under another penalty."""
         self.problem, self.may_sample = problem, problem.is_sum_over_rows
         self.meter = Meter(problem)

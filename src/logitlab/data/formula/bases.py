@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.interpolate import BSpline
 
 from logitlab.arrays import Array
 from logitlab.config.formula.functions import Arguments
@@ -117,8 +118,6 @@ class Spline:
 
     @cached_property
     def _curves(self) -> Any:
-        from scipy.interpolate import BSpline
-
         knots, count = np.pad(self.knots, self.degree, "edge"), len(self.knots) + self.degree - 1
         mixtures = np.eye(count)[:, 1 - self.intercept :]
         if self.is_natural:  # those whose second derivative is zero at both ends

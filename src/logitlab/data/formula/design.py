@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, compress, product
+from itertools import accumulate, compress, pairwise, product, starmap
 from typing import Self
 
 import numpy as np
@@ -118,8 +118,8 @@ class FormulaDesign:
 
     @cached_property
     def _placed(self) -> list[tuple[Product, range]]:
-        ends = list(accumulate(map(width_of, self._products), initial=0))
-        return list(zip(self._products, map(range, ends, ends[1:]), strict=True))
+        ends = accumulate(map(width_of, self._products), initial=0)
+        return list(zip(self._products, starmap(range, pairwise(ends)), strict=True))
 
     def positions_using(self, column: str) -> list[int]:
         using = {x.expression for x in self.variables if column in columns_in(x.node)}

@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from math import prod
 
 import numpy as np
+lazy from scipy.sparse import block_diag, csr_array, eye_array, kron, vstack
 
 from logitlab.arrays import Array, Matrix
 from logitlab.data.contract import UNSEEN
@@ -51,8 +52,6 @@ class Coded:
     @cached_property
     def meaning(self) -> Matrix:
         """A row for each column of `stored`: what it stands for in the term's own columns."""
-        from scipy.sparse import csr_array, eye_array, vstack
-
         unseen = [csr_array(self.shares[None])] if self.variable.rule else []
         return vstack([eye_array(self.width), *unseen], "csr")
 
@@ -79,8 +78,6 @@ def dense_design(terms: Sequence[Product], read: Read, n_rows: int) -> Array:
 
 def sparse_design(terms: Sequence[Product], read: Read, n_rows: int) -> Matrix:
     """If a level is unseen, it ends in a column for each row of `unseen_meanings`."""
-    from scipy.sparse import csr_array
-
     width = sum(map(width_of, terms))
     are_own = [_are_own(term) for term in terms]
     starts, own = np.cumsum([0, *map(len, are_own)]), np.concatenate(are_own)
@@ -103,7 +100,6 @@ def sparse_design(terms: Sequence[Product], read: Read, n_rows: int) -> Matrix:
 
 def unseen_meanings(terms: Sequence[Product]) -> Matrix:
     """A row for each extra column of a sparse design: the terms' values that it stands for."""
-    from scipy.sparse import block_diag, kron
 
     def of_term(term: Product) -> Matrix:
         whole = reduce(lambda fast, slow: kron(slow, fast, "csr"), (x.meaning for x in term))

@@ -23,7 +23,7 @@ class Coded:
     codes: list[str]  # those that occur, in order
 
     @classmethod
-    def of(cls, cells: Cells, table: dict[str, str] | None = None) -> "Coded":
+    def of(cls, cells: Cells, table: dict[str, str] | None = None) -> Coded:
         """Less what `missing_values` names, by code or by label."""
         table, markers = table or cells.raw.value_labels[cells.name], cells.spec.missing_values
         texts = cells.words.texts.filter(cells.words.counts > 0).to_pylist()
@@ -35,7 +35,7 @@ class Coded:
     def labelled(self) -> list[str]:
         return [code for code in self.codes if code in self.table]
 
-    def without(self, codes: Iterable[str]) -> "Coded":
+    def without(self, codes: Iterable[str]) -> Coded:
         if not (gone := {*codes} & {*self.codes}):
             return self
         words = self.cells.words

@@ -10,6 +10,7 @@ from logitlab.data.raw import Raw
 from logitlab.data.readers.source import Source
 from logitlab.data.readers.subheaders import skip_subheaders
 from logitlab.errors import InputError
+lazy from logitlab.data.readers import builtin, parquet_folder
 
 SUFFIXES = {
     "table": (".csv", ".tsv", ".tab", ".psv"),
@@ -37,12 +38,8 @@ _LIBSVM_LINE = re.compile(rb"([-+.,\deE]+\s+)?(qid:\d+\s+)?(\d+:[-+.\w]+(\s+|$))
 def read(location: str, spec: Dataset, contract: Contract | None = None) -> tuple[Raw, Source]:
     """The cells of a file, a Parquet folder or builtin:NAME. New rows come with a contract."""
     if location.startswith("builtin:"):
-        from logitlab.data.readers import builtin
-
         return builtin.read(location.removeprefix("builtin:"))
     if Path(location).is_dir() and spec.format in (None, "parquet"):
-        from logitlab.data.readers import parquet_folder
-
         return parquet_folder.read(Path(location), spec, not (contract or spec.target_source))
     source = Source.open(Path(location), spec.encoding)
     if contract:  # the columns to look for, and those whose spelling matters

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
+lazy from scipy.sparse import csc_array
 
 from logitlab.config.dataset import Dataset
 from logitlab.data.columns import SparseColumns
@@ -70,8 +72,6 @@ def read(source: Source, spec: Dataset) -> Raw:
             omitted = _omitted(attribute, cells.type)
             raw.columns[attribute.name] = pa.chunked_array([cells, omitted]).take(given)
     if thin:
-        from scipy.sparse import csc_array
-
         rows, values = (np.concatenate(part) for part in zip(*thin.values(), strict=True))
         starts = np.cumsum([0, *(len(given) for given, _ in thin.values())])
         matrix = csc_array((values, rows.astype(int), starts), shape=(raw.n_rows, len(thin)))
@@ -146,8 +146,6 @@ def _levels(cells: list[str | None], levels: list[str]) -> pa.Array:
 
 
 def _dates(cells: list[str | None], details: list[str]) -> pa.Array:
-    import pandas as pd
-
     def directive(part: re.Match[str]) -> str:
         return _JAVA_DATE.get(part[0], part[0].strip("'"))
 

@@ -85,7 +85,8 @@ def fill(raw: Raw, columns: list[pa.ChunkedArray], layout: Layout) -> Raw:
         raw.note("skipped", [], f"empty rows are skipped: {raw.line_word} {lines}.")
     if layout.header and all(pa.types.is_string(column.type) for column in columns):
         repeated = keep & _equal(columns[-1], header[-1])
-        if repeated.any() and (repeated := np.all([*map(_equal, columns, header)], axis=0)).any():
+        cells_alike = map(_equal, columns, header, strict=False)
+        if repeated.any() and (repeated := np.all([*cells_alike], axis=0)).any():
             raw.note("skipped", [], f"{repeated.sum()} repeats of the header are skipped.")
             keep &= ~repeated
     rows = np.flatnonzero(keep)

@@ -24,7 +24,7 @@ def read(source: Source, spec: Dataset) -> Raw:
         lines = [b"nan " + line for line in lines]
     try:
         matrix, label = _parse(lines)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         bad = bisect_left(range(len(lines)), True, key=lambda i: bool(_fault(lines[: i + 1])))
         raise InputError(
             f"{source.name}: line {bad + 1} ({lines[bad].decode()[:60]}): {_fault([lines[bad]])}. "

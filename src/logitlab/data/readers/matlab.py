@@ -39,7 +39,7 @@ def read(source: Source, spec: Dataset) -> Raw:
 
 def _variables(source: Source) -> Variables:
     try:
-        loaded = loadmat(io.BytesIO(source.content))
+        loaded = loadmat(io.BytesIO(source.content), spmatrix=False)
     except MemoryError:
         raise
     except Exception as error:  # a damaged file raises errors of many kinds

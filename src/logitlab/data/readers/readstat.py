@@ -49,7 +49,7 @@ class Parsed:
     @classmethod
     def of(
         cls, source: Source, program: str, parser: Callable, as_bytes: bool, **options: Any
-    ) -> "Parsed":
+    ) -> Parsed:
         options |= {"output_format": "dict"} | ({"encoding": _BYTES} if as_bytes else {})
         try:
             columns, about = parser(io.BytesIO(source.content), **options)

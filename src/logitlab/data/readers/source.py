@@ -35,7 +35,7 @@ class Source:
     path: Path | None = None
 
     @classmethod
-    def open(cls, path: Path, encoding: str | None) -> "Source":
+    def open(cls, path: Path, encoding: str | None) -> Source:
         try:
             stored = path.read_bytes()
         except OSError as error:

@@ -20,11 +20,11 @@ class Peak(NamedTuple):
         """In standard errors."""
         return float(np.linalg.norm(np.linalg.solve(self.root, place - self.place)))
 
-    def is_like(self, other: "Peak") -> bool:
+    def is_like(self, other: Peak) -> bool:
         is_level = abs(self.height - other.height) < 0.01 + rounding(self.height)
         return bool(is_level and self.distance(other.place) < 0.1)
 
-    def is_above(self, other: "Peak") -> bool:
+    def is_above(self, other: Peak) -> bool:
         rise = self.height - other.height
         return bool(rise > 1e-6 + rounding(self.height) and not other.is_like(self))
 
@@ -96,7 +96,7 @@ def _climb(problem: FirthProblem, starts: Array, held: Array, tol: float) -> lis
             known[moved] = new[is_better]
     left = np.vecdot(steps, slopes)
     heights += np.where((left > 0) & (left <= tol**2), left / 2, 0)  # what one more step would gain
-    return list(map(Peak, places, heights, slopes, roots))
+    return list(map(Peak, places, heights, slopes, roots, strict=True))
 
 
 def _corrected(ahead: Survey, held: Array, moves: Array, changes: Array) -> Array:

@@ -22,6 +22,8 @@ from logitlab.kinds.training import Training
 from logitlab.limits import MAX_HESSIAN_SIDE
 from logitlab.verify.claim import Claim
 from logitlab.verify.verdict import Verdict
+lazy from logitlab.verify.firth import FirthLikelihood
+lazy from logitlab.verify.judge import judge_optimum
 
 _LOWER_PEAK = "no standard errors: the profile found a higher peak, so this is not the estimate"
 
@@ -68,7 +70,4 @@ class Firth(Kind):
         return replace(result, note=note, is_profiled=True)
 
     def judge(self, claim: Claim) -> Verdict:
-        from logitlab.verify.firth import FirthLikelihood
-        from logitlab.verify.judge import judge_optimum
-
         return judge_optimum(claim, FirthLikelihood)

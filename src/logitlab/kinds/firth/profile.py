@@ -62,7 +62,7 @@ class Profile:
             ]
         )
 
-    def _ends(self, term: Array, null: Peak) -> list["_End"]:
+    def _ends(self, term: Array, null: Peak) -> list[_End]:
         """Both are sought beyond all that is known to be accepted, which may include zero."""
         accepted = [peak for peak in (*self.around.peaks, null) if self._root(peak) < self.goal]
         return [_End(way, accepted, self.goal, self.top.height, self.tol) for way in (-term, term)]
@@ -71,7 +71,7 @@ class Profile:
         root = self._root(null)
         return math.erfc(root / math.sqrt(2)) if math.isfinite(root) else math.nan
 
-    def _hunt(self, ends: list["_End"]) -> None:
+    def _hunt(self, ends: list[_End]) -> None:
         while open_ends := [end for end in ends if end.is_open] or self._reopened(ends):
             held = np.array([end.term for end in open_ends])
             starts = np.array([end.start() for end in open_ends])
@@ -79,7 +79,7 @@ class Profile:
             for end, peak in zip(open_ends, refits, strict=True):
                 end.learn(peak, self._root(peak))
 
-    def _reopened(self, ends: list["_End"]) -> list["_End"]:
+    def _reopened(self, ends: list[_End]) -> list[_End]:
         """The ends at which another peak is higher than the one that was followed there."""
         unsure = [(end, end.found) for end in ends if end.found and not end.is_sure]
         terms = np.array([end.term for end, _ in unsure])

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
+lazy from scipy.sparse import eye_array
 
 from logitlab.arrays import Array, Matrix, side_by_side
 from logitlab.core.blocks import LocalBlocks, label_counts
@@ -113,8 +114,6 @@ def _columns(X: Matrix, anchor: Array, sources: Array, places: Array, cuts: int)
     """Each of the `sources` with the indicator of the cut at its place, and then the gaps."""
     count, width = len(sources), X.shape[1]
     if not (isinstance(X, np.ndarray) and cuts <= max(_MOST_DENSE_CUTS, width)):
-        from scipy.sparse import eye_array
-
         indicators, shape = eye_array(cuts, format="csr")[places], (cuts - 1, cuts + width)
         gaps = eye_array(*shape) - eye_array(*shape, k=1)
         return stacked([side_by_side([indicators, measured_from(X, anchor)[sources]]), gaps])

@@ -46,7 +46,7 @@ class OrdinalEstimate(Estimate):
     doubled: Estimate
 
     @classmethod
-    def of(cls, problem: Problem, doubled: Estimate, names: Names) -> "OrdinalEstimate":
+    def of(cls, problem: Problem, doubled: Estimate, names: Names) -> OrdinalEstimate:
         cuts, solution = len(problem.moving), doubled.solution
         trace = replace(solution.trace, path=[as_vectors(x, cuts) for x in solution.trace.path])
         theta = as_vectors(solution.theta, cuts)

@@ -25,6 +25,8 @@ from logitlab.kinds.starts import Given, start_rows
 from logitlab.kinds.training import Training
 from logitlab.verify.claim import Claim
 from logitlab.verify.verdict import Verdict
+lazy from logitlab.verify.judge import judge_optimum
+lazy from logitlab.verify.ordered import OrderedLikelihood
 
 
 class Ordinal(Kind):
@@ -92,9 +94,6 @@ class Ordinal(Kind):
         return as_vectors(super().optimum(_doubled(problem)), len(problem.moving))
 
     def judge(self, claim: Claim) -> Verdict:
-        from logitlab.verify.judge import judge_optimum
-        from logitlab.verify.ordered import OrderedLikelihood
-
         return judge_optimum(claim, OrderedLikelihood)
 
     def vector_count(self, classes: list[Any]) -> int | None:

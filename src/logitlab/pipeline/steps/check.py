@@ -6,6 +6,8 @@ from logitlab.pipeline.follow_up import follow_up
 from logitlab.records.entry import Entry, ListedFit
 from logitlab.records.model import model_of
 from logitlab.verify.verdict import Check
+lazy from logitlab.models.checking import check, foresee
+lazy from logitlab.pipeline.prepared import prepared
 
 
 def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
@@ -14,9 +16,6 @@ def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
 
 def _check(fits: list[ListedFit]) -> list[Check]:
     # statsmodels and numba load only if there is work.
-    from logitlab.models.checking import check, foresee
-    from logitlab.pipeline.prepared import prepared
-
     records = [fit.open() for fit in fits]
     rows = prepared(fits[0].split, records[0].settings)
     asked, training = rows.split.test or rows.split.train, rows.training

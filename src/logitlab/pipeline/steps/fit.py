@@ -29,6 +29,7 @@ from logitlab.records.fit import FitRecord, PackedFit
 from logitlab.records.saving import Saver
 from logitlab.records.storage import unpacked
 from logitlab.selection.choice import usual_choice
+lazy from logitlab.pipeline.recording import recorded_path
 
 
 @dataclass(frozen=True)
@@ -147,8 +148,6 @@ def _chosen(one: Round, points: list[GridPoint], selections: dict[Round, Selecti
 def _fit(
     folder: Path, path: list[GridPoint], chosen: int | None, rival: Rival | None
 ) -> list[PackedFit]:
-    from logitlab.pipeline.recording import recorded_path  # numba loads only if there is work
-
     return recorded_path(folder, path, chosen, rival)
 
 

@@ -12,6 +12,7 @@ from logitlab.data.download import is_whole, keep
 from logitlab.data.load import load_table
 from logitlab.errors import InputError
 from logitlab.urls import Url, is_url
+lazy from logitlab.spark.load import write_shards
 
 
 def run(
@@ -27,8 +28,6 @@ def run(
 ) -> None:
     spec = Dataset(**keys)
     if spec.engine == "spark":
-        from logitlab.spark.load import write_shards
-
         return write_shards(spec, source or Path(spec.source).expanduser(), table)
     with ExitStack() as downloads:
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
 
 from logitlab.data.about import About, first_split
 from logitlab.errors import InputError
@@ -15,6 +16,7 @@ from logitlab.records.entry import Entry, ListedFit
 from logitlab.records.model import model_of
 from logitlab.scoring.evaluate import evaluate, scores_together
 from logitlab.scoring.scores import ScoresByPart
+lazy from logitlab.report.predictions import as_labels, predictions, write_csv
 
 
 def run(
@@ -57,10 +59,6 @@ def _score(fits: list[ListedFit]) -> list[ScoresByPart]:
 
 
 def _write_predictions(path: Path, fits: list[ListedFit]) -> None:
-    import pyarrow as pa
-
-    from logitlab.report.predictions import as_labels, predictions, write_csv
-
     def columns(fit: ListedFit) -> dict[str, Any]:
         model, rows = _opened(fit)
         name, part = list(rows.split.parts.items())[-1]

@@ -6,6 +6,7 @@ from typing import Any
 from logitlab.config.dataset import Dataset
 from logitlab.data.prepare import write_splits
 from logitlab.data.table import Table
+lazy from logitlab.spark import split
 
 
 def run(
@@ -21,8 +22,6 @@ def run(
 ) -> None:
     spec = Dataset(**keys)
     if spec.engine == "spark":
-        from logitlab.spark import split
-
         split.write_splits(table, spec, seeds, splits, parts)
     else:
         write_splits(Table.open(table), spec, seeds, splits, parts, refits, formulas, keeps_columns)

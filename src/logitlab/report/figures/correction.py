@@ -29,7 +29,7 @@ class _View:
     weights: Array  # after each update: the bias, then the vector; per unit of learning rate
 
     @classmethod
-    def of(cls, variant: Variant) -> "_View":
+    def of(cls, variant: Variant) -> _View:
         fit, settings = variant.first, variant.first.brief.settings
         X, path = dense(fit.split.train.X), np.array(fit.brief.trace.path[:_EARLY])[:, 0]
         centre, scale = np.zeros(2), np.ones(2)

@@ -1,7 +1,5 @@
 """What is fitted along a single feature."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -13,9 +11,7 @@ from logitlab.report.figures.scatter import SHARED, features, plain_models, plan
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
-
-if TYPE_CHECKING:
-    from logitlab.report.figures.plane import Plane
+lazy from logitlab.report.figures.plane import Plane
 
 _MOST_ROWS = 1_000  # so that all are drawn
 _INFLUENTIAL = 1.0  # Cook's distance
@@ -47,12 +43,12 @@ def fitted_curves(study: Study, sheet: Sheet) -> str | None:
     return f"{what} along the one feature.{scatter.state_rows(study, sheet, plane)}{note}"
 
 
-def _heights(plane: "Plane") -> Array:
+def _heights(plane: Plane) -> Array:
     """Of the points. More than two classes lie in rows below the curves."""
     return -0.06 - 0.05 * plane.y if len(plane.split.classes) > 2 else plane.y
 
 
-def _curves(axes: Axes, plane: "Plane", colour: str) -> Array:
+def _curves(axes: Axes, plane: Plane, colour: str) -> Array:
     """Amounts are drawn only between the rows, as a flexible fit runs wild beyond them."""
     classes = plane.split.classes
     x = plane.span(0, 600, margin=0.05 * bool(classes))
@@ -86,7 +82,7 @@ def _y_axis(study: Study, sheet: Sheet, axes: Axes, y: Array, curves: list[Array
         axes.set_ylim(every.min() - margin, every.max() + margin)
 
 
-def _outcome(variant: Variant, plane: "Plane") -> str:
+def _outcome(variant: Variant, plane: Plane) -> str:
     if plane.split.classes:
         return scatter.wrong(plane.is_wrong)
     part = "training" if variant.part == "train" else "test"
@@ -134,7 +130,7 @@ def _is_a_line(variant: Variant) -> bool:
     return is_small and is_solved and brief.settings.is_least_squares
 
 
-def _most_influential(plane: "Plane") -> tuple[int, float, list[tuple[float, float]]]:
+def _most_influential(plane: Plane) -> tuple[int, float, list[tuple[float, float]]]:
     """Its row and Cook's distance, and the intercept and slope without it and with it.
 
     Leaving row i out takes (XᵀWX)⁻¹·xᵢ·wᵢ·eᵢ / (1 − hᵢ) from the fit's coefficients, exactly.

@@ -1,6 +1,6 @@
 """Where the predicted label changes, in the plane of two features."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -10,9 +10,7 @@ from logitlab.report.figures.scatter import SHARED, features, plain_models, plan
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.thinning import spaced
-
-if TYPE_CHECKING:
-    from logitlab.report.figures.plane import Plane
+lazy from logitlab.report.figures.plane import Plane
 
 
 def boundaries(study: Study, sheet: Sheet) -> str | None:
@@ -82,7 +80,7 @@ def one_vs_rest(study: Study, sheet: Sheet) -> str | None:
     )
 
 
-def _regions(study: Study, sheet: Sheet, axes: Axes, plane: "Plane", colour: str) -> None:
+def _regions(study: Study, sheet: Sheet, axes: Axes, plane: Plane, colour: str) -> None:
     x, y = scatter.grid_over(plane)
     for k, lead in enumerate(plane.leads(plane.design(x.ravel(), y.ravel())).T):
         scatter.region(axes, x, y, lead.reshape(x.shape), k, colour)

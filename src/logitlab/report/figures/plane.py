@@ -25,14 +25,14 @@ class Plane:
     record: FitRecord
 
     @classmethod
-    def of(cls, fit: Result) -> "Plane":
+    def of(cls, fit: Result) -> Plane:
         return cls(fit.split, fit.listed.open())
 
     @cached_property
     def model(self) -> Model:
         return model_of(self.record, self.split)
 
-    def with_coefficients(self, coefficients: Array) -> "Plane":
+    def with_coefficients(self, coefficients: Array) -> Plane:
         """In original units."""
         learnt = self.record.parameters
         moved = replace(learnt, anchor=np.zeros_like(learnt.anchor), theta=coefficients)

@@ -30,7 +30,7 @@ class Curve:
     @staticmethod
     def of(
         variant: Variant, cost: str, heights: Callable[[Result], Any], is_log: bool = False
-    ) -> "Curve":
+    ) -> Curve:
         """A run is straight between its points, and stays at its last height once it has ended.
 
         The curve ends with the band. But if `is_log`, heights are on a log scale, and it ends with
@@ -55,7 +55,7 @@ class Curve:
     def __len__(self) -> int:
         return len(self.x)
 
-    def without_start(self) -> "Curve":
+    def without_start(self) -> Curve:
         """It costs nothing, and a log scale has no zero."""
         return Curve(*(values[self.x > 0] for values in vars(self).values()))
 

@@ -1,7 +1,7 @@
 """What the figures over one or two features share: the rows as points, and a model's regions."""
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,9 +13,7 @@ from logitlab.report.figures.look import MARKERS, OTHER_COLOURS, cycled
 from logitlab.report.figures.sheet import Sheet
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant
-
-if TYPE_CHECKING:
-    from logitlab.report.figures.plane import Plane
+lazy from logitlab.report.figures.plane import Plane
 
 MOST_PANELS, _MOST_CLASSES, _MOST_LEVELS = 9, 20, 12
 _MOST_RINGS = {1: 15, 2: 80}  # in a panel, by its features; more would hide the points
@@ -42,9 +40,7 @@ def features(study: Study) -> list[str]:
     return list(map(study.labels.column, names))
 
 
-def plane_of(variant: Variant) -> "Plane":
-    from logitlab.report.figures.plane import Plane  # loads numba, which most datasets spare
-
+def plane_of(variant: Variant) -> Plane:
     return Plane.of(variant.first)
 
 
@@ -70,14 +66,14 @@ def points(study: Study, axes: Axes, x: Array, y: Array, labels: Array) -> None:
         axes.plot(x[labels == k], y[labels == k], **class_dots(study, k, len(x)))
 
 
-def name_levels(study: Study, sheet: Sheet, axes: Axes, plane: "Plane") -> None:
+def name_levels(study: Study, sheet: Sheet, axes: Axes, plane: Plane) -> None:
     for axis, (column, levels) in zip((axes.xaxis, axes.yaxis), plane.levels.items(), strict=False):
         if levels:
             sheet.name_ticks(axis, [study.labels.level(column, x) for x in levels], _MOST_LEVELS)
 
 
 def ring_mistakes(
-    panels: list[Axes], planes: list["Plane"], heights: Callable[["Plane"], Array]
+    panels: list[Axes], planes: list[Plane], heights: Callable[[Plane], Array]
 ) -> None:
     """In all panels or in none, since a panel without rings would seem to have no mistakes."""
     if 0 < max(plane.is_wrong.sum() for plane in planes) <= _MOST_RINGS[len(planes[0].points)]:
@@ -87,7 +83,7 @@ def ring_mistakes(
             axes.plot(x, y, "ko", markersize=size, mfc="none", mew=0.5, label="misclassified")
 
 
-def grid_over(plane: "Plane") -> tuple[Array, Array]:
+def grid_over(plane: Plane) -> tuple[Array, Array]:
     side = 60 if plane.record.parameters.neighbourhood else 200
     x, y = np.meshgrid(plane.span(0, side), plane.span(1, side))
     return x, y
@@ -105,7 +101,7 @@ def wrong(flags: Array) -> str:
     return f"{flags.sum():,} of {len(flags):,} wrong"
 
 
-def state_rows(study: Study, sheet: Sheet, plane: "Plane") -> str:
+def state_rows(study: Study, sheet: Sheet, plane: Plane) -> str:
     """Say which rows the points are, in the heading and as a sentence."""
     drawn, count = len(plane.y), plane.split.account.rows_train
     rows = f"{drawn:,} of the {count:,} training rows" if drawn < count else "the training rows"

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+lazy from scipy.optimize import isotonic_regression
 
 from logitlab.arrays import Array
 from logitlab.report.figures.look import GUIDE, mark
@@ -56,8 +57,6 @@ def _in_sight(steps: Array) -> Array:
 
 def _number(axes: Axes, x: Array, y: Array, gap: float, rises: Array, colour: str) -> None:
     """Each in a circle on a thread. They keep `gap` apart where the steps crowd."""
-    from scipy.optimize import isotonic_regression
-
     order = np.argsort(x, kind="stable")
     room = gap * np.arange(len(x))
     spread = isotonic_regression(x[order] - room).x + room

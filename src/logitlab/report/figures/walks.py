@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
+lazy from scipy.interpolate import RectBivariateSpline
 
 from logitlab.arrays import Array
 from logitlab.report.figures.scatter import plane_of
@@ -68,7 +69,7 @@ class Contours:
     optimum: Array | None
 
     @classmethod
-    def under(cls, variants: list[Variant]) -> "Contours":
+    def under(cls, variants: list[Variant]) -> Contours:
         nearest = min(variants, key=lambda variant: variant.first.brief.trace.objective[-1])
         optimum, end = optimum_of(variants), path_of(nearest)[-1, -2:]
         optimum = None if optimum is None else optimum[-2:]
@@ -110,8 +111,6 @@ def _window(variants: list[Variant], end: Array) -> tuple[Array, Array]:
 
 def _between(loss: Array) -> Array:
     """On a fine grid, by cubic splines. Its largest values are squashed, lest they ripple."""
-    from scipy.interpolate import RectBivariateSpline
-
     excess = np.fmin(loss, loss[np.isfinite(loss)].max()) - np.nanmin(loss)
     squashed = np.arcsinh(excess / (20 * np.median(excess) or 1))
     coarse, fine = np.linspace(0, 1, _COMPUTED), np.linspace(0, 1, _DRAWN)

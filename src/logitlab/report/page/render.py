@@ -34,7 +34,7 @@ def page(
             passed=facts.passed(fits),
             counts=facts.verdict_tally(fits),
             idle=[studies[0].labels.model(model) for model in models if model not in fitted],
-            chapters=list(map(chapter, studies, map(figures_in, previews))),
+            chapters=list(map(chapter, studies, map(figures_in, previews), strict=True)),
             named=list(papers.named(specs, studies)),
             provenance=provenance,
             config=yaml.safe_dump(

@@ -3,16 +3,13 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from logitlab.catalogue.metrics import METRICS, TARGETS
 from logitlab.grouping import grouped
 from logitlab.report.store.differences import margin_over_splits
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, by_model
-
-if TYPE_CHECKING:
-    from logitlab.report.store.rescored import Rescored
+lazy from logitlab.report.store.rescored import Rescored
 
 _TOP, _MOST_SHOWN = 10, 30  # settings; with each model's best besides
 FEWEST_OF_A_LABEL = 5  # test rows; with fewer, an interval from the rows is not to be trusted
@@ -123,9 +120,7 @@ class Standing:
         return Gap(math.fsum(gaps) / len(gaps), margin, scale)
 
     @cached_property
-    def _rescored(self) -> "Rescored":
-        from logitlab.report.store.rescored import Rescored  # it brings numba
-
+    def _rescored(self) -> Rescored:
         return Rescored(self.best.first, self.metric)
 
 

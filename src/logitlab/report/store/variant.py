@@ -21,7 +21,7 @@ TRUSTED = (*SOUND, "unchecked", "no_estimate")  # verdicts whose finite estimate
 @dataclass(eq=False)
 class Variant:
     fits: list[Result]
-    peers: list["Variant"] = field(default_factory=list, repr=False)  # all that it is compared with
+    peers: list[Variant] = field(default_factory=list, repr=False)  # all that it is compared with
 
     @property
     def first(self) -> Result:
@@ -106,7 +106,7 @@ class Variant:
         final = ["all rows"] * self.first.listed.is_final
         return ", ".join([labels.model(self.model), *settings, *final])
 
-    def neighbours(self, among: list["Variant"], *keys: str) -> list["Variant"]:
+    def neighbours(self, among: list[Variant], *keys: str) -> list[Variant]:
         """Those that differ from this one in nothing but these keys."""
         rest = without(self.position, *keys)
         return [other for other in among if without(other.position, *keys) == rest]

@@ -174,7 +174,11 @@ def _level_name(labels: Labels, term: str, level: str) -> str:
         return labels.level(term, level)
     if len(factors) > len(levels):
         factors = [x for x in factors if any(labels.level(x, one) != one for one in levels)]
-    return ", ".join(map(labels.level, factors, levels)) if len(factors) == len(levels) else level
+    return (
+        ", ".join(map(labels.level, factors, levels, strict=True))
+        if len(factors) == len(levels)
+        else level
+    )
 
 
 def _cell(column: _Column, line: Line) -> str:

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:  # the Snakefile reads tables, and imports no NumPy
-    from logitlab.report.store.result import Result
+lazy from logitlab.report.store.result import Result
 
 Row = dict[str, Any]  # by column; a cell that is absent, None or NaN is empty
 
@@ -37,7 +36,7 @@ class Table:
     scale_of: Callable[[Row], object] = bool
 
     @staticmethod
-    def of(sections: dict[str, Section | None]) -> "Table":
+    def of(sections: dict[str, Section | None]) -> Table:
         """From each dataset's section, if it has one."""
         found = {dataset: section for dataset, section in sections.items() if section}
         columns = dict.fromkeys(column for x in found.values() for column in x.columns)
@@ -45,7 +44,7 @@ class Table:
         return Table(("dataset", *columns), rows, sections=list(found.values()))
 
 
-def identity(fit: "Result") -> Row:
+def identity(fit: Result) -> Row:
     """The cells of the columns `FIT`."""
     listed = fit.listed
     return {
@@ -57,7 +56,7 @@ def identity(fit: "Result") -> Row:
     }
 
 
-def source(fit: "Result") -> Row:
+def source(fit: Result) -> Row:
     """Which rows its estimates come from, and how many observations those are."""
     return {"rows": "training" if fit.part == "test" else "all", "n": fit.brief.n}
 

@@ -27,7 +27,7 @@ class _Tally:
         if self.is_remote and self.pieces:
             self.pieces = [_merged(self.pieces)]
 
-    def __add__(self, other: "_Tally") -> "_Tally":
+    def __add__(self, other: _Tally) -> _Tally:
         return _Tally(self.pieces + other.pieces, self.is_remote)
 
 

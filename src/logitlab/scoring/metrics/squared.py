@@ -19,7 +19,7 @@ class _Sums:
     deviations: float  # of y from the baseline, which keeps the digits of a large y
     squared_deviations: float
 
-    def __add__(self, other: "_Sums") -> "_Sums":
+    def __add__(self, other: _Sums) -> _Sums:
         return _Sums(*np.add(astuple(self), astuple(other)))
 
 

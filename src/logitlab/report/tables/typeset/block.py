@@ -32,7 +32,7 @@ class Column:
     spanner: str = ""  # a title above this column and its neighbours
     is_tied: bool = False  # to the column before it, as an interval's ends are to their estimate
 
-    def in_print(self) -> "Column":
+    def in_print(self) -> Column:
         """With true minus signs and powers of ten, and each ± below the others.
 
         A dash stands there too: at the edge it would pass for the next column's minus.
@@ -85,10 +85,10 @@ class Block:
         spans = [(text, list(places)) for text, places in runs]
         return [(text, range(x[0], x[-1] + 1)) for text, x in spans if any(dict(spans))]
 
-    def in_print(self) -> "Block":
+    def in_print(self) -> Block:
         return replace(self, columns=[column.in_print() for column in self.columns])
 
-    def cut_to(self, most: int) -> "Block":
+    def cut_to(self, most: int) -> Block:
         if (more := len(self.columns[0].cells) - most) <= 0:
             return self
         columns = [replace(column, cells=column.cells[:most]) for column in self.columns]

@@ -48,7 +48,8 @@ def _table(block: Block) -> Iterator[str]:
     yield "</thead><tbody>"
     for i, cells in enumerate(block.rows):
         yield _row(
-            list(map(_cell, cells, block.columns)), starts_group=i > 0 and i in block.headings
+            list(map(_cell, cells, block.columns, strict=False)),
+            starts_group=i > 0 and i in block.headings,
         )
     yield "</tbody><tfoot>"
     for mark, note in block.notes:
