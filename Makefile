@@ -1,8 +1,9 @@
 PYTHON ?= python3
+PYTHON_FOR_PEERS ?= python3.12
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: all test test-spark test-browser test-slurm lint check-published check-wheel publish bench
+.PHONY: all test test-spark test-browser test-slurm lint check-published check-wheel publish bench bench-features
 
 all: $(READY) ## run the default experiment
 	$(BIN)/snakemake --cores all
@@ -47,6 +48,9 @@ publish: all ## refresh results/published/, with the figures that the docs show
 bench: .venv/.peers ## us and the peers, side by side; results go to results/benchmark/
 	$(BIN)/python -m benchmarks $(CASES)
 
+bench-features: $(READY) ## each feature through each interface, at two sizes
+	$(BIN)/python -m benchmarks.features $(CASES)
+
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements.txt -e .
@@ -61,10 +65,12 @@ $(READY): requirements.txt pyproject.toml
 	$(BIN)/pip install -q -c requirements.txt -e '.[browser]'
 	touch $@
 
-# A peer that has no build for this machine is left out of the table.
+# The newest Python for which all peers have builds is 3.12. One that has none is left out.
 .venv/.peers: $(READY)
+	$(PYTHON_FOR_PEERS) -m venv .venv/peers
+	.venv/peers/bin/pip install -q scikit-learn statsmodels
 	for peer in glum liblinear-official scikit-learn-intelex snapml; do \
-		$(BIN)/pip install -q -c requirements.txt $$peer || true; done
-	$(PYTHON) -m venv .venv/adelie # it needs NumPy 1
+		.venv/peers/bin/pip install -q $$peer || true; done
+	$(PYTHON_FOR_PEERS) -m venv .venv/adelie # it needs NumPy 1
 	.venv/adelie/bin/pip install -q adelie || rm -r .venv/adelie
 	touch $@

@@ -1,8 +1,24 @@
 """`logitlab.fit` against the fastest peer on one problem."""
 
+import json
+import os
+import subprocess
+
 import logitlab
-from benchmarks.peers import peers_for
-from benchmarks.timing import GAP, Result, best_time, peer_time, timed
+from benchmarks.timing import GAP, Result, best_time, timed
+
+PEERS_PYTHON = os.environ.get("PEERS_PYTHON", ".venv/peers/bin/python")
+
+
+def fastest_peer(name, optimum, ours):
+    """Its name and seconds."""
+    limit = 8 * ours + 2
+    words = [PEERS_PYTHON, "-m", "benchmarks.race", name, str(optimum), str(limit)]
+    said = subprocess.run(words, stdout=subprocess.PIPE, check=True, text=True).stdout
+    times = json.loads(said.splitlines()[-1])
+    print(*(f"    {peer}: {outcome}" for peer, outcome in times.items()), sep="\n", flush=True)
+    finished = [(peer, t) for peer, t in times.items() if isinstance(t, float)]
+    return min(finished, key=lambda pair: pair[1], default=("none within this time", 1.5 * limit))
 
 
 def against_peers(name, problem):
@@ -12,15 +28,10 @@ def against_peers(name, problem):
     ours()
     total, fit = timed(ours)
     seconds, optimum = best_time(ours), problem.objective(fit.coef, fit.intercept)
-    times = {}
-    for peer, call in peers_for(problem).items():
-        best = min((t for t in times.values() if isinstance(t, float)), default=8 * seconds + 2)
-        times[peer] = peer_time(call, problem, optimum, 1.5 * best)
-        print(f"    {peer}: {times[peer]}", flush=True)
-    finished = {peer: t for peer, t in times.items() if isinstance(t, float)}
-    peer = min(finished, key=finished.get, default="none within this time")
     to_gap = seconds * (1 - _seconds_past_gap(fit) / total)
-    return Result(name, seconds, peer, finished.get(peer, 1.5 * best), to_gap, fit.verify().verdict)
+    return Result(
+        name, seconds, *fastest_peer(name, optimum, seconds), to_gap, fit.verify().verdict
+    )
 
 
 def _seconds_past_gap(fit):

@@ -4,43 +4,27 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 import logitlab
-from benchmarks.problems import columns, flights_table, logistic, scores_of
-from benchmarks.timing import GAP, TOLERANCES, Result, best_time
+from benchmarks.fits import fastest_peer
+from benchmarks.problems import (
+    FACTORS,
+    columns,
+    flights_table,
+    late_arrivals,
+    log_loss,
+    logistic,
+    scores_of,
+)
+from benchmarks.timing import Result, best_time, on_better_threads
 
 
-def factors(name, jitter=None):
-    from glum import GeneralizedLinearRegressor
-
-    table = flights_table()
-    X = table[["carrier", "origin", "dest"]].astype("category")
-    if jitter is not None:  # delays are whole minutes, so without one most rows still repeat
-        X["x"] = (table["dep_delay"] + jitter * columns(len(X), 1)[:, 0]) / 40
-    y = 1 * (table["arr_delay"] > 15).to_numpy()
-
-    def loss(chances):
-        return -np.log(np.where(y, chances, 1 - chances)).mean()
-
-    def theirs(tol):
-        keys = {"family": "binomial", "alpha": 0, "drop_first": True, "gradient_tol": tol}
-        return GeneralizedLinearRegressor(**keys).fit(X, y)
-
+def factors(name):
+    X, y = late_arrivals(FACTORS[name])
     fit = logitlab.fit(X, y)
-    optimum = loss(fit.predict_proba(X)[:, 1])
-    tol = next(x for x in TOLERANCES if loss(theirs(x).predict(X)) / optimum - 1 <= GAP)
-    peer = on_better_threads(partial(theirs, tol))
     ours = best_time(lambda: logitlab.fit(X, y))
-    return Result(name, ours, "glum", peer, verdict=fit.verify().verdict)
-
-
-def on_better_threads(call):
-    def on(threads):
-        with threadpool_limits(threads):
-            return best_time(call)
-
-    return min(map(on, (1, 2)))
+    peer = fastest_peer(name, log_loss(y, fit.predict_proba(X)[:, 1]), ours)
+    return Result(name, ours, *peer, verdict=fit.verify().verdict)
 
 
 def clustered(name):
@@ -99,10 +83,7 @@ def chosen_ridge(name):
     return Result(name, best_time(ours), "", np.nan, verdict=ours().verify().verdict)
 
 
-FRAMES = {
-    "factors: flights by carrier, origin and dest": factors,
-    "factors: the same, with the delay": partial(factors, jitter=0),
-    "factors: the same, with no two rows alike": partial(factors, jitter=1),
+FRAMES = dict.fromkeys(FACTORS, factors) | {
     "formula with clustered errors, 1,000,000 rows": clustered,
     "separated: softmax of flights' origin": partial(separated, make=by_origin, kind="softmax"),
     "separated: softmax, 150 skewed levels": partial(separated, make=skewed_factor, kind="softmax"),

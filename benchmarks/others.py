@@ -31,7 +31,7 @@ X, held, y, labels = model_selection.train_test_split(
 scaler = preprocessing.StandardScaler().fit(X)
 X, held = scaler.transform(X), scaler.transform(held)
 def scores(l2, X, y, held, labels):
-    model = linear_model.LogisticRegression(C=1 / (l2 * len(y)), tol=1e-5).fit(X, y)
+    model = linear_model.LogisticRegression(alpha=l2 * len(y), tol=1e-5).fit(X, y)
     chances = model.predict_proba(held)[:, 1]
     rates = metrics.precision_recall_fscore_support(labels, chances > 0.5, average="binary")[:3]
     return *rates, metrics.roc_auc_score(labels, chances), metrics.log_loss(labels, chances)

@@ -9,8 +9,10 @@ import numpy as np
 MANY = 100_000  # iterations: the tolerance decides when a peer stops
 
 
-def inverse_strength(problem, largest=np.inf):
-    return 1 / (problem.l2 * len(problem.y)) if problem.l2 else largest
+def inverse_strength(
+    problem,
+):
+    return 1 / (problem.l2 * len(problem.y)) if problem.l2 else 1e10
 
 
 def scikit_learn(solver, problem, tol, threads):
@@ -20,8 +22,8 @@ def scikit_learn(solver, problem, tol, threads):
     if problem.kind == "poisson":
         model = linear_model.PoissonRegressor(alpha=problem.l2, **common)
     else:
-        strength = inverse_strength(problem, 1e10 if solver == "liblinear" else np.inf)
-        model = linear_model.LogisticRegression(C=strength, **common)
+        strength = problem.l2 * len(problem.y) or (1e-10 if solver == "liblinear" else 0)
+        model = linear_model.LogisticRegression(alpha=strength, **common)
     model.fit(problem.X, problem.y)
     return model.coef_, model.intercept_
 
@@ -50,7 +52,7 @@ def onedal(problem, tol, threads):
     log, said = logging.getLogger("sklearnex"), _Messages()
     log.handlers, log.propagate = [said], False
     log.setLevel(logging.INFO)
-    strength = inverse_strength(problem, 1e10)
+    strength = inverse_strength(problem)
     model = LogisticRegression(C=strength, tol=tol, max_iter=MANY, fit_intercept=problem.intercept)
     model.fit(problem.X, problem.y)
     if "running accelerated version" not in said.text:
@@ -92,9 +94,7 @@ def liblinear(problem, tol, threads):
     from liblinear import liblinearutil
     from scipy.sparse import csr_matrix
 
-    options = (
-        f"-q -s 0 -c {inverse_strength(problem, 1e10)} -e {tol} -B {1 if problem.intercept else -1}"
-    )
+    options = f"-q -s 0 -c {inverse_strength(problem)} -e {tol} -B {1 if problem.intercept else -1}"
     model = liblinearutil.train(problem.y, csr_matrix(problem.X), options)
     return model.get_decfun(model.get_labels().index(1))
 

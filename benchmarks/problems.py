@@ -133,6 +133,18 @@ def flights(one_hot):
     return Problem(X, y, l2=1 / len(y), intercept=False)
 
 
+def late_arrivals(jitter):
+    table = flights_table()
+    X = table[["carrier", "origin", "dest"]].astype("category")
+    if jitter is not None:  # delays are whole minutes, so without one most rows still repeat
+        X["x"] = (table["dep_delay"] + jitter * columns(len(X), 1)[:, 0]) / 40
+    return X, 1 * (table["arr_delay"] > 15).to_numpy()
+
+
+def log_loss(y, chances):
+    return -np.log(np.where(y, chances, 1 - chances)).mean()
+
+
 def fashion(kind, part="train"):
     images, labels = (
         np.frombuffer(gzip.decompress((FASHION / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8)
@@ -171,4 +183,9 @@ PROBLEMS = {
     ),
     "few columns, 250,000 x 3": lambda: logistic(columns(250_000, 3, 0.5)),
     "small 1,000 x 10": lambda: logistic(columns(1_000, 10, 0.5)),
+}
+FACTORS = {
+    "factors: flights by carrier, origin and dest": None,
+    "factors: the same, with the delay": 0,
+    "factors: the same, with no two rows alike": 1,
 }

@@ -45,6 +45,14 @@ def best_time(call, budget=1.0, runs=3):
     return min(times)
 
 
+def on_better_threads(call):
+    def on(threads):
+        with threadpool_limits(threads):
+            return best_time(call)
+
+    return min(map(on, (1, 2)))
+
+
 def peer_time(fit, problem, optimum, limit):
     """Seconds, or why there are none. A process of its own lets a slow peer be given up."""
     ours, theirs = multiprocessing.Pipe()
