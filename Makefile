@@ -68,7 +68,7 @@ $(READY): requirements.txt pyproject.toml
 # The newest Python for which all peers have builds is 3.12. One that has none is left out.
 .venv/.peers: $(READY)
 	$(PYTHON_FOR_PEERS) -m venv .venv/peers
-	.venv/peers/bin/pip install -q scikit-learn statsmodels
+	.venv/peers/bin/pip install -q pandas numba 'scikit-learn<1.10' # for liblinear's speed; for oneDAL
 	for peer in glum liblinear-official scikit-learn-intelex snapml; do \
 		.venv/peers/bin/pip install -q $$peer || true; done
 	$(PYTHON_FOR_PEERS) -m venv .venv/adelie # it needs NumPy 1

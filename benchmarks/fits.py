@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import logitlab
 from benchmarks.timing import GAP, Result, best_time, timed
@@ -12,13 +13,15 @@ PEERS_PYTHON = os.environ.get("PEERS_PYTHON", ".venv/peers/bin/python")
 
 def fastest_peer(name, optimum, ours):
     """Its name and seconds."""
-    limit = 8 * ours + 2
-    words = [PEERS_PYTHON, "-m", "benchmarks.race", name, str(optimum), str(limit)]
-    said = subprocess.run(words, stdout=subprocess.PIPE, check=True, text=True).stdout
-    times = json.loads(said.splitlines()[-1])
-    print(*(f"    {peer}: {outcome}" for peer, outcome in times.items()), sep="\n", flush=True)
-    finished = [(peer, t) for peer, t in times.items() if isinstance(t, float)]
-    return min(finished, key=lambda pair: pair[1], default=("none within this time", 1.5 * limit))
+    best = "none within this time", 8 * ours + 2
+    for python in PEERS_PYTHON, sys.executable:
+        words = [python, "-m", "benchmarks.race", name, str(optimum), str(best[1])]
+        said = subprocess.run(words, stdout=subprocess.PIPE, check=True, text=True).stdout
+        for peer, outcome in json.loads(said.splitlines()[-1]).items():
+            print(f"    {peer}: {outcome}", flush=True)
+            if isinstance(outcome, float) and outcome < best[1]:
+                best = peer, outcome
+    return best
 
 
 def against_peers(name, problem):

@@ -1,22 +1,27 @@
 """python -m benchmarks.race NAME OPTIMUM LIMIT: prints each peer's seconds on a problem, as JSON.
 
-It runs in the peers' environment, which has no logitlab.
+In logitlab's environment it runs scikit-learn and statsmodels, and in the peers' own the others.
 """
 
 import json
 import sys
 import warnings
 from functools import partial
+from importlib.util import find_spec
 
 from benchmarks.peers import peers_for
 from benchmarks.problems import FACTORS, PROBLEMS, late_arrivals, log_loss
 from benchmarks.timing import GAP, TOLERANCES, on_better_threads, peer_time
 
+IS_AT_HOME = bool(find_spec("logitlab"))
+
 
 def on_arrays(problem, optimum, limit):
     times = {}
     for peer, call in peers_for(problem).items():
-        best = min((t for t in times.values() if isinstance(t, float)), default=limit)
+        if peer.startswith(("scikit-learn", "statsmodels")) != IS_AT_HOME:
+            continue
+        best = min([limit, *(t for t in times.values() if isinstance(t, float))])
         times[peer] = peer_time(call, problem, optimum, 1.5 * best)
     return times
 
@@ -35,7 +40,7 @@ def on_factors(X, y, optimum):
 def main(name, optimum, limit):
     warnings.simplefilter("ignore")
     if name in FACTORS:
-        return on_factors(*late_arrivals(FACTORS[name]), float(optimum))
+        return {} if IS_AT_HOME else on_factors(*late_arrivals(FACTORS[name]), float(optimum))
     return on_arrays(PROBLEMS[name](), float(optimum), float(limit))
 
 

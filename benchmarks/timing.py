@@ -65,9 +65,11 @@ def peer_time(fit, problem, optimum, limit):
         while ours.poll(patience):
             patience, outcome = ours.recv()
             best = outcome or best
+    process.join(0.2)
+    has_failed = process.exitcode not in (None, 0)
     process.kill()
     process.join()
-    return best
+    return "failed" if has_failed else best
 
 
 def _search(pipe, fit, problem, optimum, limit):

@@ -12,6 +12,8 @@ import logitlab
 from logitlab.core import merging, progress, screening
 from logitlab.core.kernels.alike import groups_of
 from logitlab.core.kernels.layouts import as_stored
+from logitlab.core.solvers import live_rows
+from logitlab.core.subsample import subsample_of
 from logitlab.kinds.firth import problem as firth
 from logitlab.models.checking import foresee
 from logitlab.scoring.evaluate import scores_together
@@ -47,6 +49,47 @@ def test_nested_factors_take_few_passes(keys):
     fit = logitlab.fit(X, y, l2=1e-4, standardize=False, **keys)
     assert fit.verify().verdict == "verified"
     assert fit.trace.passes[-1] < (60 if "kind" in keys else 25)
+
+
+@pytest.mark.filterwarnings("ignore::logitlab.NoEstimateWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_the_rows_by_the_boundary_give_the_fit_of_all_rows(seed, monkeypatch):
+    rng, n, noise = np.random.default_rng(seed), 12_000, [0, 0, 0.01][seed % 3]
+    X = rng.standard_t(3, (n, 5)) * (rng.random((n, 5)) < 0.6)
+    scores = X @ rng.normal(size=(5, 3)) + [0, 1, 2] + noise * rng.gumbel(size=(n, 3))
+    kind, y = ("softmax", scores.argmax(1)) if seed % 2 else ("logistic", scores[:, 1] > 0)
+    X = sparse.csr_array(X) if seed > 5 else X
+    fit = logitlab.fit(X, y, kind=kind)
+    monkeypatch.setattr(live_rows, "_LEAST_ROWS", n + 1)
+    plain = logitlab.fit(X, y, kind=kind)
+    assert fit.verify().verdict == ("verified" if noise else "no_estimate")
+    assert fit.trace.passes != plain.trace.passes  # they took other routes
+    np.testing.assert_allclose(fit.coef, plain.coef, rtol=1e-4)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 9])
+@pytest.mark.parametrize("layout", [np.array, np.asfortranarray, np.float32, sparse.csr_array])
+def test_a_pass_for_several_points_equals_one_for_each(layout, count):
+    rng, n, width = np.random.default_rng(count), 601, 2 * count + 3
+    X = rng.normal(size=(n, width)) * (rng.random((n, width)) < 0.5)
+    keys = {"weights": rng.integers(1, 4, n), "offset": rng.normal(size=n)}
+    problem = logitlab.fit(layout(X), labels(X[:, 0], rng), **keys).estimates[0].problem
+    thetas = rng.normal(size=(count, width + 1))
+    losses, gradients = zip(*(problem.mean_loss(theta[None]) for theta in thetas), strict=True)
+    together = problem.mean_losses(thetas)
+    np.testing.assert_allclose(together[0], losses, rtol=1e-12)
+    np.testing.assert_allclose(together[1], np.vstack(gradients), atol=1e-12)
+
+
+def test_a_sample_of_sparse_rows_keeps_the_rare_levels():
+    rng, n = np.random.default_rng(0), 60_000
+    codes = np.append((40 * rng.random(n - 8) ** 2).astype(int), [40] * 8)
+    X = sparse.csr_array(np.c_[np.eye(41)[codes, 1:], rng.normal(size=n)])
+    y = np.append(labels(X @ rng.normal(size=41), rng)[:-8], [0, 1] * 4)
+    fit = logitlab.fit(X, y)
+    drawn = subsample_of(fit.estimates[0].problem).problem.blocks.rows
+    assert len(drawn.y) < n / 4 and drawn.X[:, [39]].nnz == 8
+    assert fit.trace.head_start and fit.verify().verdict == "verified"
 
 
 def test_a_wide_dense_softmax_is_guided_by_each_class():

@@ -9,6 +9,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import LocalBlocks
+from logitlab.core.complete_separation import until_separated, widest_margin
 from logitlab.core.curvature import Curvature
 from logitlab.core.diagnosis.existence import (
     evident_existence,
@@ -17,23 +18,21 @@ from logitlab.core.diagnosis.existence import (
     with_completeness,
 )
 from logitlab.core.diagnosis.explain import Names
-from logitlab.core.diagnosis.separation import separates_completely
 from logitlab.core.lockstep import Lockstep
 from logitlab.core.merging import on_distinct_rows
-from logitlab.core.penalty import Penalty, Strength
-from logitlab.core.problem import Pass, Point, Problem
+from logitlab.core.penalty import Strength
+from logitlab.core.problem import Pass, Problem
 from logitlab.core.progress import count_fits
 from logitlab.core.result import Estimate
 from logitlab.core.screening import is_worth_screening, screened
-from logitlab.core.solvers.auto import AUTO, ROUGH
-from logitlab.core.solvers.base import Options, Rule, Run, Solver, stopping_rule
-from logitlab.core.solvers.loop import Solution, minimise
+from logitlab.core.solvers.auto import ROUGH
+from logitlab.core.solvers.base import Options, Rule, Solver, stopping_rule
+from logitlab.core.solvers.loop import minimise
 from logitlab.core.solvers.newton import NEWTON
 from logitlab.core.threads import in_threads
 from logitlab.core.trace import FINISHED
 from logitlab.limits import MAX_HESSIAN_SIDE
 
-_VANISHING = (1e-8, 1e-11, 1e-14, 1e-17)
 _LEAST_POINTS, _LEAST_VALUES = 24, 5e5  # of a path and of its rows, for lanes to be worth it
 _NEIGHBOURING = 10  # the ratio of two ridges beyond which one's optimum is no start for the other
 
@@ -153,7 +152,7 @@ def _estimate(
 ) -> Estimate:
     existence, solution = evident_existence(problem, names), None
     if existence is None and solver.is_quick:  # its own end point usually settles the question
-        probe = _until_separated(solver) if _has_widest_margin(problem, solver, options) else solver
+        probe = until_separated(solver) if _has_widest_margin(problem, solver, options) else solver
         solution = minimise(problem, probe, options, start, rule)
         if solution.proved_finite or (solver.is_second_order and not options.has_limits):
             existence = existence_after(problem, solution, names)
@@ -163,7 +162,7 @@ def _estimate(
             problem, solution or minimise(problem, solver, options, start, rule), existence
         )
     if separation.is_complete and _has_widest_margin(problem, solver, options):
-        solution = _widest_margin(problem, solution)
+        solution = widest_margin(problem, solution)
     if _is_free(solver, options):
         solver = solver if problem.can_be_factored or problem.penalty else ROUGH
     # There is no end to reach, so no reason to go on for long.
@@ -179,32 +178,6 @@ def _estimate(
 def _has_widest_margin(problem: Problem, solver: Solver, options: Options) -> bool:
     """Whether that is the fit to give if the rows are completely separated."""
     return _is_free(solver, options) and not problem.penalty and problem.size <= MAX_HESSIAN_SIDE
-
-
-def _until_separated(solver: Solver) -> Solver:
-    """One point that predicts every row proves that there is no optimum to go on to."""
-
-    def has_arrived(run: Run, point: Point, tol: float) -> bool:
-        problem = run.problem
-        is_near = problem.may_be_infinite and point.value < min(0.01, 100 / problem.blocks.count)
-        is_proof = is_near and separates_completely(problem, point.theta)
-        return is_proof or solver.has_arrived(run, point, tol)
-
-    return replace(solver, has_arrived=has_arrived)
-
-
-def _widest_margin(problem: Problem, ran: Solution | None) -> Solution | None:
-    """Of the many fits that predict the training rows perfectly, one that no rounding picks."""
-    held = replace(problem, penalty=Penalty(Strength(), np.append(0, problem.design.scale)))
-    for l2 in _VANISHING:  # the thinner the margin, the weaker the ridge that lets it through
-        held = held.under(Strength(l2=l2))
-        start = held.at(ran.theta if ran else held.start())  # it may point too far
-        while (nearer := held.at(start.theta / 2)).value < start.value:
-            start = nearer
-        ran = minimise(held, AUTO, Options(tol=1e-10), start.theta)
-        if separates_completely(problem, ran.theta, 1):
-            break
-    return ran
 
 
 def _are_neighbours(before: Estimate, problem: Problem) -> bool:

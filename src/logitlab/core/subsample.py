@@ -15,6 +15,7 @@ from logitlab.core.problem import Problem
 
 _WORTHWHILE_WORK = 4e6  # rows × coefficients², below which the exact Hessian is as quick
 _ROWS_PER_COEFFICIENT = 150
+_RARE = 0.02
 
 
 class Subsample(NamedTuple):
@@ -37,11 +38,12 @@ def subsample_of(problem: Problem, drawn: Subsample | None = None) -> Subsample 
         return None
     if drawn:
         return Subsample(problem.sampled(drawn.problem.blocks), drawn.slack)
-    wanted = max(blocks.count / 24, _ROWS_PER_COEFFICIENT * problem.size)
-    share = min(wanted / blocks.count, 1 / 6)
     (mean, _, total), whitening = problem.response.moments, problem.whitening
     mean, mean_weight = max(mean, 1e-300), total / blocks.count
     uneven = _has_rare_values(problem, blocks)
+    is_rare = problem.family.takes_labels and 0 < mean * (1 - mean) < _RARE
+    least = 1 / 12 if uneven or is_rare else 1 / 24  # a few rows hold much of the curvature
+    share = min(max(least, _ROWS_PER_COEFFICIENT * problem.size / blocks.count), 1 / 6)
 
     def draw(block: Block) -> tuple[list[Array], list[Array]]:
         weights = block.weights

@@ -7,7 +7,14 @@ the scalars `shrink` and `drift` carry those two effects until the end of the ca
 
 from logitlab.arrays import Array
 from logitlab.core.kernels.compiled import bare_kernel, helper, prefetch
-from logitlab.core.kernels.layouts import Stored, entry, fetch, row_dot, span
+from logitlab.core.kernels.layouts import (
+    Stored,
+    entry,
+    fetch_shuffled,
+    locate_shuffled,
+    row_dot,
+    span,
+)
 from logitlab.core.kernels.losses import row_slopes
 
 _LOOKAHEAD = 12  # rows: shuffled access is bound by cache misses, so ask for rows early
@@ -71,7 +78,8 @@ def run_rows(
         size = min(batch, len(order) - visited)
         for b in range(size):
             i, soon = order[visited + b], order[min(visited + b + _LOOKAHEAD, len(order) - 1)]
-            fetch(rows, soon)
+            locate_shuffled(rows, order[min(visited + b + 2 * _LOOKAHEAD, len(order) - 1)])
+            fetch_shuffled(rows, soon)
             prefetch(y, soon)
             if is_shifted:
                 overlaps[b] = row_dot(rows, center, i, pull)

@@ -88,6 +88,17 @@ def _dense_fetch(rows: Stored, i: int) -> None:
         prefetch(rows, i * rows.shape[1] + j)
 
 
+def _sparse_fetch(rows: Stored, i: int) -> None:
+    first, last = span(rows, i)
+    for place in range(np.intp(first), np.intp(last) + 7, 8):
+        prefetch(rows[1], place)
+        prefetch(rows[2], place)
+
+
+def _fetch_span(rows: Stored, i: int) -> None:
+    prefetch(rows[0], i)
+
+
 def _no_fetch(rows: Stored, i: int) -> None:
     return
 
@@ -95,6 +106,9 @@ def _no_fetch(rows: Stored, i: int) -> None:
 span = by_layout(_dense_span, _dense_span, _sparse_span)
 entry = by_layout(_dense_entry, _dense_entry, _sparse_entry)
 fetch = by_layout(_dense_fetch, _no_fetch, _no_fetch)
+# Sparse rows need it only out of order, and in two stages: where a row lies, and then the row.
+locate_shuffled = by_layout(_no_fetch, _no_fetch, _fetch_span)
+fetch_shuffled = by_layout(_dense_fetch, _no_fetch, _sparse_fetch)
 
 
 @helper

@@ -3,7 +3,6 @@
 So those are solved alone, which may fade most of them in turn. All rows then judge the step.
 """
 
-import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -26,25 +25,26 @@ def with_live_rows(
 ) -> Iterator[Point]:
     """`points`, until most rows have faded. `solve` takes a problem and its start."""
     problem, worth_a_look = run.problem, _LOW_LOSS
-    is_long = problem.blocks.count >= _LEAST_ROWS and isinstance(problem.blocks, LocalBlocks)
-    if not (is_long and problem.family.safe_step and problem.is_sum_over_rows):
-        worth_a_look = -math.inf
     while point := next(points, None):
         yield point
-        if point.value < worth_a_look and (live := _live_part(problem, point.theta)):
+        if point.value < worth_a_look and (live := live_part(problem, point.theta)):
             point, _ = line_search(problem, point, solve(live, point.theta) - point.theta)
             yield point
             points, worth_a_look = leaping_newton(run, point), point.value / 10
         worth_a_look = min(worth_a_look, point.value / 1.2)
 
 
-def _live_part(problem: Problem, theta: Array) -> Problem | None:
+def live_part(problem: Problem, theta: Array) -> Problem | None:
+    """On the rows that have not faded at theta, if they are few."""
+
     def steepness(block: Block) -> list[Array]:
         slopes = problem.family.derivatives(problem.scores(block, theta), block.y)[0]
         return [np.abs(slopes).max(axis=0)]
 
     blocks = problem.blocks
-    assert isinstance(blocks, LocalBlocks)
+    is_long = blocks.count >= _LEAST_ROWS and problem.is_sum_over_rows
+    if not (is_long and problem.family.safe_step and isinstance(blocks, LocalBlocks)):
+        return None
     (few,) = steepness(Block(blocks.rows.take(np.arange(0, blocks.count, blocks.count // _GLANCE))))
     least = np.quantile(few, 1 - 1 / _LIVE_SHARE)
     if least > _FADED * few.max():
