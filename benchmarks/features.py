@@ -13,7 +13,7 @@ import yaml
 import logitlab
 from benchmarks.others import command, workflow
 from benchmarks.problems import columns, logistic
-from benchmarks.timing import timed
+from benchmarks.timing import best_time, timed
 
 SIZES = 20_000, 200_000
 TARGETS = "bought", "brand", "stars", "visits", "spent"
@@ -102,13 +102,14 @@ def seconds_of(feature, table):
     table = table.drop(columns=unused).head(int(len(table) * feature.share))
     dataset = {"source": "data.csv", "target": feature.target} | feature.dataset
     config = {"datasets": {"d": dataset}, "models": {"m": feature.model}} | feature.top
+    direct = np.nan if feature.top else best_time(lambda: in_python(feature, table), 0, 2)
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(f"{folder}/data.csv", index=False)
         Path(folder, "config.yaml").write_text(yaml.safe_dump(config))
         whole = timed(workflow(folder))[0]
         model = max(Path(folder, "results/default/models").rglob("*.json"))
         predict = timed(logitlab_command(folder, "predict", model, "data.csv", "-o", "out.csv"))[0]
-    return np.nan if feature.top else timed(lambda: in_python(feature, table))[0], whole, predict
+    return direct, whole, predict
 
 
 def from_a_file(table, name):
