@@ -145,11 +145,11 @@ rule place_predictions:
 
 # One job saves a whole sweep, so there is a rule for each list of file names. Most entries have
 # only model.json.
-for number, (files, entries) in enumerate(plan.entries_by_model_files.items()):
+for number, (files, entries) in enumerate(plan.entries_by_model_files.items(), 1):
 
     rule:
         name:
-            f"save_models_{number + 1}" if number else "save_models"
+            f"save_models_{number}" if number > 1 else "save_models"
         input:
             rules.provenance.output.computed,
             fits=lambda w: fits_folder(*Path(w.entry).parts),
