@@ -92,6 +92,15 @@ def test_a_sample_of_sparse_rows_keeps_the_rare_levels():
     assert fit.trace.head_start and fit.verify().verdict == "verified"
 
 
+def test_sgd_stops_at_its_tolerance_although_levels_are_rare():
+    rng, n = np.random.default_rng(0), 13_000
+    X = pd.DataFrame(
+        {"g": (100 * rng.random(n) ** 2).astype(int).astype(str), "x": rng.normal(size=n)}
+    )
+    fit = logitlab.fit(X, labels(X["x"] - 1, rng), solver="sgd", max_iter=400)
+    assert fit.stop_reason == "converged" and 5e-3 < fit.verify().distance < 0.1
+
+
 def test_a_wide_dense_softmax_is_guided_by_each_class():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(1_500, 260)).cumsum(axis=1) / 10

@@ -158,6 +158,7 @@ def _estimate(
             existence = existence_after(problem, solution, names)
     existence = existence or probed_existence(problem, names)
     if not (separation := existence.separation):
+        rule.is_known_finite = bool(existence.exists)
         return Estimate(
             problem, solution or minimise(problem, solver, options, start, rule), existence
         )

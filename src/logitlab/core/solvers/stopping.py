@@ -39,6 +39,7 @@ class StoppingRule:
         self.may_form = problem.can_be_factored
         self.hessian: Hessian | None = None
         self.proved_finite = False
+        self.is_known_finite = False  # from another solver's fit
         # What a solver has built to precondition a Hessian that is too large to form.
         self.guide: Solve | None = neighbour.guide if neighbour else None
         self._theta = b""  # at which that Hessian was measured
@@ -94,6 +95,9 @@ class StoppingRule:
         if isinstance(hessian, Implicit):  # it cannot decide
             return distance <= tol * 1e-2
         is_settled = self.proved_finite and distance * hessian.reach <= tol * _SCORES_SETTLED
+        if self.is_known_finite and not is_settled:  # `reach` is a loose bound, so measure
+            move = self._largest_move(hessian.precondition(point.gradient)) * hessian.slack
+            is_settled = move < min(problem.family.safe_step or 0, tol * _SCORES_SETTLED)
         is_singular = hessian.factor.least < _SINGULAR  # further steps would follow rounding
         return is_settled or distance <= tol * (0.1 if is_singular else _FLAT_ENOUGH)
 
@@ -135,5 +139,9 @@ class StoppingRule:
             return True
         if problem.family.needs_positive_scores or problem.hessian_cost < _WORTH_KEEPING:
             return False
-        anchor = problem.design.anchor
-        return problem.blocks.total(lambda b: np.abs(b.times(anchor, way)).max(), max) <= _MOST_MOVE
+        return self._largest_move(way) <= _MOST_MOVE
+
+    def _largest_move(self, step: Array) -> float:
+        """Of any row's score."""
+        anchor = self.problem.design.anchor
+        return self.problem.blocks.total(lambda b: float(np.abs(b.times(anchor, step)).max()), max)
