@@ -125,6 +125,7 @@ class Steps:
             "provenance", [], self.plan.provenance(), computed=root / COMPUTED, **given, **made
         )
         made = {"tables": self.tables, "summary": root / "summary.txt"}
+        made |= {"margins": root / "work/margins.msgpack"}
         self.call("tables", [], self.plan.written_tables(), **self.records(), **made)
         if named := [root / "tables" / name for name in self.plan.named_table_files]:
             given = self.records() | {"results": root, "files": named}
@@ -150,6 +151,7 @@ class Steps:
     def write_report(self):
         given = self.records() | {"previews": self.work("figures")}
         given |= {"provenance": self.root / "provenance.json"}
+        given |= {"margins": self.root / "work/margins.msgpack"}
         self.call("report", [], self.plan.report(), report=self.root / "report.html", **given)
 
 

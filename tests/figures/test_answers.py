@@ -13,6 +13,7 @@ from support import problem
 
 import logitlab
 from logitlab.report.page.scores import with_spread
+from logitlab.report.store.rescored import Rescored
 from logitlab.scoring.paired import margin
 
 
@@ -65,6 +66,11 @@ def test_one_split_pairs_the_rows_as_delong_does(results, chapters):
     mean, low, high = numbers(difference)
     assert (name, reading, mean) == ("blind", "worse", pytest.approx(gaps.mean(), abs=1e-4))
     assert (high - low) / 2 == pytest.approx(1.96 * error, rel=0.03)
+
+
+def test_the_report_takes_its_margins_from_the_tables_step(results, monkeypatch):
+    monkeypatch.delattr(Rescored, "margin_against")
+    assert "Clear winner" in chapters_of(results)["rare"]
 
 
 def test_a_margin_counts_weights_and_clusters():

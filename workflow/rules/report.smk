@@ -58,6 +58,7 @@ rule write_report:
         checks=per_dataset(rules.check.output),
         previews=per_dataset(DATASET / "figures"),
         provenance=rules.provenance.output.provenance,
+        margins=rules.write_tables.output.margins,
     output:
         report(
             RESULTS / "report.html",
@@ -74,4 +75,5 @@ rule write_report:
         step(
             "report --fits {input.fits:q} --scores {input.scores:q} --checks {input.checks:q}"
             " --previews {input.previews:q} --provenance {input.provenance:q} --report {output:q}"
+            " --margins {input.margins:q}"
         )

@@ -57,6 +57,7 @@ rule write_tables:
     output:
         tables=[RESULTS / "tables" / file for file in table_files()],
         summary=RESULTS / "summary.txt",
+        margins=WORK / "margins.msgpack",
     log:
         LOGS / "tables.log",
     priority: 2  # before the figures, which may fail for want of a font
@@ -68,7 +69,7 @@ rule write_tables:
     shell:
         step(
             "tables --fits {input.fits:q} --scores {input.scores:q} --checks {input.checks:q}"
-            " --tables {output.tables:q} --summary {output.summary:q}"
+            " --tables {output.tables:q} --summary {output.summary:q} --margins {output.margins:q}"
         )
 
 

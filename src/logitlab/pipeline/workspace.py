@@ -88,7 +88,7 @@ def everything_written(root: Path) -> list[Path]:
     """Also what the present config no longer makes."""
     manifest = Manifest(root)
     folders = [manifest.folder, *(root / "work" / x for x in ("cache", "datasets", "downloads"))]
-    marks = [root / BEGUN, root / COMPUTED, root / "work/verdict"]
+    marks = [root / BEGUN, root / COMPUTED, root / "work/verdict", root / "work/margins.msgpack"]
     results = [*manifest.ours(), *unlisted_files(manifest)]
     outside = [path for path in results if not any(map(path.is_relative_to, folders))]
     return [*outside, *(path for path in (*marks, *folders) if path.exists())]

@@ -15,7 +15,6 @@ def run(fits: list[Path], cache: Path, checks: Path, dataset: str) -> None:
 
 
 def _check(fits: list[ListedFit]) -> list[Check]:
-    # statsmodels and numba load only if there is work.
     records = [fit.open() for fit in fits]
     rows = prepared(fits[0].split, records[0].settings)
     asked, training = rows.split.test or rows.split.train, rows.training

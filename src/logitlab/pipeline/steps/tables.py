@@ -7,6 +7,7 @@ from logitlab.catalogue.tables import TABLES
 from logitlab.config.labels import Labels
 from logitlab.files import write_text
 from logitlab.pipeline.manifest import Manifest
+from logitlab.records.storage import write_record
 from logitlab.report.digest import run_digest
 from logitlab.report.store.study import open_studies
 from logitlab.report.tables.formats import write_csv, write_document
@@ -21,6 +22,7 @@ def run(
     checks: list[Path],
     tables: list[Path],
     summary: Path,
+    margins: Path,
     models: list[str],
     metric: str | None,
     labels: dict[str, Any],
@@ -36,4 +38,5 @@ def run(
             for form in listing.formats:
                 write_document(path.with_suffix(f".{form}"), Document(path.stem, blocks))
     write_text(summary, run_digest(studies, models))
+    write_record(margins, [study.margins for study in studies])
     Manifest(summary.parent).add({path: path for path in (*tables, summary)})

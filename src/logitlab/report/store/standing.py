@@ -7,6 +7,7 @@ from functools import cached_property
 from logitlab.catalogue.metrics import METRICS, TARGETS
 from logitlab.grouping import grouped
 from logitlab.report.store.differences import margin_over_splits
+from logitlab.report.store.result import Result
 from logitlab.report.store.study import Study
 from logitlab.report.store.variant import Variant, by_model
 lazy from logitlab.report.store.rescored import Rescored
@@ -116,8 +117,14 @@ class Standing:
         elif self.is_too_rare:
             margin = math.nan
         else:
-            margin = self._rescored.margin_against(variant.first if variant else None)
+            margin = self._margin_against(variant.first if variant else None)
         return Gap(math.fsum(gaps) / len(gaps), margin, scale)
+
+    def _margin_against(self, rival: Result | None) -> float:
+        key = f"{self.metric} {self.best.first.listed.key} {rival and rival.listed.key}"
+        if key not in self.study.margins:
+            self.study.margins[key] = float(self._rescored.margin_against(rival))
+        return self.study.margins[key]
 
     @cached_property
     def _rescored(self) -> Rescored:

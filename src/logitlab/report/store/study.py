@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
@@ -35,6 +35,8 @@ class Study:
     fits: list[Result]  # all, model by model
     wanted_metric: str | None = None
     gaps: Sequence[float] = ()  # to the optimum, at which the solvers' costs are read
+    # Of paired differences on one split. They need the rows predicted anew, so steps hand them on.
+    margins: dict[str, float] = field(default_factory=dict)
 
     @property
     def labels(self) -> Labels:
