@@ -9,7 +9,7 @@ from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Point, Problem
 from logitlab.core.solvers.auto import AUTO
 from logitlab.core.solvers.base import Options, Run, Solver
-from logitlab.core.solvers.live_rows import live_part
+from logitlab.core.solvers.live_rows import live_rows
 from logitlab.core.solvers.loop import Solution, minimise
 
 _VANISHING = (1e-8, 1e-11, 1e-14, 1e-17)  # the thinner the margin, the weaker the ridge it needs
@@ -35,10 +35,12 @@ def widest_margin(problem: Problem, ran: Solution | None) -> Solution:
         if not ridges or separates_completely(problem, ran.theta, 1):
             return ran
         # Rows that have faded fade further, so the others can rule out the next ridges.
-        live = live_part(problem, ran.theta)
+        live = live_rows(problem, ran.theta)
         while live and ridges[1:]:
-            ran = _under_ridge(live, ridges[0], ran)
-            if separates_completely(live, ran.theta, 1):
+            rough = _under_ridge(live.part, ridges[0], ran)
+            if not live.may_decide(rough.theta):
+                break
+            if separates_completely(live.part, (ran := rough).theta, 1):
                 break
             del ridges[0]
 

@@ -154,7 +154,9 @@ def _estimate(
     if existence is None and solver.is_quick:  # its own end point usually settles the question
         probe = until_separated(solver) if _has_widest_margin(problem, solver, options) else solver
         solution = minimise(problem, probe, options, start, rule)
-        if solution.proved_finite or (solver.is_second_order and not options.has_limits):
+        is_stuck = solution.stop_reason == "stalled" and not solver.takes_any_route
+        is_at_end = solver.is_second_order and not (options.has_limits or is_stuck)
+        if solution.proved_finite or is_at_end:
             existence = existence_after(problem, solution, names)
     existence = existence or probed_existence(problem, names)
     if not (separation := existence.separation):

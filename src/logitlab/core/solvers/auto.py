@@ -21,6 +21,7 @@ from logitlab.core.lasso.rule import LassoRule
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Point, Problem
 from logitlab.core.solvers.base import Run, Solver
+from logitlab.core.solvers.damping import damped_if_stuck
 from logitlab.core.solvers.lbfgs import quasi_newton
 from logitlab.core.solvers.leaping import leaping_newton
 from logitlab.core.solvers.least_squares import REFINED
@@ -38,7 +39,9 @@ def auto(run: Run) -> Iterator[Point]:
         run.stopping.may_reuse = True
         return proximal_newton(run.stopping, run.start())
     points = _without_lasso(run)
-    return with_live_rows(run, points, _optimum) if run.problem.can_be_factored else points
+    if not run.problem.can_be_factored:
+        return points
+    return damped_if_stuck(run, with_live_rows(run, points, _optimum))
 
 
 def _optimum(problem: Problem, start: Array) -> Array:

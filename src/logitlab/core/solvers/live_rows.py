@@ -4,6 +4,7 @@ So those are solved alone, which may fade most of them in turn. All rows then ju
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from logitlab.core.solvers.line_search import line_search
 _LEAST_ROWS, _GLANCE = 10_000, 500
 _LOW_LOSS = 0.1  # a mean loss above which too few rows can have faded
 _FADED = 1e-3  # of the steepest row's slope
+_STILL_RIGHT = 0.5  # the slope of a row at a tie
+_ROWS_PER_COEFFICIENT = 20
 _LIVE_SHARE = 6  # one row in so many is kept
 
 
@@ -27,29 +30,49 @@ def with_live_rows(
     problem, worth_a_look = run.problem, _LOW_LOSS
     while point := next(points, None):
         yield point
-        if point.value < worth_a_look and (live := live_part(problem, point.theta)):
-            point, _ = line_search(problem, point, solve(live, point.theta) - point.theta)
-            yield point
-            points, worth_a_look = leaping_newton(run, point), point.value / 10
+        if point.value < worth_a_look and (live := live_rows(problem, point.theta)):
+            worth_a_look = point.value / 10
+            if live.may_decide(theta := solve(live.part, point.theta)):
+                point, _ = line_search(problem, point, theta - point.theta)
+                run.smooth.may_sample = False  # a sample holds too few of those rows
+                yield point
+                points, worth_a_look = leaping_newton(run, point), point.value / 10
         worth_a_look = min(worth_a_look, point.value / 1.2)
 
 
-def live_part(problem: Problem, theta: Array) -> Problem | None:
-    """On the rows that have not faded at theta, if they are few."""
+@dataclass(frozen=True)
+class LiveRows:
+    whole: Problem
+    mask: Array
+    part: Problem
 
-    def steepness(block: Block) -> list[Array]:
+    def may_decide(self, theta: Array) -> bool:
+        """Whether the others are still right. One far wrong would have no curvature left."""
+        return bool(_steepness(self.whole, theta)[~self.mask].max() < _STILL_RIGHT)
+
+
+def live_rows(problem: Problem, theta: Array) -> LiveRows | None:
+    """Those that have not faded at theta, if they are few, yet enough to hold every coefficient."""
+    blocks, fewest = problem.blocks, _ROWS_PER_COEFFICIENT * problem.size
+    is_long = blocks.count >= max(_LEAST_ROWS, _LIVE_SHARE * fewest) and problem.is_sum_over_rows
+    if not (is_long and problem.family.safe_step and isinstance(blocks, LocalBlocks)):
+        return None
+    glance = blocks.rows.take(np.arange(0, blocks.count, blocks.count // _GLANCE))
+    few = _steepness(problem.on(LocalBlocks(glance)), theta)
+    if (least := np.quantile(few, 1 - 1 / _LIVE_SHARE)) > _FADED * few.max():
+        return None
+    places = np.flatnonzero(mask := _steepness(problem, theta) > least)
+    if not fewest < len(places) < blocks.count / 3:
+        return None
+    return LiveRows(problem, mask, problem.sampled(LocalBlocks(blocks.rows.take(places))))
+
+
+def _steepness(problem: Problem, theta: Array) -> Array:
+    """Of each row's loss."""
+
+    def of_block(block: Block) -> list[Array]:
         slopes = problem.family.derivatives(problem.scores(block, theta), block.y)[0]
         return [np.abs(slopes).max(axis=0)]
 
-    blocks = problem.blocks
-    is_long = blocks.count >= _LEAST_ROWS and problem.is_sum_over_rows
-    if not (is_long and problem.family.safe_step and isinstance(blocks, LocalBlocks)):
-        return None
-    (few,) = steepness(Block(blocks.rows.take(np.arange(0, blocks.count, blocks.count // _GLANCE))))
-    least = np.quantile(few, 1 - 1 / _LIVE_SHARE)
-    if least > _FADED * few.max():
-        return None
     problem.count(1)
-    live = np.flatnonzero(np.concatenate(blocks.total(steepness)) > least)
-    is_few = problem.size < len(live) < blocks.count / 3
-    return problem.sampled(LocalBlocks(blocks.rows.take(live))) if is_few else None
+    return np.concatenate(problem.blocks.total(of_block))
