@@ -17,10 +17,12 @@ from logitlab.arrays import Array
 from logitlab.core.blocks import Block
 from logitlab.core.curvature import sum_of_contrasts
 from logitlab.core.problem import Problem
+from logitlab.core.progress import report
 from logitlab.core.whitening import STRIP_VALUES, stack_triangles, triangle_of
 
 _SUSPECT = 1e-5  # Newton's method leaves a separated row far less probability than this
 _TIE = 1e-9  # margins below this, relative to the row's size, are rounding
+_FEASIBLE = 1e-10
 
 
 @dataclass(frozen=True)
@@ -175,13 +177,32 @@ def _gainable(margins: Array, guess: Array) -> Array:
     gained = np.zeros(len(margins), bool)
     while not gained.all():
         # Rows once gained on bind no more: a large multiple of that v can always be added.
-        rest = np.unique(margins[~gained].round(13), axis=0)
-        exact = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
-        best = linprog(-rest.sum(0), -rest, np.zeros(len(rest)), bounds=(-1, 1), options=exact).x
+        best = _most_gaining(np.unique(margins[~gained].round(13), axis=0), guess)
         if best is None or not (found := ~gained & (margins @ best > 10 * _TIE)).any():
             break
         gained |= found
     return gained
+
+
+def _most_gaining(margins: Array, guess: Array) -> Array | None:
+    """The v within ±1 with the greatest Σ a·v and no a·v negative.
+
+    Few rows bind, so the programme starts with the likeliest, and takes in those that it breaks.
+    """
+    exact = {"primal_feasibility_tolerance": _FEASIBLE, "dual_feasibility_tolerance": _FEASIBLE}
+    exact |= {"presolve": False}  # it gives up on some tables, and shortens none
+    gains, at_once = margins.sum(axis=0), 200 + 2 * len(guess)
+    held, left, wanted = np.zeros(len(margins), bool), margins @ guess, at_once
+    while wanted:
+        held[np.argsort(np.where(held, np.inf, left), kind="stable")[:wanted]] = True
+        report("testing for separation, on {:,} rows", count := int(held.sum()))
+        best = linprog(-gains, -margins[held], np.zeros(count), bounds=(-1, 1), options=exact).x
+        if best is None:  # rounding has upset the simplex: other rows lead it another way
+            wanted = min(count, len(held) - count)
+        else:
+            left = margins @ best
+            wanted = min(at_once, int(np.count_nonzero(left[~held] < -_FEASIBLE)))
+    return best
 
 
 def _null_rows(upper: Array, tolerance: float) -> Array:
