@@ -68,6 +68,13 @@ def by_a_plane():
     return X, 1 * (scores_of(X)[:, 0] > 0)
 
 
+def many_levels(has_leak, n=60_000, levels=1_000):
+    rng, shares = np.random.default_rng(0), 1 / np.arange(1, levels + 1)
+    codes = rng.choice(levels, n, p=shares / shares.sum())
+    X = pd.DataFrame({"g": [f"g{k}" for k in codes], "x": rng.normal(size=n)})
+    return X, 1 * (X["x"] > (0.3 if has_leak else rng.logistic(size=n)))
+
+
 def firth(name):
     rng, n = np.random.default_rng(0), 5_000
     X = pd.DataFrame({"g": [f"g{k}" for k in rng.integers(200, size=n)], "x": rng.normal(size=n)})
@@ -88,6 +95,8 @@ FRAMES = dict.fromkeys(FACTORS, factors) | {
     "separated: softmax of flights' origin": partial(separated, make=by_origin, kind="softmax"),
     "separated: softmax, 150 skewed levels": partial(separated, make=skewed_factor, kind="softmax"),
     "separated: 200,000 x 30, by a plane": partial(separated, make=by_a_plane),
+    "separated: by some of 1,000 levels": partial(separated, make=partial(many_levels, False)),
+    "separated: by a leak, beside those": partial(separated, make=partial(many_levels, True)),
     "Firth with intervals, 200 levels on 5,000 rows": firth,
     "ridge chosen of three, 3,000 x 2,000": chosen_ridge,
 }

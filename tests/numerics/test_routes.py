@@ -7,12 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.optimize import linprog
 
 import logitlab
 from logitlab.core import merging, progress, screening
+from logitlab.core.diagnosis.separation import _most_gaining
 from logitlab.core.kernels.alike import groups_of
 from logitlab.core.kernels.layouts import as_stored
 from logitlab.core.solvers import live_rows
+from logitlab.core.solvers.auto import AUTO
+from logitlab.core.solvers.loop import minimise
 from logitlab.core.subsample import subsample_of
 from logitlab.kinds.firth import problem as firth
 from logitlab.models.checking import foresee
@@ -99,6 +103,53 @@ def test_sgd_stops_at_its_tolerance_although_levels_are_rare():
     )
     fit = logitlab.fit(X, labels(X["x"] - 1, rng), solver="sgd", max_iter=400)
     assert fit.stop_reason == "converged" and 5e-3 < fit.verify().distance < 0.1
+
+
+def skewed_levels(rng, n, levels):
+    shares = 1 / np.arange(1, levels + 1) ** 2
+    codes = rng.choice(levels, n, p=shares / shares.sum())
+    return pd.DataFrame(rng.normal(size=(n, 8))).add_prefix("x").assign(g=codes.astype(str)), codes
+
+
+@pytest.mark.filterwarnings("ignore::logitlab.NoEstimateWarning", "ignore::logitlab.DataWarning")
+@pytest.mark.parametrize("seed", range(8))
+def test_complete_separation_is_found_beside_rare_levels(seed):
+    X, codes = skewed_levels(rng := np.random.default_rng(seed), 13_000, 60)
+    y = X.iloc[:, :8] @ rng.normal(size=8) + rng.normal(size=60)[codes] > 2
+    fit = logitlab.fit(X, y, weights=rng.integers(1, 20, len(y)))
+    assert fit.findings[-1].message.startswith("Complete separation")
+    assert (fit.predict(X) == y).all()
+
+
+@pytest.mark.parametrize("score", [-300, -2_000])
+def test_auto_returns_from_where_a_rare_level_is_far_wrong(score):
+    rng, flag = np.random.default_rng(0), np.arange(500) < 4
+    X = np.c_[rng.normal(size=500), flag]
+    y = np.append([0, 1, 1, 1], labels(X[4:, 0], rng))
+    problem = logitlab.fit(X, y).estimates[0].problem
+    found = minimise(problem, AUTO, start=np.array([[0, 0, score]], float))
+    assert found.stop_reason == "converged"
+    np.testing.assert_allclose(found.theta, minimise(problem, AUTO).theta, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_programme_on_a_few_rows_solves_that_on_all(seed):
+    rng = np.random.default_rng(seed)
+    margins = rng.normal(size=(3_000, 6))
+    margins *= np.sign(margins @ rng.normal(size=6))[:, None]
+    whole = linprog(-margins.sum(0), -margins, np.zeros(3_000), bounds=(-1, 1)).x
+    np.testing.assert_allclose(_most_gaining(margins, rng.normal(size=6)), whole, atol=1e-7)
+
+
+def test_effects_and_checks_show_their_progress(monkeypatch, capsys):
+    X, _ = skewed_levels(rng := np.random.default_rng(0), 400, 3)
+    y = labels(X["x0"], rng)
+    plain, adjusted = logitlab.fit(X, y), logitlab.fit(X, y, kind="firth")
+    assert len(adjusted.table) == 12
+    monkeypatch.setattr(progress, "_PATIENCE", 0)
+    assert len(plain.effects) == 10 and adjusted.verify().verdict == "verified"
+    said = capsys.readouterr().err
+    assert "marginal effects: g[1]" in said and "verifying: step 1" in said
 
 
 def test_a_wide_dense_softmax_is_guided_by_each_class():

@@ -55,7 +55,7 @@ def count_fits(done: int) -> None:
         line.fits += done
 
 
-def report(status: str, *values: float) -> None:
+def report(status: str, *values: object) -> None:
     """`status` is a format, which is filled in only if it is shown."""
     for line in _open[:1]:
         if line.label and clock() - line.began > _PATIENCE:

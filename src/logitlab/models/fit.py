@@ -215,7 +215,8 @@ class Fit:
         """Check the fit against statsmodels, as the workflow does."""
         self._require_rows()
         rows = self.training.blocks.peek(1000)
-        return check(self.model, self.training, self.outcomes, rows, self.companions).overall
+        with watched("verifying"):
+            return check(self.model, self.training, self.outcomes, rows, self.companions).overall
 
     def predict(self, X: Any, **offsets: Any) -> Array:
         return self.model.predict(X, **offsets)

@@ -9,6 +9,7 @@ import numpy as np
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import LocalBlocks
+from logitlab.core.progress import report, watched
 from logitlab.core.rows import Rows
 from logitlab.core.threads import in_threads, numerics
 from logitlab.errors import InputError
@@ -29,7 +30,7 @@ class Margins:
     inferences: list[Inference]
 
     def effects(self, columns: bool | Sequence[str]) -> list[Effect]:
-        with numerics():
+        with numerics(), watched("marginal effects"):
             return [x for one in varied_columns(self.training, columns) for x in self._effects(one)]
 
     def curves(self, columns: bool | Sequence[str]) -> list[ResponseCurve]:
@@ -50,8 +51,10 @@ class Margins:
         if obstacle := self._obstacle(column):
             yield Effect("", column.name, note=f"no effect is shown: {obstacle}")
         elif column.levels:
-            reference, *others = in_threads(partial(self._average, column), column.codes)
-            for term, average in zip(column.terms, others, strict=True):
+            averages = in_threads(partial(self._average, column), column.codes)
+            reference = next(averages)
+            for term, average in zip(column.terms, averages, strict=True):
+                report("{}", term)
                 yield from self._tested(column, term, average - reference)
         else:
             low, high = column.around()

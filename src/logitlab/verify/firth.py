@@ -13,6 +13,7 @@ from scipy.special import expit, log_expit
 
 from logitlab.arrays import Array, dense
 from logitlab.core.blocks import Block
+from logitlab.core.progress import report
 from logitlab.core.rows import Rows
 from logitlab.verify.counterparts import row_derivatives
 from logitlab.verify.likelihood import Likelihood
@@ -82,7 +83,8 @@ def _ascend(rows: Rows, starts: Array, gains: Array | None = None) -> tuple[Arra
     """Newton's steps from each start, with fixed `gains` or else the leverages; and the heights."""
     places, steps = starts.copy(), np.zeros_like(starts)
     heights, going = np.full(len(starts), -np.inf), np.arange(len(starts))
-    for _ in range(300):
+    for count in range(300):
+        report("step {} from {} starts", count + 1, len(going))
         fixed = None if gains is None else gains[going]
         height, step, gain = _step(rows, places[going] + steps[going], fixed)
         is_up = height > heights[going]

@@ -14,6 +14,7 @@ import numpy as np
 
 from logitlab.arrays import Array, dense
 from logitlab.core.blocks import Block, LocalBlocks
+from logitlab.core.progress import report
 from logitlab.limits import MAX_HESSIAN_SIDE
 from logitlab.verify.counterparts import fit_afresh, model_name
 from logitlab.verify.likelihood import ROUNDING, Likelihood, NoAnswer
@@ -110,7 +111,8 @@ def _settled(
         likelihood = replace(likelihood, focus=theta)
     score, pearson = likelihood.score(theta)
     first_score = score if theta is ours else None
-    for _ in range(200 if is_formed else 30):
+    for count in range(200 if is_formed else 30):
+        report("step {} of the reference", count + 1)
         if not np.isfinite(score).all():
             raise NoAnswer("its score overflows")
         step = (formed_step if is_formed else iterated_step)(likelihood, theta, score)
