@@ -1,5 +1,6 @@
 PYTHON ?= python3
-PYTHON_FOR_PEERS ?= python3.12
+# The variable is for pyenv, which would go by .python-version.
+PYTHON_FOR_PEERS ?= PYENV_VERSION=3.12 python3.12
 BIN := .venv/bin
 READY := .venv/.ready
 

@@ -5,6 +5,7 @@ import statistics
 import sys
 import warnings
 from pathlib import Path
+from subprocess import CalledProcessError
 
 from matplotlib.figure import Figure
 
@@ -26,7 +27,7 @@ def measure(name):
             if name in TIMED_APART
             else against_peers(name, PROBLEMS[name]())
         )
-    except (FileNotFoundError, ModuleNotFoundError) as error:
+    except (FileNotFoundError, ModuleNotFoundError, CalledProcessError) as error:
         print(f"    left out: {error}")
         return None
 
