@@ -53,7 +53,7 @@ def table(results):
 
 
 def plot(results):
-    compared = [result for result in results if result.ratio > 0][::-1]
+    compared = [x for x in results if x.ratio > 0 and not x.peer.startswith("our own")][::-1]
     figure = Figure(figsize=(8, 1 + 0.28 * len(compared)), layout="constrained")
     axes = figure.subplots()
     ratios = [result.ratio for result in compared]
@@ -64,7 +64,7 @@ def plot(results):
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set(
         xscale="log",
-        xlim=(0.5, 1.5 * max(ratios, default=1)),
+        xlim=(0.4, 1.5 * max(ratios, default=1)),
         xlabel="Fastest peer's time over ours",
     )
     axes.set_xticks([1, 2, 5, 10, 20], ["1x", "2x", "5x", "10x", "20x"])
