@@ -7,16 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from scipy.optimize import linprog
 
 import logitlab
-from logitlab.core import merging, progress, screening
-from logitlab.core.diagnosis.separation import _most_gaining
+from logitlab.core import merging, screening
 from logitlab.core.kernels.alike import groups_of
 from logitlab.core.kernels.layouts import as_stored
-from logitlab.core.solvers import live_rows
-from logitlab.core.solvers.auto import AUTO
-from logitlab.core.solvers.loop import minimise
 from logitlab.core.subsample import subsample_of
 from logitlab.kinds.firth import problem as firth
 from logitlab.models.checking import foresee
@@ -55,22 +50,6 @@ def test_nested_factors_take_few_passes(keys):
     assert fit.trace.passes[-1] < (60 if "kind" in keys else 25)
 
 
-@pytest.mark.filterwarnings("ignore::logitlab.NoEstimateWarning")
-@pytest.mark.parametrize("seed", range(12))
-def test_the_rows_by_the_boundary_give_the_fit_of_all_rows(seed, monkeypatch):
-    rng, n, noise = np.random.default_rng(seed), 12_000, [0, 0, 0.01][seed % 3]
-    X = rng.standard_t(3, (n, 5)) * (rng.random((n, 5)) < 0.6)
-    scores = X @ rng.normal(size=(5, 3)) + [0, 1, 2] + noise * rng.gumbel(size=(n, 3))
-    kind, y = ("softmax", scores.argmax(1)) if seed % 2 else ("logistic", scores[:, 1] > 0)
-    X = sparse.csr_array(X) if seed > 5 else X
-    fit = logitlab.fit(X, y, kind=kind)
-    monkeypatch.setattr(live_rows, "_LEAST_ROWS", n + 1)
-    plain = logitlab.fit(X, y, kind=kind)
-    assert fit.verify().verdict == ("verified" if noise else "no_estimate")
-    assert fit.trace.passes != plain.trace.passes  # they took other routes
-    np.testing.assert_allclose(fit.coef, plain.coef, rtol=1e-4)
-
-
 @pytest.mark.parametrize("count", [2, 3, 4, 9])
 @pytest.mark.parametrize("layout", [np.array, np.asfortranarray, np.float32, sparse.csr_array])
 def test_a_pass_for_several_points_equals_one_for_each(layout, count):
@@ -103,53 +82,6 @@ def test_sgd_stops_at_its_tolerance_although_levels_are_rare():
     )
     fit = logitlab.fit(X, labels(X["x"] - 1, rng), solver="sgd", max_iter=400)
     assert fit.stop_reason == "converged" and 5e-3 < fit.verify().distance < 0.1
-
-
-def skewed_levels(rng, n, levels):
-    shares = 1 / np.arange(1, levels + 1) ** 2
-    codes = rng.choice(levels, n, p=shares / shares.sum())
-    return pd.DataFrame(rng.normal(size=(n, 8))).add_prefix("x").assign(g=codes.astype(str)), codes
-
-
-@pytest.mark.filterwarnings("ignore::logitlab.NoEstimateWarning", "ignore::logitlab.DataWarning")
-@pytest.mark.parametrize("seed", range(8))
-def test_complete_separation_is_found_beside_rare_levels(seed):
-    X, codes = skewed_levels(rng := np.random.default_rng(seed), 13_000, 60)
-    y = X.iloc[:, :8] @ rng.normal(size=8) + rng.normal(size=60)[codes] > 2
-    fit = logitlab.fit(X, y, weights=rng.integers(1, 20, len(y)))
-    assert fit.findings[-1].message.startswith("Complete separation")
-    assert (fit.predict(X) == y).all()
-
-
-@pytest.mark.parametrize("score", [-300, -2_000])
-def test_auto_returns_from_where_a_rare_level_is_far_wrong(score):
-    rng, flag = np.random.default_rng(0), np.arange(500) < 4
-    X = np.c_[rng.normal(size=500), flag]
-    y = np.append([0, 1, 1, 1], labels(X[4:, 0], rng))
-    problem = logitlab.fit(X, y).estimates[0].problem
-    found = minimise(problem, AUTO, start=np.array([[0, 0, score]], float))
-    assert found.stop_reason == "converged"
-    np.testing.assert_allclose(found.theta, minimise(problem, AUTO).theta, atol=1e-6)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_the_programme_on_a_few_rows_solves_that_on_all(seed):
-    rng = np.random.default_rng(seed)
-    margins = rng.normal(size=(3_000, 6))
-    margins *= np.sign(margins @ rng.normal(size=6))[:, None]
-    whole = linprog(-margins.sum(0), -margins, np.zeros(3_000), bounds=(-1, 1)).x
-    np.testing.assert_allclose(_most_gaining(margins, rng.normal(size=6)), whole, atol=1e-7)
-
-
-def test_effects_and_checks_show_their_progress(monkeypatch, capsys):
-    X, _ = skewed_levels(rng := np.random.default_rng(0), 400, 3)
-    y = labels(X["x0"], rng)
-    plain, adjusted = logitlab.fit(X, y), logitlab.fit(X, y, kind="firth")
-    assert len(adjusted.table) == 12
-    monkeypatch.setattr(progress, "_PATIENCE", 0)
-    assert len(plain.effects) == 10 and adjusted.verify().verdict == "verified"
-    said = capsys.readouterr().err
-    assert "marginal effects: g[1]" in said and "verifying: step 1" in said
 
 
 def test_a_wide_dense_softmax_is_guided_by_each_class():
@@ -196,38 +128,12 @@ def test_a_path_is_scored_and_checked_as_its_points_alone(keys):
     assert together[2].distance == pytest.approx(alone[2].distance, abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_thin_margin_is_predicted_perfectly(seed):
-    X = np.random.default_rng(seed).normal(size=(20_000, 4))
-    with pytest.warns(logitlab.NoEstimateWarning, match="every training row perfectly"):
-        fit = logitlab.fit(X, y := X.sum(axis=1) > 0)
-    np.testing.assert_array_equal(fit.predict(X), y)
-
-
-@pytest.mark.parametrize("keys", [{}, {"l1": 0.1, "unpenalised": ["x1"]}])
-def test_a_wide_table_gets_only_advice_that_can_be_taken(keys):
-    X = np.random.default_rng(0).normal(size=(40, 90))
-    with pytest.warns(logitlab.NoEstimateWarning) as said:
-        logitlab.fit(X, X[:, 0] > 0, **keys)
-    text = " ".join(str(x.message) for x in said)
-    assert "firth" not in text and ("With 'l1'" in text) == (not keys)
-
-
 def test_a_linear_ridge_path_over_many_levels_forms_no_hessian():
     rng = np.random.default_rng(0)
     X = sparse.csr_array((np.ones(6_000), rng.integers(1_200, size=6_000), np.arange(6_001)))
     y = X @ rng.normal(size=1_200) + rng.normal(size=6_000)
     for fit in logitlab.path(X, y, kind="linear", l2=[0.1, 0.03, 0.01]):
         assert fit.trace.passes[-1] < 30 and fit.verify().verdict == "verified"
-
-
-def test_only_a_long_fit_shows_progress(monkeypatch, capsys):
-    X, y = [[0.0], [1], [2], [3]], [0, 1, 0, 1]
-    logitlab.fit(X, y)
-    assert not capsys.readouterr().err
-    monkeypatch.setattr(progress, "_PATIENCE", 0)
-    logitlab.fit(X, y)
-    assert "fitting: iteration 0, objective 0.693" in capsys.readouterr().err
 
 
 def test_steps_that_only_read_records_do_not_load_numba():

@@ -1,12 +1,14 @@
 """Which columns the training rows can tell apart, and coordinates in which they are well apart."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, add_each
+from logitlab.core.cholesky import Cholesky, Factorisation
 from logitlab.core.design import Design
-from logitlab.core.hessian import Cholesky
 from logitlab.core.kernels.layouts import stacked
 from logitlab.core.penalty import Penalty
 from logitlab.core.rows import Rows
@@ -16,6 +18,7 @@ from logitlab.limits import MAX_HESSIAN_SIDE
 _WELL_APART = 1e-6  # the least eigenvalue of a Gram matrix that needs no closer look
 _APART_IF_SPARSE = 2e-9  # it leaves seven digits, and whitening would make the rows dense
 _WORTH_SAMPLING = 3e5  # rows × columns²
+_PLAIN = 3e-5  # what a Gram matrix can tell from nothing, in a column of size one
 _DEPENDENT = 1e-11  # what is left of a column, relative to its size; NIST's Filip has 5e-8
 
 
@@ -75,16 +78,17 @@ def _whitening(design: Design, columns: Array, penalty: Penalty) -> Whitening:
     A penalty makes every coefficient unique, and among more columns than rows no choice is natural,
     so in those cases nothing is left out.
     """
-    whitening, ridge = Whitening(design.anchor, design.unit, columns), penalty.ridge
-    floor = (ridge * design.unit**2)[whitening.used]
+    whitening = Whitening(design.anchor, design.unit, columns, levels=design.levels)
+    ridge = penalty.ridge
+    floor, packing = (ridge * design.unit**2)[whitening.used], whitening.packing
     if whitening.size > MAX_HESSIAN_SIDE or floor[design.intercept :].min(initial=1) > _WELL_APART:
         return whitening
     if design.is_wide and not ridge.any():
         return whitening
 
-    def of_all_rows() -> tuple[Array, Cholesky]:
-        gram = design.blocks.total(lambda block: whitening.gram(block, block.weights)) / design.n
-        return gram, Cholesky(gram + np.diag(floor))
+    def of_all_rows() -> tuple[Array, Factorisation]:
+        gram = _mean_gram(design, whitening)
+        return gram, packing.factorised(gram + packing.diagonal(floor))
 
     is_small = design.blocks.count * whitening.size**2 < _WORTH_SAMPLING
     if is_small and of_all_rows()[1].least > _WELL_APART:
@@ -92,7 +96,7 @@ def _whitening(design: Design, columns: Array, penalty: Penalty) -> Whitening:
     # A few rows usually save a pass. They are measured on the scale of all, since what sets the
     # columns apart on them counts for nothing beside a far or heavy row elsewhere.
     few, stands_for = _sample(design)
-    sampled = Cholesky(whitening.gram(few, few.weights) * stands_for / design.n)
+    sampled = packing.factorised(whitening.gram(few, few.weights) * stands_for / design.n)
     if sampled.flattest > _WELL_APART:
         return whitening
     gram, factor = of_all_rows()
@@ -103,7 +107,7 @@ def _whitening(design: Design, columns: Array, penalty: Penalty) -> Whitening:
     may_repeat = not (
         ridge.any() or sampled.least > _WELL_APART or _are_apart_nearby(whitening, few)
     )
-    if may_repeat and (plain := _without_plain_repeats(design, whitening, gram, factor, apart)):
+    if may_repeat and (plain := _without_plain_repeats(design, whitening, gram, apart)):
         return plain
     upper = whitening.triangle(design.blocks, lambda block: block.weights)
     upper = stack_triangles(upper / np.sqrt(design.n), np.diag(np.sqrt(floor)))
@@ -113,10 +117,8 @@ def _whitening(design: Design, columns: Array, penalty: Penalty) -> Whitening:
         columns[whitening.used] = kept = _independent(upper, rounding[whitening.used])
         upper = stack_triangles(upper[:, kept])
     if Cholesky(upper.T @ upper).least > _WELL_APART:
-        return Whitening(design.anchor, design.unit, columns)
-    return Whitening(
-        design.anchor, design.unit, columns, solve_triangular(upper, np.eye(len(upper)))
-    )
+        return replace(whitening, columns=columns)
+    return replace(whitening, columns=columns, whitener=solve_triangular(upper, np.eye(len(upper))))
 
 
 def _sample(design: Design) -> tuple[Block, int]:
@@ -132,32 +134,45 @@ def _sample(design: Design) -> tuple[Block, int]:
 def _are_apart_nearby(whitening: Whitening, few: Block) -> bool:
     """Whether the columns are apart on the nearer half of these rows, which holds no outlier."""
     norms = np.hstack([np.vecdot(Z, Z) for Z in whitening.strips(few, np.ones(len(few.y)))])
-    return Cholesky(whitening.gram(few, 1.0 * (norms <= np.median(norms)))).least > _WELL_APART
+    gram = whitening.gram(few, 1.0 * (norms <= np.median(norms)))
+    return whitening.packing.factorised(gram).least > _WELL_APART
 
 
 def _without_plain_repeats(
-    design: Design, whitening: Whitening, gram: Array, factor: Cholesky, apart: float
+    design: Design, whitening: Whitening, gram: Array, apart: float
 ) -> Whitening | None:
     """The usual case, such as nested levels, needs no QR: the Gram matrix points to the repeats.
 
     It has too few digits to be sure, so what is left of each is then measured on the rows.
     """
-    kept = _independent(factor.upper / factor.gain, np.zeros(whitening.size), 3e-5)
-    others = Cholesky(gram[kept][:, kept])
-    if kept.all() or others.least <= apart:
-        return None
-    recipes = np.eye(whitening.size)[~kept]
-    recipes[:, kept] = [-others.solve(row) for row in gram[~kept][:, kept]]
-    steps = whitening.step(recipes)
-    squares = design.blocks.total(lambda b: b.times(whitening.anchor, steps) ** 2 @ b.weights)
-    if np.sqrt(squares.max() / design.n) >= _DEPENDENT:
-        return None
+    places, recipes = _latest_columns(whitening.packing.flat_directions(gram, _PLAIN**2))
     columns = whitening.columns.copy()
-    columns[whitening.used] = kept
-    return Whitening(design.anchor, design.unit, columns)
+    columns[np.flatnonzero(columns)[places]] = False
+    others, steps = replace(whitening, columns=columns), whitening.step(recipes)
+    if not places or others.packing.factorised(_mean_gram(design, others)).least <= apart:
+        return None
+    squares = design.blocks.total(lambda b: b.times(whitening.anchor, steps) ** 2 @ b.weights)
+    return others if np.sqrt(squares.max() / design.n) < _DEPENDENT else None
 
 
-def _independent(upper: Array, rounding: Array, least: float = _DEPENDENT) -> Array:
+def _latest_columns(null: Array) -> tuple[list[int], Array]:
+    """The columns that earlier ones give, each with a null row: by elimination from the right."""
+    places, recipes = list[int](), [null[:0]]
+    for j in reversed(range(null.shape[1])):
+        if (sizes := np.abs(null[:, j])).max(initial=0) > _PLAIN:
+            recipe = null[pivot := sizes.argmax()] / null[pivot, j]
+            null = np.delete(null, pivot, axis=0)
+            null -= np.outer(null[:, j], recipe)
+            places.append(j)
+            recipes.append(recipe)
+    return places, np.vstack(recipes)
+
+
+def _mean_gram(design: Design, whitening: Whitening) -> Array:
+    return design.blocks.total(lambda block: whitening.gram(block, block.weights)) / design.n
+
+
+def _independent(upper: Array, rounding: Array) -> Array:
     """Gram-Schmidt in column order, skipping a column that the earlier ones give to rounding."""
     size = upper.shape[1]
     kept, axes, triangle = (
@@ -173,7 +188,7 @@ def _independent(upper: Array, rounding: Array, least: float = _DEPENDENT) -> Ar
         left = float(np.linalg.norm(rest))
         if left < 1e-4:
             recipe = solve_triangular(triangle[:rank, :rank], shares)
-            if left < max(least, 2 * (rounding[j] + np.abs(recipe) @ rounding[kept])):
+            if left < max(_DEPENDENT, 2 * (rounding[j] + np.abs(recipe) @ rounding[kept])):
                 continue
         kept[j], axes[rank], triangle[: rank + 1, rank] = True, rest / left, [*shares, left]
     return kept

@@ -1,8 +1,8 @@
 """A problem's second derivatives at one theta, which whoever needs them passes along."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Curvature:
         return (product / problem.design.n + problem.penalty.ridge * vector) * problem.free
 
     def of_loss(self, dtype: type = float) -> Array:
-        """The mean loss's Hessian over the moving vectors, in the whitening's coordinates."""
+        """The mean loss's Hessian over the moving vectors, as the whitening sees and packs it."""
         whitening, moving = self.problem.whitening, self.problem.moving
         self.problem.count(self.problem.hessian_passes)
 
@@ -56,7 +56,7 @@ class Curvature:
                 (k, m, whitening.gram(block, weighted[k] * curvatures[m], dtype))
                 for k, m in combinations(range(len(moving)), 2)
             )
-            return sum_of_contrasts(grams, moving, whitening.size)
+            return sum_of_contrasts(grams, moving)
 
         return self.problem.blocks.total(of_block) / self.problem.design.n
 
@@ -67,15 +67,16 @@ class Curvature:
     def with_penalty(self, hessian: Array) -> Array:
         """In place."""
         problem = self.problem
-        size, vectors = problem.whitening.size, len(problem.moving)
+        whitening, vectors = problem.whitening, int(problem.moving.sum())
         if problem.penalty:
-            ridge = problem.whitening.diagonal(problem.penalty.ridge)
-            for k in range(0, len(hessian), size):
-                hessian[k : k + size, k : k + size] += ridge
+            height, width = (ridge := whitening.diagonal(problem.penalty.ridge)).shape
+            for k in range(vectors):
+                hessian[k * height : (k + 1) * height, k * width : (k + 1) * width] += ridge
         if problem.is_symmetric:
             # Moving all vectors alike changes no probability, and the gradient never points that
             # way. Curvature added there changes no step, but makes the matrix invertible.
-            hessian += np.kron(np.ones((vectors, vectors)), np.eye(size) / vectors**2)
+            ones = whitening.packing.diagonal(np.ones(whitening.size))
+            hessian += np.kron(np.ones((vectors, vectors)), ones / vectors**2)
         return hessian
 
     def diagonal(self) -> Scaling:
@@ -107,13 +108,14 @@ class Curvature:
         return Curvature(whitened, self.theta, self.expected)
 
 
-def sum_of_contrasts(grams: Iterable[tuple[int, int, Array]], moving: Array, size: int) -> Array:
+def sum_of_contrasts(grams: Iterator[tuple[int, int, Array]], moving: Array) -> Array:
     """Σ (e_k − e_m)(e_k − e_m)ᵀ ⊗ gram, over the moving vectors."""
-    total = np.zeros((len(moving), size, len(moving), size))
-    for k, m, gram in grams:
+    first = next(grams)
+    height, width = first[2].shape
+    total = np.zeros((len(moving), height, len(moving), width))
+    for k, m, gram in chain([first], grams):
         total[k, :, k] += gram
         total[m, :, m] += gram
         total[k, :, m] -= gram
         total[m, :, k] -= gram
-    side = int(moving.sum()) * size
-    return total[moving][:, :, moving].reshape(side, side)
+    return total[moving][:, :, moving].reshape(int(moving.sum()) * height, -1)

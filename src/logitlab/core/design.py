@@ -14,8 +14,11 @@ import numpy as np
 from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import Block, Blocks, add_each
 from logitlab.core.kernels import passes
+from logitlab.core.kernels.levels import nearest_partners
+from logitlab.limits import MAX_HESSIAN_SIDE
 
 EPSILON = float(np.finfo(float).eps)
+_MANY_LEVELS = 130  # columns, below which a whole Hessian is as quick
 
 
 @dataclass
@@ -118,6 +121,36 @@ class Design:
     def lightest(self) -> float:
         """The smallest row weight."""
         return self.blocks.total(lambda block: float(block.weights.min()), min)
+
+    @cached_property
+    def levels(self) -> Array | None:
+        """A mask over [intercept, slopes]: the longest run of columns of which no row has two.
+
+        None unless a Hessian can be formed, and would gain by it.
+        """
+        width, anchor = self.blocks.width, self.anchor
+        if not (self.blocks.sparse and _MANY_LEVELS <= self.informative.sum() <= MAX_HESSIAN_SIDE):
+            return None
+        partners = self.blocks.total(
+            lambda b: nearest_partners(b.stored_from(anchor), anchor, b.start, b.stop), np.minimum
+        )
+        columns = np.arange(width)
+        lengths = np.minimum.accumulate(partners[::-1])[::-1] - columns
+        first, is_sorted = lengths.argmax(), (partners > columns).all()
+        if not (is_sorted and lengths[first] >= max(_MANY_LEVELS, width / 3)):
+            return None
+        return np.append(False, (first <= columns) & (columns < first + lengths[first]))
+
+    @cached_property
+    def heights(self) -> Array:
+        """Over [intercept, slopes]: the largest size of a value."""
+
+        def of_block(block: Block) -> Array:
+            zeros, every = np.zeros(self.blocks.width), np.ones(len(block.y), bool)
+            return np.abs(passes.ranges(block.stored, zeros, block.start, every)[:2]).max(axis=0)
+
+        slopes: Array = self.blocks.total(of_block, np.maximum)
+        return np.append(1, slopes)
 
     def scaling(self, standardize: bool, columns: Array) -> Scaling:
         """The coordinates that a textbook solver sees."""

@@ -2,47 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
 
 from logitlab.arrays import Array
 from logitlab.core.curvature import Curvature
-from logitlab.core.design import EPSILON, Scaling
+from logitlab.core.design import Scaling
 from logitlab.core.problem import Problem
-
-
-class Cholesky:
-    """A positive semidefinite matrix, factorised after scaling its diagonal to one."""
-
-    def __init__(self, matrix: Array) -> None:
-        diagonal = matrix.diagonal()
-        self.gain = np.maximum(diagonal, 1e-280) ** -0.5
-        scaled = matrix * self.gain * self.gain[:, None]
-        self.upper, failed = lapack.dpotrf(scaled)
-        self.is_exact = not failed
-        jitter = len(matrix) * EPSILON
-        while failed and jitter < 10:  # singular to rounding: take the nearest matrix that is not
-            self.upper, failed = lapack.dpotrf(scaled + jitter * np.eye(len(matrix)))
-            jitter *= 100
-
-    @cached_property
-    def least(self) -> float:
-        """About the smallest eigenvalue of the scaled matrix, erring low."""
-        return float(lapack.dpocon(self.upper, 1.0)[0]) if self.is_exact else 0.0
-
-    @property
-    def flattest(self) -> float:
-        """The same for the matrix as it was given."""
-        return self.least / float(self.gain.max()) ** 2
-
-    def solve(self, vector: Array) -> Array:
-        return self.gain * lapack.dpotrs(self.upper, self.gain * vector)[0]
-
-    def inverse_root(self) -> Array:
-        """F with Fᵀ·F = the inverse."""
-        return lapack.dtrtri(self.upper)[0].T * self.gain
 
 
 class Factored:
@@ -50,16 +16,20 @@ class Factored:
 
     def __init__(self, problem: Problem, hessian: Array, slack: float = 1.0) -> None:
         self.problem, self.slack = problem, slack
-        self.factor = Cholesky(hessian)
+        self.factor = problem.whitening.packing.factorised(hessian)
 
     def precondition(self, gradient: Array) -> Array:
         """H⁻¹·gradient."""
+        return self.step_by(self.factor.solve, gradient)
+
+    def step_by(self, solve: Callable[[Array], Array], gradient: Array) -> Array:
+        """The change of theta that `solve` gives, which works in the Hessian's coordinates."""
         whitening, moving = self.problem.whitening, self.problem.moving
         seen = whitening.gradient(gradient)
         if len(seen) == 1:
-            return whitening.step(self.factor.solve(seen[0])[None])
+            return whitening.step(solve(seen[0])[None])
         step = np.zeros_like(seen)
-        step[moving] = self.factor.solve(seen[moving].ravel()).reshape(-1, whitening.size)
+        step[moving] = solve(seen[moving].ravel()).reshape(-1, whitening.size)
         return whitening.step(step)
 
     def solve(self, gradient: Array, accuracy: float) -> Array:

@@ -6,15 +6,14 @@ however many, since no row has two of them.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from logitlab.arrays import Array
-from logitlab.core.blocks import Block, LocalBlocks, add_each
+from logitlab.core.blocks import Block, LocalBlocks
+from logitlab.core.cholesky import Cholesky
 from logitlab.core.curvature import Curvature
-from logitlab.core.hessian import Cholesky
-from logitlab.core.kernels import passes
-from logitlab.core.kernels.layouts import frozen
 from logitlab.core.problem import Problem
 from logitlab.core.threads import in_threads
 
@@ -66,39 +65,25 @@ def _sampled(problem: Problem, blocks: LocalBlocks, weights: Array) -> Solve:
 
 
 def _border(problem: Problem, blocks: LocalBlocks) -> Array | None:
-    """Positions in [intercept, slopes], of which the intercept is the first."""
+    """A mask over [intercept, slopes]."""
 
     def fullest() -> Array | None:
         counts = np.bincount(blocks.rows.X.indices, minlength=blocks.width)
         side = min(_WIDEST_BORDER, _MOST_BORDER_VALUES // (blocks.width * len(problem.moving)))
         columns = np.argsort(-counts, kind="stable")[:side]
         is_enough = counts.sum() - counts[columns].sum() <= _MOST_BEYOND_BORDER * blocks.count
-        return np.append(0, columns + 1) if is_enough else None
+        return np.append(True, np.isin(np.arange(blocks.width), columns)) if is_enough else None
 
     return problem.design.shared(("border", len(problem.moving)), fullest)
 
 
 def _bordered(problem: Problem, border: Array, weights: Array) -> Solve:
-    """By the Schur complement of the diagonal part."""
-    anchor, ridge, is_used = problem.design.anchor, problem.penalty.ridge, problem.whitening.columns
-    places = np.full(len(ridge), -1)
-    places[border] = np.arange(len(border))
-
-    def of_block(block: Block) -> tuple[Array, Array]:
-        own = frozen(block.of(weights))
-        return passes.bordered_gram(block.stored_from(anchor), anchor, block.start, own, places)
-
-    edge, diagonal = problem.blocks.total(of_block, add_each)
-    edge, border = edge[:, is_used[border]], border[is_used[border]]
-    eased = np.where(is_used & (places < 0), 1 / (diagonal + ridge + 1e-300), 0)
-    corner, scaled = edge[border], edge * np.sqrt(eased)[:, None]
-    floor = np.diag(ridge[border] + _DAMPING * corner.diagonal())
-    factor = Cholesky(corner + floor - scaled.T @ scaled)
-
-    def solve(gradient: Array) -> Array:
-        inner = factor.solve(gradient[border] - (eased * gradient) @ edge)
-        step = eased * (gradient - edge @ inner)
-        step[border] = inner
-        return step
-
-    return solve
+    """As if all other columns were the levels of one factor."""
+    whitening = replace(problem.unwhitened().whitening, levels=~border)
+    gram = problem.blocks.total(lambda block: whitening.gram(block, block.of(weights)))
+    packing = whitening.packing
+    gram += packing.diagonal(_DAMPING * packing.diagonal_of(gram))
+    factor = packing.factorised(gram + whitening.diagonal(problem.penalty.ridge))
+    return lambda gradient: whitening.step(
+        factor.solve(whitening.gradient(gradient[None])[0])[None]
+    )[0]

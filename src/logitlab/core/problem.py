@@ -13,6 +13,7 @@ from logitlab.core.blocks import Block, Blocks, add_each
 from logitlab.core.design import EPSILON, Design
 from logitlab.core.families.base import Family
 from logitlab.core.kernels import passes
+from logitlab.core.packing import Bordered
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.whitening import Whitening
 from logitlab.limits import MAX_HESSIAN_SIDE
@@ -180,6 +181,12 @@ class Problem:
         return int(np.count_nonzero(self.free))
 
     @cached_property
+    def border_size(self) -> int:
+        """The same without the levels of a large factor, which meet no others of them."""
+        packing = self.whitening.packing
+        return packing.side * int(self.moving.sum()) if isinstance(packing, Bordered) else self.size
+
+    @cached_property
     def unpenalised(self) -> Array:
         """A mask over [intercept, slopes]: the columns in use that no penalty holds."""
         return self.whitening.columns & ((self.penalty.scale == 0) | (not self.penalty))
@@ -207,7 +214,9 @@ class Problem:
             return 1 + self.size / 25
         stored, vectors = self.design.stored, len(self.moving)
         forming = max(math.comb(vectors, 2), 1) * (stored**2 / 2 + 5)
-        factoring = self.size**2 * (20 + self.size / 60) / self.blocks.count
+        side = self.border_size
+        factoring = self.size * side * (20 + side * (3 - 2 * side / self.size) / 60)
+        factoring /= self.blocks.count
         return 1 + (forming + factoring) / (vectors * (2 * stored + 8))
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -64,8 +64,10 @@ class Estimate:
         if not separation or separation.directions is None:
             return factored(curvature)
         # No row that still counts changes along these, and no finite term does either.
-        matrix, directions = curvature.matrix(), separation.directions
-        return Factored(problem, matrix + directions.T @ directions * matrix.diagonal().max())
+        matrix = problem.whitening.packing.unpacked(curvature.matrix())
+        axes = np.linalg.qr(separation.directions.T)[0]
+        matrix += axes @ axes.T * matrix.diagonal().max()
+        return Factored(replace(problem, whitening=replace(problem.whitening, levels=None)), matrix)
 
     @cached_property
     def covariance(self) -> Covariance:

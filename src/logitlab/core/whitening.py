@@ -11,6 +11,8 @@ from logitlab.arrays import Array, Matrix, side_by_side
 from logitlab.core.blocks import Block, Blocks
 from logitlab.core.kernels import passes
 from logitlab.core.kernels.layouts import frozen
+from logitlab.core.kernels.levels import bordered_gram
+from logitlab.core.packing import Bordered, Packing, Whole
 
 STRIP_VALUES = 65_536
 
@@ -23,6 +25,14 @@ class Whitening:
     unit: Array
     columns: Array  # a mask over [intercept, slopes]
     whitener: Array | None = None  # R⁻¹ of those columns' QR factorisation
+    levels: Array | None = None  # a mask like `columns`, of many of which no row has two
+
+    @cached_property
+    def packing(self) -> Packing:
+        """Of the matrices in these coordinates."""
+        if self.levels is None or self.whitener is not None:
+            return Whole()
+        return Bordered(~self.levels[self.used])
 
     @cached_property
     def size(self) -> int:
@@ -49,9 +59,9 @@ class Whitening:
     def diagonal(self, curvatures: Array) -> Array:
         """A Hessian with these values on its diagonal, as seen in these coordinates."""
         scaled = (curvatures * self.unit**2)[self.used]
-        return (
-            np.diag(scaled) if self.whitener is None else self.whitener.T * scaled @ self.whitener
-        )
+        if self.whitener is None:
+            return self.packing.diagonal(scaled)
+        return self.whitener.T * scaled @ self.whitener
 
     def strips(self, block: Block, factors: Array) -> Iterator[Array]:
         """The block's rows in these coordinates, each times its factor. The buffer is reused."""
@@ -92,10 +102,12 @@ class Whitening:
         return triangle_of(blocks, lambda block: self.strips(block, np.sqrt(weigh(block))))
 
     def gram(self, block: Block, weights: Array, dtype: type = float) -> Array:
-        """Σ weight·z·zᵀ over the block's rows z."""
+        """Σ weight·z·zᵀ over the block's rows z, packed."""
         if self.whitener is not None:
             strips = self.strips(block, np.sqrt(weights))
             return sum(strip.T @ strip for strip in strips)  # type: ignore[return-value]
+        if self.levels is not None:
+            return self._bordered_gram(block, weights, ~self.levels)
         if isinstance(block.X, np.ndarray):
             # Picking columns from the product is cheaper than from every strip.
             strips = self._whole_strips(block, np.sqrt(weights), dtype)
@@ -105,6 +117,14 @@ class Whitening:
             half = passes.half_gram(rows, self.anchor, block.start, frozen(weights))
             gram = (half + half.T) * self.unit * self.unit[:, None]
         return gram if self.size == len(gram) else gram[self.used][:, self.used]
+
+    def _bordered_gram(self, block: Block, weights: Array, is_border: Array) -> Array:
+        every, rows = Bordered(is_border), block.stored_from(self.anchor)
+        weights = frozen(np.ascontiguousarray(weights, float))
+        gram = bordered_gram(rows, self.anchor, block.start, weights, every.slots, every.side)
+        if self.size < len(gram):
+            gram = gram[np.ix_(self.columns, np.append(self.columns[is_border], True))]
+        return self.packing.scaled(gram, self.unit[self.used])
 
 
 def triangle_of(blocks: Blocks, strips: Callable[[Block], Iterable[Array]]) -> Array:

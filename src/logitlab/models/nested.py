@@ -9,7 +9,7 @@ from scipy.linalg import null_space
 from logitlab.arrays import Array, dense
 from logitlab.config.sweep import Rival
 from logitlab.core.blocks import Block, LocalBlocks
-from logitlab.core.hessian import Cholesky
+from logitlab.core.cholesky import Cholesky
 from logitlab.core.problem import Problem
 from logitlab.core.threads import numerics
 from logitlab.core.trace import FINISHED

@@ -30,7 +30,7 @@ def checked_errors(
 
 def _compared(likelihood: Likelihood, theta: Array, claimed: ClaimedErrors) -> tuple[Array, float]:
     bread = inverse_root(likelihood, theta)[0]
-    root = likelihood.axes @ bread
+    root = likelihood.changes(bread)
     root[:, 0] -= likelihood.columns.origin @ root[:, 1:]
     plain, rounding, dispersion = np.linalg.norm(root, axis=2), 0.0, 1.0
     if likelihood.family.has_dispersion:

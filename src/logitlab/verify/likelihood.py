@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.linalg import lapack
 
 from logitlab.arrays import Array, Matrix, dense
 from logitlab.core.blocks import Block, Blocks, add_each
@@ -100,11 +101,17 @@ class Likelihood:
         penalty = np.diag((np.sqrt(self.ridge) / columns.size)[self.used])
         return np.linalg.inv(_triangle(upper, penalty) / np.sqrt(columns.n))
 
-    @cached_property
-    def axes(self) -> Array:
-        """The change of one vector's coefficients along each axis of the Hessian, as columns."""
-        axes = np.diag(1 / self.columns.size)[:, self.used]
-        return axes if self.whitener is None else axes @ self.whitener
+    def changes(self, moves: Array) -> Array:
+        """Moves by vector and axis of the Hessian, as changes by vector and coefficient."""
+        moves = moves if self.whitener is None else self.whitener @ moves
+        changes = np.zeros((len(moves), len(self.used), moves.shape[2]))
+        changes[:, self.used] = moves / self.columns.size[self.used, None]
+        return changes
+
+    def ridge_hessian(self) -> Array:
+        """For one vector, along the axes."""
+        ridge, whitener = (self.ridge / self.columns.size**2)[self.used], self.whitener
+        return np.diag(ridge) if whitener is None else whitener.T * ridge @ whitener
 
     def design(self, block: Block) -> Matrix:
         Z = self.columns.design(block, self.used)
@@ -178,7 +185,7 @@ class Likelihood:
         return row_derivatives(self.family.counterpart, block, scores, True, self.expected)
 
     def hessian(self, theta: Array, every: int = 1) -> Array:
-        """Minus the Hessian, along `axes`. Taking only `every` so many rows gives a lower bound."""
+        """Minus the Hessian, along the axes. Only `every` so many rows give a lower bound."""
         vectors, side = np.flatnonzero(self.moving), int(self.used.sum())
 
         def of_block(block: Block) -> Array:
@@ -195,7 +202,7 @@ class Likelihood:
                 total[a, :, b] = total[b, :, a] = dense(Z.T @ (Z * (weights * factors)[:, None]))
             return total.reshape(len(vectors) * side, -1)
 
-        penalty = np.kron(np.eye(len(vectors)), (self.axes.T * self.ridge) @ self.axes)
+        penalty = np.kron(np.eye(len(vectors)), self.ridge_hessian())
         if self.symmetric.any():  # pins the vectors' sum, on which no probability depends
             pins = np.diag(self.symmetric[self.used] * self.columns.n)
             penalty += np.kron(np.ones((len(vectors),) * 2), pins)
@@ -215,9 +222,8 @@ class Likelihood:
             Z = dense(self.columns.design(block, self.used))
             return _triangle(Z * np.sqrt(weights(block))[:, None])
 
-        values = np.linalg.eigvalsh(self.blocks.total(gram))
-        if values[0] > (1e-9 if self.blocks.sparse else 1e-6) * (
-            self.columns.n if self.focus is None else values[-1]
-        ):
-            return None
-        return self.blocks.total(triangle, _triangle)
+        products = self.blocks.total(gram)
+        largest = self.columns.n if self.focus is None else np.linalg.eigvalsh(products)[-1]
+        floor = largest * (1e-9 if self.blocks.sparse else 1e-6) * np.eye(len(products))
+        is_too_flat = lapack.dpotrf(products - floor)[1]  # some eigenvalue lies below the floor
+        return self.blocks.total(triangle, _triangle) if is_too_flat else None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, cg
 
 from logitlab.arrays import Array
@@ -21,23 +22,32 @@ class Step:
 def inverse_root(likelihood: Likelihood, theta: Array, every: int = 1) -> tuple[Array, Array]:
     """R with R·Rᵀ = H⁻¹, by vector and axis; and a mask of its columns along which H is flat."""
     inside = np.unique(likelihood.places[likelihood.free[likelihood.moving][:, likelihood.used]])
-    hessian = likelihood.hessian(theta, every)[inside][:, inside]
-    sizes, has_lasso = np.sqrt(hessian.diagonal()), likelihood.lasso.any()
+    hessian = likelihood.hessian(theta, every)[np.ix_(inside, inside)]
+    sizes = np.sqrt(hessian.diagonal())
     if not (np.isfinite(hessian).all() and (sizes > 0).all()):
         raise NoAnswer("its Hessian is not finite and positive")
-    values, vectors = np.linalg.eigh(hessian / sizes / sizes[:, None])
+    scaled, is_flat = _root_of(hessian / sizes / sizes[:, None], bool(likelihood.lasso.any()))
+    root: Array = np.zeros((likelihood.places.max() + 1, len(inside)))
+    root[inside] = scaled / sizes[:, None]
+    return root[likelihood.places], is_flat
+
+
+def _root_of(hessian: Array, has_lasso: bool) -> tuple[Array, Array]:
+    """By Cholesky, which is ten times as quick, unless eigenvalues must tell what is flat."""
+    upper, failed = lapack.dpotrf(hessian)
+    if not failed and lapack.dpocon(upper, np.linalg.norm(hessian, 1))[0] > 10 * _FLAT:
+        return lapack.dtrtri(upper)[0], np.zeros(len(upper), bool)
+    values, vectors = np.linalg.eigh(hessian)
     if values[0] < 1e-15 * values[-1] and not has_lasso:
         raise NoAnswer("its Hessian is singular to rounding")
     is_flat = values < _FLAT * values[-1] * has_lasso
     values[is_flat] = _FLAT * values[-1]
-    root: Array = np.zeros((likelihood.places.max() + 1, len(values)))
-    root[inside] = vectors / sizes[:, None] / np.sqrt(values)
-    return root[likelihood.places], is_flat
+    return vectors / np.sqrt(values), is_flat
 
 
 def formed_step(likelihood: Likelihood, theta: Array, score: Array, every: int = 1) -> Step:
     root, is_flat = inverse_root(likelihood, theta, every)
-    root = likelihood.axes @ root  # by vector and coefficient, a row whose square is its variance
+    root = likelihood.changes(root)  # for each coefficient, a row whose square is its variance
     change, errors = np.zeros_like(theta), np.full(theta.shape, np.inf)
     shares = np.tensordot(score[likelihood.moving], root, 2)
     # Along dependent columns only the lasso can have a slope. Where it has none, that is a tie.

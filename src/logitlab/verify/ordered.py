@@ -65,7 +65,7 @@ class OrderedLikelihood(Likelihood):
             cross, shared = level * (Z.T @ sums), dense(Z.T @ (Z * sums.sum(axis=1)[:, None]))
             return np.block([[level**2 * cuts, cross.T], [cross, shared]])
 
-        hessian, ridge = self.blocks.total(of_block), (self.axes.T * self.ridge) @ self.axes
+        hessian, ridge = self.blocks.total(of_block), self.ridge_hessian()
         hessian[vectors:, vectors:] += vectors * ridge[1:, 1:]
         return hessian
 

@@ -59,7 +59,8 @@ def independent_reference(likelihood: Likelihood) -> Reference | None:
     theta, size = np.zeros(likelihood.free.shape), math.sqrt(len(Z))
     try:
         name, found = fit_afresh(likelihood.family.counterpart, replace(rows, X=Q * size, y=y))
-        theta[likelihood.moving] = (likelihood.axes @ np.linalg.solve(upper, size * found.T)).T
+        moves = np.linalg.solve(upper, size * found.T).T
+        theta[likelihood.moving] = likelihood.changes(moves[..., None])[..., 0]
         return _settled(likelihood, theta, theta, f"statsmodels {name}")
     except NoAnswer, ValueError, ArithmeticError:
         return None

@@ -30,7 +30,7 @@ class Separation:
     infinite: Array  # a mask over the coefficients, with the intercept in original units
     is_complete: bool = False  # every row is predicted perfectly
     limit: Array | None = None  # a theta whose finite terms are at their limits
-    directions: Array | None = None  # orthonormal rows, in the Hessian's coordinates
+    directions: Array | None = None  # independent rows of length one, in the Hessian's coordinates
 
 
 def find_separation(problem: Problem, theta: Array) -> Separation | None:
@@ -57,10 +57,13 @@ def find_separation(problem: Problem, theta: Array) -> Separation | None:
     separated = _gainable(margins, guess)
     if not separated.any():
         return None
-    null = _null_rows(stack_triangles(margins[:0], margins[~separated]), _TIE) @ null
+    if not separated.all():
+        null = _null_rows(stack_triangles(margins[~separated]), _TIE) @ null
     directions = (null.reshape(len(null), -1, len(gain)) * gain).reshape(len(null), -1)
     infinite = _moved_terms(problem, directions, gain)
-    return Separation(infinite, False, theta, np.linalg.qr(directions.T)[0].T)
+    return Separation(
+        infinite, False, theta, directions / np.linalg.norm(directions, axis=1)[:, None]
+    )
 
 
 def separates_completely(problem: Problem, theta: Array, share: float = 0.5) -> bool:
@@ -118,16 +121,15 @@ def _untouched_directions(problem: Problem, theta: Array) -> tuple[Array, Array]
             )
             for k, m in combinations(range(len(theta)), 2)
         )
-        return sum_of_contrasts(grams, moving, whitening.size)
+        return sum_of_contrasts(grams, moving)
 
     gram = problem.blocks.total(gram_of)
     # Scale by the binding rows alone, so that a far outlier does not shrink them to nothing.
-    sizes = gram.diagonal().reshape(-1, whitening.size).sum(axis=0)
+    sizes = whitening.packing.diagonal_of(gram).reshape(-1, whitening.size).sum(axis=0)
     is_rescalable = (sizes > 0) & (whitening.whitener is None)
     gain = np.where(is_rescalable, sizes, problem.blocks.count) ** -0.5
-    gains = np.tile(gain, moving.sum())
-    values, vectors = np.linalg.eigh(gram * gains * gains[:, None])
-    near = vectors.T[values < 1e-6]
+    gram = whitening.packing.scaled(gram, np.tile(gain, moving.sum()))
+    near = whitening.packing.flat_directions(gram, 1e-6)
     if not len(near):
         return gain, near
 

@@ -202,37 +202,6 @@ def quadratic_forms(rows: Stored, anchor: Array, count: int, matrix: Array) -> A
 
 
 @kernel
-def bordered_gram(
-    rows: Stored, anchor: Array, start: int, weights: Array, places: Array
-) -> tuple[Array, Array]:
-    """Of Σ weight·[1, x]·[1, x]ᵀ, the border's columns, and a diagonal that bounds the rest.
-
-    `places` is each column's position in the border, whose first is the intercept; or else −1.
-    """
-    side = places.max() + 1
-    out, diagonal = np.zeros((len(places), side)), np.zeros(len(places))
-    held, values = np.zeros(side, np.intp), np.ones(side)
-    for i in range(len(weights)):
-        first, last = span(rows, start + i)
-        count = 1
-        for place in range(first, last):
-            j, x = entry(rows, anchor, start + i, place)
-            if places[np.intp(j) + 1] >= 0:
-                held[count], values[count] = places[np.intp(j) + 1], x
-                count += 1
-        others = np.intp(last - first) + 1 - count  # z·zᵀ ≤ k·diag(z²) if z has k entries
-        for k in range(count):
-            out[0, held[k]] += weights[i] * values[k]
-        for place in range(first, last):
-            j, x = entry(rows, anchor, start + i, place)
-            own, factor = out[np.intp(j) + 1], weights[i] * x
-            diagonal[np.intp(j) + 1] += others * factor * x
-            for k in range(count):
-                own[held[k]] += factor * values[k]
-    return out, diagonal
-
-
-@kernel
 def moments(rows: Stored, start: int, weights: Array, pivot: Array) -> Array:
     """Σ weight·(x − pivot)^k for k = 0, 1, 2, by column, over the stored values."""
     out, zeros = np.zeros((3, len(pivot))), np.zeros(len(pivot))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from logitlab.arrays import Array
+from logitlab.core.cholesky import Cholesky
 from logitlab.core.curvature import Curvature
-from logitlab.core.hessian import Cholesky
 from logitlab.core.kernels.coordinates import TIE, descend_on_matrix
 from logitlab.core.penalty import Penalty
 from logitlab.core.problem import Point, Problem

@@ -21,11 +21,11 @@ from logitlab.core.lasso.rule import LassoRule
 from logitlab.core.penalty import Penalty, Strength
 from logitlab.core.problem import Point, Problem
 from logitlab.core.solvers.base import Run, Solver
-from logitlab.core.solvers.damping import damped_if_stuck
+from logitlab.core.solvers.damping import Damping
 from logitlab.core.solvers.lbfgs import quasi_newton
 from logitlab.core.solvers.leaping import leaping_newton
 from logitlab.core.solvers.least_squares import REFINED
-from logitlab.core.solvers.live_rows import with_live_rows
+from logitlab.core.solvers.live_rows import Shortcut
 from logitlab.core.solvers.loop import minimise
 from logitlab.core.solvers.newton import NEWTON, newton_steps
 from logitlab.core.solvers.proximal import proximal_newton
@@ -39,9 +39,17 @@ def auto(run: Run) -> Iterator[Point]:
         run.stopping.may_reuse = True
         return proximal_newton(run.stopping, run.start())
     points = _without_lasso(run)
-    if not run.problem.can_be_factored:
-        return points
-    return damped_if_stuck(run, with_live_rows(run, points, _optimum))
+    return _with_detours(run, points) if run.problem.can_be_factored else points
+
+
+def _with_detours(run: Run, points: Iterator[Point]) -> Iterator[Point]:
+    """`points`, until a step of another kind does better. Newton's method goes on from there."""
+    damping, shortcut = Damping(run), Shortcut(run, _optimum)
+    while point := next(points, None):
+        yield point
+        if ahead := damping.step_from(point) or shortcut.step_from(point):
+            yield ahead
+            points = leaping_newton(run, ahead)
 
 
 def _optimum(problem: Problem, start: Array) -> Array:
@@ -50,7 +58,9 @@ def _optimum(problem: Problem, start: Array) -> Array:
 
 def _without_lasso(run: Run) -> Iterator[Point]:
     problem = run.problem
-    is_cheap = problem.blocks.sparse and problem.can_be_factored and problem.hessian_cost < 3
+    # Old curvatures suit rare levels badly, so there a new Hessian is worth more passes.
+    worth = 10 if problem.border_size < problem.size else 3
+    is_cheap = problem.blocks.sparse and problem.can_be_factored and problem.hessian_cost < worth
     is_small = problem.blocks.count * problem.size**2 < _NEWTON_WORK
     if is_small or (is_cheap and not problem.shared_pass):
         point, run.smooth.may_sample = run.start() if is_small else _head_start(run), False

@@ -4,7 +4,7 @@ A step that gains on the whole may leave a rare level's rows far wrong. They the
 next to no curvature, so that the next direction is all theirs, and of no use at any length.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,25 +12,30 @@ from logitlab.core.curvature import Curvature
 from logitlab.core.hessian import Factored
 from logitlab.core.problem import Point, Problem
 from logitlab.core.solvers.base import Run
-from logitlab.core.solvers.leaping import leaping_newton
 from logitlab.core.solvers.line_search import line_search
 
 _NO_GAIN = 1e-3  # of the log-likelihood
 
 
-def damped_if_stuck(run: Run, points: Iterator[Point]) -> Iterator[Point]:
-    problem, before = run.problem, np.inf
-    while point := next(points, None):
-        yield point
-        is_idle = (before - point.value) * problem.precision(point) < _NO_GAIN
-        if is_idle and run.smooth.may_form and run.smooth.rough_distance(point) > 1:
-            yield (point := _damped_step(problem, point))
-            points = leaping_newton(run, point)
-        before = point.value
+@dataclass
+class Damping:
+    run: Run
+    _value_before: float = np.inf
+
+    def step_from(self, point: Point) -> Point | None:
+        """None unless the step to this point has gained nothing."""
+        problem, rule = self.run.problem, self.run.smooth
+        gain, self._value_before = self._value_before - point.value, point.value
+        is_idle = gain * problem.precision(point) < _NO_GAIN
+        if is_idle and rule.may_form and rule.rough_distance(point) > 1:
+            return _damped_step(problem, point)
+        return None
 
 
 def _damped_step(problem: Problem, point: Point) -> Point:
     """Levenberg's, with the gradient's length added to every curvature."""
-    hessian = Curvature(problem, point.theta).matrix()
-    hessian += np.linalg.norm(problem.whitening.gradient(point.gradient)) * np.eye(len(hessian))
+    whitening, hessian = problem.whitening, Curvature(problem, point.theta).matrix()
+    length = np.linalg.norm(whitening.gradient(point.gradient))
+    damping = whitening.packing.diagonal(np.full(whitening.size, length))
+    hessian += np.kron(np.eye(problem.moving.sum()), damping)
     return line_search(problem, point, -Factored(problem, hessian).precondition(point.gradient))[0]

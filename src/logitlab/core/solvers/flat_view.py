@@ -97,7 +97,7 @@ class FlatView:
         plain = replace(problem.unwhitened(), passes=0)
         unit = np.tile(plain.whitening.unit, vectors)[self._is_free]
         hessian = np.zeros((size, size))
-        of_loss = Curvature(plain, self.theta(w)).of_loss()
+        of_loss = plain.whitening.packing.unpacked(Curvature(plain, self.theta(w)).of_loss())
         hessian[np.ix_(self._is_free, self._is_free)] = of_loss / unit / unit[:, None]
         problem.count(plain.passes)
         for _ in range(2):  # each side in turn

@@ -12,6 +12,7 @@ from logitlab.arrays import Array
 from logitlab.core.problem import Point
 from logitlab.core.solvers.base import Run
 from logitlab.core.solvers.line_search import is_progress, line_search
+from logitlab.core.solvers.restraint import restrained_direction
 
 _FIRST, _LONGEST = 6.0, 18.0  # of a leap, in steps
 _ALIKE = 0.1  # the relative difference up to which two steps count as the same
@@ -22,7 +23,7 @@ def leaping_newton(run: Run, point: Point) -> Iterator[Point]:
     run.smooth.may_sample = False
     problem, before, length = run.problem, None, _FIRST * run.problem.may_be_infinite
     while True:
-        direction, ahead = run.smooth.newton_direction(point), None
+        direction, ahead = restrained_direction(run, point), None
         if length:
             step = direction / problem.design.unit
             if before is not None and np.vdot(gap := step - before, gap) < _ALIKE**2 * np.vdot(

@@ -3,7 +3,7 @@
 So those are solved alone, which may fade most of them in turn. All rows then judge the step.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,6 @@ from logitlab.arrays import Array
 from logitlab.core.blocks import Block, LocalBlocks
 from logitlab.core.problem import Point, Problem
 from logitlab.core.solvers.base import Run
-from logitlab.core.solvers.leaping import leaping_newton
 from logitlab.core.solvers.line_search import line_search
 
 _LEAST_ROWS, _GLANCE = 10_000, 500
@@ -23,21 +22,22 @@ _ROWS_PER_COEFFICIENT = 20
 _LIVE_SHARE = 6  # one row in so many is kept
 
 
-def with_live_rows(
-    run: Run, points: Iterator[Point], solve: Callable[[Problem, Array], Array]
-) -> Iterator[Point]:
-    """`points`, until most rows have faded. `solve` takes a problem and its start."""
-    problem, worth_a_look = run.problem, _LOW_LOSS
-    while point := next(points, None):
-        yield point
-        if point.value < worth_a_look and (live := live_rows(problem, point.theta)):
-            worth_a_look = point.value / 10
-            if live.may_decide(theta := solve(live.part, point.theta)):
-                point, _ = line_search(problem, point, theta - point.theta)
-                run.smooth.may_sample = False  # a sample holds too few of those rows
-                yield point
-                points, worth_a_look = leaping_newton(run, point), point.value / 10
-        worth_a_look = min(worth_a_look, point.value / 1.2)
+@dataclass
+class Shortcut:
+    run: Run
+    solve: Callable[[Problem, Array], Array]  # a problem, from a start
+    _worth_a_look: float = _LOW_LOSS  # the loss below which the rows are looked at again
+
+    def step_from(self, point: Point) -> Point | None:
+        """None unless most rows have faded, and the rest may decide."""
+        problem, ahead = self.run.problem, None
+        live = live_rows(problem, point.theta) if point.value < self._worth_a_look else None
+        if live and live.may_decide(theta := self.solve(live.part, point.theta)):
+            ahead, _ = line_search(problem, point, theta - point.theta)
+            self.run.smooth.may_sample = False  # a sample holds too few of those rows
+        fall = 10 if live else 1.2
+        self._worth_a_look = min(self._worth_a_look, (ahead or point).value / fall)
+        return ahead
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ def doubled(problem: Problem) -> Doubled:
         upper = whitening.triangle(design.blocks, lambda block: block.weights / design.n)
         upper = stack_triangles(upper, np.sqrt(whitening.diagonal(penalty.ridge)))
         whitening = replace(whitening, whitener=solve_triangular(upper, np.eye(len(upper))))
+    else:
+        whitening = replace(whitening, levels=design.levels)
     response = design.shared("response", lambda: Response(design.blocks, design.blocks))
     weight = problem.mean_class_weight
     return Doubled(
