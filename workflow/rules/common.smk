@@ -14,6 +14,7 @@ from logitlab.config.style import FIGURES
 from logitlab.pipeline.terminal import LinePerJob, print_summary
 from logitlab.pipeline.wildcards import names_in, one_of, slug
 from logitlab.pipeline.workspace import (
+    WINNING_MARGINS,
     Outline,
     doubtful_outputs,
     everything_written,

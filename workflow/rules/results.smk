@@ -57,7 +57,7 @@ rule write_tables:
     output:
         tables=[RESULTS / "tables" / file for file in table_files()],
         summary=RESULTS / "summary.txt",
-        margins=WORK / "margins.msgpack",
+        margins=RESULTS / WINNING_MARGINS,
     log:
         LOGS / "tables.log",
     priority: 2  # before the figures, which may fail for want of a font

@@ -33,7 +33,7 @@ def whitening_for(design: Design, penalty: Penalty) -> Whitening:
         return _whitening(design, columns, penalty)
     if not penalty.strength.l2:
         key = "ties", penalty.scale.tobytes()
-        columns = columns & ~design.shared(key, lambda: _later_ties(design, penalty.scale))
+        columns = design.shared(key, lambda: columns & ~_later_ties(design, penalty.scale))
     return Whitening(design.anchor, design.unit, columns)  # a lasso needs the columns unmixed
 
 

@@ -29,6 +29,7 @@ from logitlab.core.solvers.auto import ROUGH
 from logitlab.core.solvers.base import Options, Rule, Solver, stopping_rule
 from logitlab.core.solvers.loop import minimise
 from logitlab.core.solvers.newton import NEWTON
+from logitlab.core.solvers.stopping import StoppingRule
 from logitlab.core.threads import in_threads
 from logitlab.core.trace import FINISHED
 from logitlab.limits import MAX_HESSIAN_SIDE
@@ -160,7 +161,8 @@ def _estimate(
             existence = existence_after(problem, solution, names)
     existence = existence or probed_existence(problem, names)
     if not (separation := existence.separation):
-        rule.is_known_finite = bool(existence.exists)
+        if isinstance(rule, StoppingRule):
+            rule.is_known_finite = bool(existence.exists)
         return Estimate(
             problem, solution or minimise(problem, solver, options, start, rule), existence
         )

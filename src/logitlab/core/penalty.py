@@ -42,9 +42,8 @@ class Penalty:
 
     def pressure(self, gradient: Array) -> Array:
         """Each slope of the loss over that of the lasso's kink; zero where there is no kink."""
-        lasso = (
-            self.strength.l1 * self.scale
-        )  # uncached, or a wide path would hold it at each point
+        # Not the cached one, which a wide path would then hold for each of its points.
+        lasso = self.strength.l1 * self.scale
         return np.abs(gradient) / np.where(lasso > 0, lasso, np.inf)
 
     def prox(self, theta: Array, steps: Array | float) -> Array:

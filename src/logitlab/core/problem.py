@@ -174,7 +174,8 @@ class Problem:
     @cached_property
     def free(self) -> Array:
         """A mask over theta: the coefficients that a solver may move."""
-        return self.moving[:, None] & self.whitening.columns
+        columns = self.whitening.columns  # a view, where it can be: each point of a path has one
+        return columns[None] if len(self.moving) == 1 else self.moving[:, None] & columns
 
     @cached_property
     def size(self) -> int:
@@ -191,11 +192,11 @@ class Problem:
         """A mask over [intercept, slopes]: the columns in use that no penalty holds."""
         return self.whitening.columns & ((self.penalty.scale == 0) | (not self.penalty))
 
-    @cached_property
+    @property
     def tied(self) -> Array:
         """A mask over [intercept, slopes]: zeros of a lasso whose share an earlier column takes."""
         is_left_out = self.design.informative & ~self.whitening.columns
-        return is_left_out & (self.penalty.lasso > 0)
+        return is_left_out & (self.penalty.scale > 0) & self.penalty.is_sparse
 
     @cached_property
     def is_symmetric(self) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, LocalBlocks
 from logitlab.core.kernels.coordinates import TIE
-from logitlab.core.problem import Problem
+from logitlab.core.problem import Point, Problem
 from logitlab.core.progress import count_fits
 from logitlab.core.result import Estimate
 
@@ -43,18 +43,12 @@ def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
         start, kept[0] = theta, True
         while pending:
             kept[_hardest(pressure * ~kept, max(_CANDIDATES, int(np.count_nonzero(start))))] = True
-            narrow = first.only(kept)
-            estimates = solve(
-                [narrow.under(problems[k].penalty.strength) for k in pending], kept, start[:, kept]
-            )
-            gradients = _gradients(first, estimates)
-            pressures = np.vstack(
-                [_pressures(problems[k], x) for k, x in zip(pending, gradients, strict=True)]
-            )
+            some = [problems[k] for k in pending]
+            estimates, pressures = _solved_on(kept, some, start, solve)
             for k, estimate in zip(pending, estimates, strict=True):
                 if before:
                     estimate.solution.trace.follow(before)
-                found[k] = _widened(estimate, problems[k], kept)
+                found[k] = estimate
             before = estimates[-1].solution.trace
             is_wrong = (pressures * ~kept > TIE).any(axis=1)
             pending = [k for k, is_so in zip(pending, is_wrong, strict=True) if is_so]
@@ -63,6 +57,17 @@ def screened(problems: list[Problem], solve: InTurn) -> list[Estimate]:
             start = found[pending[0] if pending else end - 1].solution.theta
         theta = start
     return [found[k] for k in range(len(problems))]
+
+
+def _solved_on(
+    kept: Array, problems: list[Problem], start: Array, solve: InTurn
+) -> tuple[list[Estimate], Array]:
+    """With how hard every column presses at each. The copy of those `kept` is then let go."""
+    narrow = problems[0].only(kept)
+    estimates = solve([narrow.under(x.penalty.strength) for x in problems], kept, start[:, kept])
+    gradients = _gradients(problems[0], estimates)
+    pressures = np.vstack([_pressures(*pair) for pair in zip(problems, gradients, strict=True)])
+    return [_widened(*pair, kept) for pair in zip(estimates, problems, strict=True)], pressures
 
 
 def _pressures(problem: Problem, gradient: Array) -> Array:
@@ -88,6 +93,7 @@ def _gradients(problem: Problem, narrow: list[Estimate]) -> Array:
 def _widened(estimate: Estimate, problem: Problem, kept: Array) -> Estimate:
     solution, theta = estimate.solution, np.zeros(problem.free.shape)
     theta[:, kept] = solution.theta
-    last, trace = solution.last._replace(theta=theta), replace(solution.trace, path=[])
+    last = Point(theta, solution.last.value, np.empty(0))  # its gradient was of fewer columns
+    trace = replace(solution.trace, path=[])
     solution = replace(solution, theta=theta, trace=trace, last=last)
     return Estimate(problem, solution, estimate.existence)

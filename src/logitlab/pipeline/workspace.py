@@ -12,6 +12,7 @@ from logitlab.pipeline.markers import BEGUN, COMPUTED
 from logitlab.pipeline.takeover import unlisted_files
 
 MOST_PREDICTIONS = 2_000_000  # rows of a sweep; past this, `logitlab predict` gives those of a fit
+WINNING_MARGINS = "work/margins.msgpack"  # which the tables measure, and the report reuses
 
 _CLOCK_SECONDS = 1e-3  # time stamps are recorded as floats
 
@@ -88,7 +89,7 @@ def everything_written(root: Path) -> list[Path]:
     """Also what the present config no longer makes."""
     manifest = Manifest(root)
     folders = [manifest.folder, *(root / "work" / x for x in ("cache", "datasets", "downloads"))]
-    marks = [root / BEGUN, root / COMPUTED, root / "work/verdict", root / "work/margins.msgpack"]
+    marks = [root / BEGUN, root / COMPUTED, root / "work/verdict", root / WINNING_MARGINS]
     results = [*manifest.ours(), *unlisted_files(manifest)]
     outside = [path for path in results if not any(map(path.is_relative_to, folders))]
     return [*outside, *(path for path in (*marks, *folders) if path.exists())]

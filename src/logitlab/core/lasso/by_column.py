@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-lazy from scipy.sparse import vstack
+lazy from scipy.sparse import csr_array, vstack
 
 from logitlab.arrays import Array, Matrix
 from logitlab.core.blocks import LocalBlocks
@@ -138,6 +138,7 @@ def _by_column(design: Design) -> tuple[Matrix, Matrix]:
         columns = np.empty((len(design.unit), len(X)))
         columns[0] = ones
         np.subtract(X.T, design.anchor[:, None], columns[1:])
-    else:
-        columns = vstack([ones, measured_from(X, design.anchor).T], "csr", float)
-    return columns, columns * columns
+        return columns, columns * columns
+    # Parts that are all stored by row are stacked without a detour through coordinates.
+    columns = vstack([csr_array(ones), measured_from(X, design.anchor).T.tocsr()], "csr", float)
+    return columns, csr_array((columns.data**2, columns.indices, columns.indptr), columns.shape)

@@ -34,7 +34,7 @@ class Step(NamedTuple):
 
 
 class LassoRule:
-    proved_finite = is_known_finite = False
+    proved_finite = False
 
     def __init__(self, problem: Problem, neighbour: LassoRule | None = None) -> None:
         self.problem, self.meter = problem, Meter(problem)
