@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 import logitlab
-from logitlab.core.diagnosis.separation import _most_gaining
+from logitlab.core.diagnosis.programme import _most_gaining
 from logitlab.core.solvers import live_rows
 from logitlab.core.solvers.auto import AUTO
 from logitlab.core.solvers.loop import minimise

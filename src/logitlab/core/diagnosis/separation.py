@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-lazy from scipy.optimize import linprog
+lazy from scipy.sparse import csr_array
 
-from logitlab.arrays import Array
+from logitlab.arrays import Array, Matrix, dense, side_by_side
 from logitlab.core.blocks import Block
 from logitlab.core.curvature import sum_of_contrasts
+from logitlab.core.diagnosis.programme import TIE, distinct, gainable
+from logitlab.core.kernels.layouts import stacked
 from logitlab.core.problem import Problem
-from logitlab.core.progress import report
 from logitlab.core.whitening import STRIP_VALUES, stack_triangles, triangle_of
 
 _SUSPECT = 1e-5  # Newton's method leaves a separated row far less probability than this
-_TIE = 1e-9  # margins below this, relative to the row's size, are rounding
-_FEASIBLE = 1e-10
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def find_separation(problem: Problem, theta: Array) -> Separation | None:
     if is_whitened and not len(_untouched_directions(problem.unwhitened(), theta)[1]):
         return None
 
-    def of_suspects(block: Block) -> list[Array]:
+    def of_suspects(block: Block) -> list[Matrix]:
         suspect = _sort(problem, block, theta, _SUSPECT)[1]
         if not len(rows := np.flatnonzero(suspect.any(axis=1))):
             return []
@@ -51,14 +50,15 @@ def find_separation(problem: Problem, theta: Array) -> Separation | None:
         shares = 1 / (problem.whitening.norms(few, gain) + 1e-300)
         return list(_margins(problem, few, suspect[rows], gain, null, shares))
 
-    margins = np.vstack([null[:0, : len(null)], *problem.blocks.total(of_suspects)])
-    margins = margins[np.linalg.norm(margins, axis=1) > _TIE]
+    if not (strips := problem.blocks.total(of_suspects)):
+        return None
+    margins = distinct(stacked(strips))
     guess = null @ (_whitened(problem, theta) / gain).ravel()
-    separated = _gainable(margins, guess)
+    separated = gainable(margins, guess)
     if not separated.any():
         return None
     if not separated.all():
-        null = _null_rows(stack_triangles(margins[~separated]), _TIE) @ null
+        null = _null_rows(stack_triangles(margins[~separated]), TIE) @ null
     directions = (null.reshape(len(null), -1, len(gain)) * gain).reshape(len(null), -1)
     infinite = _moved_terms(problem, directions, gain)
     return Separation(
@@ -135,76 +135,44 @@ def _untouched_directions(problem: Problem, theta: Array) -> tuple[Array, Array]
 
     def strips(block: Block, directions: Array) -> Iterator[Array]:
         binding = _sort(problem, block, theta, _SUSPECT)[0]
-        return _margins(problem, block, binding, gain, directions, np.ones(len(binding)))
+        ones = np.ones(len(binding))
+        return map(dense, _margins(problem, block, binding, gain, directions, ones))
 
     # A Gram matrix has half the digits: look again. If random mixtures change nothing, none does.
     mixed = np.random.default_rng(0).standard_normal((2, len(near))) @ near
-    if problem.blocks.total(lambda b: sum(np.vdot(x, x) for x in strips(b, mixed))) < _TIE**2 / 100:
+    if problem.blocks.total(lambda b: sum(np.vdot(x, x) for x in strips(b, mixed))) < TIE**2 / 100:
         return gain, near
-    return gain, _null_rows(triangle_of(problem.blocks, lambda b: strips(b, near)), _TIE) @ near
+    return gain, _null_rows(triangle_of(problem.blocks, lambda b: strips(b, near)), TIE) @ near
 
 
 def _margins(
     problem: Problem, block: Block, chosen: Array, gain: Array, directions: Array, factors: Array
-) -> Iterator[Array]:
+) -> Iterator[Matrix]:
     """In strips, for each row and rival `chosen`: a·v by direction, times the row's factor."""
     vectors = np.zeros((len(problem.moving), len(directions), len(gain)))
     vectors[problem.moving] = (
         directions.reshape(len(directions), -1, len(gain)).swapaxes(0, 1) * gain
     )
-    steps = problem.whitening.step(vectors.reshape(-1, len(gain)))
-    X, y = (
-        block.matrix_from(problem.design.anchor),
-        block.y.astype(int if len(vectors) > 1 else float),
-    )
-    slopes, height = (
-        np.ascontiguousarray(steps[:, 1:].T),
-        max(8 * STRIP_VALUES // len(steps), 2 * len(steps)),
-    )
-    for some in (slice(first, first + height) for first in range(0, len(y), height)):
-        scores = (X[some] @ slopes + steps[:, 0]).reshape(-1, len(vectors), len(directions))
-        rows, rivals = chosen[some].nonzero()
+    steps = [np.ascontiguousarray(problem.whitening.step(x).T) for x in vectors]
+    if problem.blocks.sparse and np.count_nonzero(directions) < directions.size / 8:
+        steps = list(map(csr_array, steps))  # most move a single level
+    X, width = block.matrix_from(problem.design.anchor), len(vectors) * len(directions)
+    height = max(8 * STRIP_VALUES // width, 2 * width)
+    for some in (slice(first, first + height) for first in range(0, len(block.y), height)):
+        y, (rows, rivals) = block.y[some], chosen[some].nonzero()
+        scores = stacked([_times(X[some], x) for x in steps])
         if len(vectors) == 1:
-            margins = scores[rows, 0] * np.where(y[some][rows] > 0, 1, -1)[:, None]
+            yield scores[rows] * (np.where(y > 0, 1, -1) * factors[some])[rows, None]
         else:
-            margins = scores[rows, y[some][rows]] - scores[rows, rivals]
-        yield margins * factors[some][rows, None]
+            margins = scores[y[rows].astype(int) * len(y) + rows] - scores[rivals * len(y) + rows]
+            yield margins * factors[some][rows, None]
 
 
-def _gainable(margins: Array, guess: Array) -> Array:
-    """The rows a of `margins` for which some v has a·v > 0, with no row negative."""
-    margins = margins / np.linalg.norm(margins, axis=1, keepdims=True)
-    if (margins @ guess > _TIE * np.linalg.norm(guess)).all():
-        return np.ones(len(margins), bool)
-    gained = np.zeros(len(margins), bool)
-    while not gained.all():
-        # Rows once gained on bind no more: a large multiple of that v can always be added.
-        best = _most_gaining(np.unique(margins[~gained].round(13), axis=0), guess)
-        if best is None or not (found := ~gained & (margins @ best > 10 * _TIE)).any():
-            break
-        gained |= found
-    return gained
-
-
-def _most_gaining(margins: Array, guess: Array) -> Array | None:
-    """The v within ±1 with the greatest Σ a·v and no a·v negative.
-
-    Few rows bind, so the programme starts with the likeliest, and takes in those that it breaks.
-    """
-    exact = {"primal_feasibility_tolerance": _FEASIBLE, "dual_feasibility_tolerance": _FEASIBLE}
-    exact |= {"presolve": False}  # it gives up on some tables, and shortens none
-    gains, at_once = margins.sum(axis=0), 200 + 2 * len(guess)
-    held, left, wanted = np.zeros(len(margins), bool), margins @ guess, at_once
-    while wanted:
-        held[np.argsort(np.where(held, np.inf, left), kind="stable")[:wanted]] = True
-        report("testing for separation, on {:,} rows", count := int(held.sum()))
-        best = linprog(-gains, -margins[held], np.zeros(count), bounds=(-1, 1), options=exact).x
-        if best is None:  # rounding has upset the simplex: other rows lead it another way
-            wanted = min(count, len(held) - count)
-        else:
-            left = margins @ best
-            wanted = min(at_once, int(np.count_nonzero(left[~held] < -_FEASIBLE)))
-    return best
+def _times(X: Matrix, steps: Matrix) -> Matrix:
+    """[1, X]·steps."""
+    if isinstance(steps, np.ndarray):
+        return X @ steps[1:] + steps[0]
+    return side_by_side([np.ones((X.shape[0], 1)), X]) @ steps
 
 
 def _null_rows(upper: Array, tolerance: float) -> Array:
