@@ -11,7 +11,6 @@ from benchmarks.problems import (
     FACTORS,
     columns,
     flights_table,
-    late_arrivals,
     log_loss,
     logistic,
     scores_of,
@@ -20,7 +19,7 @@ from benchmarks.timing import Result, best_time, on_better_threads
 
 
 def factors(name):
-    X, y = late_arrivals(FACTORS[name])
+    X, y = FACTORS[name]()
     fit = logitlab.fit(X, y)
     ours = best_time(lambda: logitlab.fit(X, y))
     peer = fastest_peer(name, log_loss(y, fit.predict_proba(X)[:, 1]), ours)

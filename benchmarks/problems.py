@@ -2,7 +2,7 @@
 
 import gzip
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -141,6 +141,13 @@ def late_arrivals(jitter):
     return X, 1 * (table["arr_delay"] > 15).to_numpy()
 
 
+def even_levels(n=200_000, levels=2_000):
+    rng, X = np.random.default_rng(0), pd.DataFrame(columns(n, 2), columns=["a", "b"])
+    codes = rng.integers(levels, size=n)
+    X["g"] = pd.Categorical.from_codes(codes, [f"g{k:04}" for k in range(levels)])
+    return X, 1 * (rng.logistic(size=n) < X["a"].to_numpy() + rng.normal(size=levels)[codes] / 2)
+
+
 def log_loss(y, chances):
     return -np.log(np.where(y, chances, 1 - chances)).mean()
 
@@ -185,7 +192,8 @@ PROBLEMS = {
     "small 1,000 x 10": lambda: logistic(columns(1_000, 10, 0.5)),
 }
 FACTORS = {
-    "factors: flights by carrier, origin and dest": None,
-    "factors: the same, with the delay": 0,
-    "factors: the same, with no two rows alike": 1,
+    "factors: flights by carrier, origin and dest": partial(late_arrivals, None),
+    "factors: the same, with the delay": partial(late_arrivals, 0),
+    "factors: the same, with no two rows alike": partial(late_arrivals, 1),
+    "factors: 2,000 levels and two numbers, 200,000 rows": even_levels,
 }

@@ -7,10 +7,11 @@ import json
 import sys
 import warnings
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 
 from benchmarks.peers import peers_for
-from benchmarks.problems import FACTORS, PROBLEMS, late_arrivals, log_loss
+from benchmarks.problems import FACTORS, PROBLEMS, log_loss
 from benchmarks.timing import GAP, TOLERANCES, on_better_threads, peer_time
 
 IS_AT_HOME = bool(find_spec("logitlab"))
@@ -18,6 +19,7 @@ IS_AT_HOME = bool(find_spec("logitlab"))
 
 def on_arrays(problem, optimum, limit):
     times = {}
+    import_module("sklearn.linear_model")  # once, and not again in each peer's process
     for peer, call in peers_for(problem).items():
         if peer.startswith(("scikit-learn", "statsmodels")) != IS_AT_HOME:
             continue
@@ -40,7 +42,7 @@ def on_factors(X, y, optimum):
 def main(name, optimum, limit):
     warnings.simplefilter("ignore")
     if name in FACTORS:
-        return {} if IS_AT_HOME else on_factors(*late_arrivals(FACTORS[name]), float(optimum))
+        return {} if IS_AT_HOME else on_factors(*FACTORS[name](), float(optimum))
     return on_arrays(PROBLEMS[name](), float(optimum), float(limit))
 
 

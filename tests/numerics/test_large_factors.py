@@ -11,6 +11,7 @@ from logitlab.core.blocks import LocalBlocks
 from logitlab.core.design import Design
 from logitlab.core.packing import Bordered, Whole
 from logitlab.core.rows import Rows
+from logitlab.core.threads import numerics
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::logitlab.NoEstimateWarning", "ignore::logitlab.DataWarning"
@@ -46,7 +47,8 @@ def test_a_packed_matrix_is_solved_and_inverted(seed):
 def test_a_packed_matrix_has_the_null_space_of_the_whole(seed):
     whole, packed, packing = whole_and_packed(seed, 11 * (seed % 3 + 1))
     ours, theirs = packing.flat_directions(packed, 1e-9), Whole().flat_directions(whole, 1e-9)
-    assert len(ours) == len(theirs) >= 5 and packing.factorised(packed).least < 1e-14
+    with numerics():
+        assert len(ours) == len(theirs) >= 5 and packing.factorised(packed).least < 1e-14
     np.testing.assert_allclose(ours.T @ ours, theirs.T @ theirs, atol=1e-6)
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import re
 import shutil
-import subprocess
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -11,6 +10,7 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
+from pdflatex import needs_latex, widths
 from support import SMALL, Steps, jobs_in, problem, run_steps, run_table, snakemake, write_table
 
 from logitlab.config.experiment import experiment_from
@@ -18,13 +18,8 @@ from logitlab.config.labels import Labels
 from logitlab.config.tables import NamedTable
 from logitlab.errors import InputError
 from logitlab.report.store.study import open_studies
-from logitlab.report.tables.digits import digits_of
 from logitlab.report.tables.idle_labels import idle_label_notes
 from logitlab.report.tables.named.document import check_names, document_of
-from logitlab.report.tables.typeset.block import Block, Cell, Column, Document
-from logitlab.report.tables.typeset.latex import latex
-from logitlab.report.tables.typeset.layout import laid_out
-from logitlab.report.tables.typeset.tex_text import _SIGNS
 
 NAMES = ["age≥65", "--", "50%_a&b", "α β Ω µg/m² ά", "Größe çà ñ Łódź ą"]
 CONFIG = {
@@ -65,11 +60,6 @@ CONFIG = {
         "narrow": {"source": "models", "where": {"dataset": "plain"}, "width": 229},
     },
 }
-needs_latex = pytest.mark.skipif(
-    not shutil.which("pdflatex")
-    or subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).returncode,
-    reason="needs pdflatex and booktabs",
-)
 
 
 @pytest.fixture(scope="module")
@@ -105,24 +95,6 @@ def text_of(results, file):
 
 def texts(block):
     return [[cell.text for cell in row] for row in block.rows]
-
-
-def widths(folder, files):
-    """In points, from one run of pdflatex that also sets each table on a page."""
-    boxes = "".join(
-        rf"\sbox0{{\input{{{file}}}}}\typeout{{WIDTH \the\wd0}}\noindent\usebox0\newpage" + "\n"
-        for file in files
-    )
-    (folder / "all.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\textwidth=470pt\oddsidemargin=0pt"
-        rf"\begin{{document}}{boxes}\end{{document}}"
-    )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-2000:]
-    assert "Missing character" not in (folder / "all.log").read_text(errors="replace")
-    found = map(float, re.findall(r"WIDTH ([\d.]+)pt", done.stdout))
-    return dict(zip(files, found, strict=True))
 
 
 def test_a_cell_is_the_mean_and_sd_over_the_seeds_and_the_best_is_bold(results, named):
@@ -217,20 +189,6 @@ def test_labels_that_name_nothing_are_listed(results):
     assert note.endswith(": 'zoen' (is it 'zone'?), 'x', '[B]' (is it '[b]'?), 'X2' (is it 'x2'?).")
 
 
-def test_a_further_panel_keeps_an_interval_whole_and_has_no_empty_rows():
-    def column(title, *texts):
-        return Column(title, list(map(Cell, texts)), "measure", True, is_tied=title != "a")
-
-    wide = "1" * 12
-    columns = [Column("Term", list(map(Cell, "xyz")), "key"), column("a", wide, wide, wide)]
-    columns += [column(title, wide, "", wide) for title in ("a", "low", "high")]
-    block = Block(columns, headings={0: "X", 1: "Y", 2: "Z"}, may_regroup=True)
-    (first, second), _ = laid_out(Document("t", [block], 250))
-    assert [x.title for x in second.block.columns] == ["Term", "a", "low", "high"]
-    assert [row[0].text for row in second.block.rows] == ["x", "z"] and len(first.block.rows) == 3
-    assert second.block.headings == {0: "X", 1: "Z"}
-
-
 def test_datasets_never_compete(named):
     assert not bold_cells(named(cells="auc", where={"model": "adjusted"}, bold="best"))
 
@@ -248,11 +206,6 @@ def test_the_costs_in_summary_can_stand_beside_its_scores(named):
     assert [row[2].is_bold for row in block.rows] == [True, False, False]
     block = named(source="summary", cells="mean", rows="metric", where=where)
     assert re.fullmatch(r"0\.\d{3}", texts(block)[0][-1])
-
-
-def test_a_dash_stands_below_the_signs_and_so_is_no_minus():
-    column = Column("", [Cell("1.5 ± 0.2"), Cell("–")], "measure", True).in_print()
-    assert column.cells[1].text == "–" + "\u2007" * 3
 
 
 def test_a_ratio_that_overflows_is_explained(tmp_path):
@@ -321,21 +274,6 @@ def test_rounded_tables_have_no_constant_column_and_one_number_of_digits(results
     assert "Part: test. Splits: 3." in text_of(results, "summary.md")
 
 
-@pytest.mark.parametrize(
-    ("column", "values", "shown"),
-    [
-        ("estimate", [12.3456, -0.004, 1e-17], ["12.3456", "-0.0040", "0.0000"]),
-        ("estimate", [2.5, 3e-9, 0.0], ["2.50e+00", "3.00e-09", "0"]),
-        ("odds_ratio", [2.5, 1e9], ["2.500", ">10000"]),
-        ("iterations", [6, 194.0], ["6", "194"]),
-        ("p_value", [0.5, 1e-30, 0], ["0.500", "<0.001", "<0.001"]),
-        ("log_loss", [0.3, 1e200], ["3.00e-01", "1.00e+200"]),
-    ],
-)
-def test_a_column_has_the_digits_that_its_smallest_number_needs(column, values, shown):
-    assert list(map(digits_of(column, [{column: x} for x in values]).text, values)) == shown
-
-
 def test_labels_reach_every_format_and_no_csv(results):
     assert r"Ridge, $\lambda_{\max}$" in text_of(results, "scores.tex")
     assert r"Ridge, $\lambda_{\max}$" in text_of(results, "precision.md")
@@ -367,34 +305,6 @@ def test_every_table_compiles_and_fits(results, tmp_path):
         assert width <= (keys or {}).get("width", 470), file
         code = re.sub(r"(?m)^%.*\n", "", (tmp_path / file).read_text())
         assert keys or (code.startswith(r"\begin{tabular}") and code.endswith("\\end{tabular}%\n"))
-
-
-@needs_latex
-def test_any_names_in_any_number_of_columns_fit(tmp_path):
-    rng = np.random.default_rng(0)
-    accented = [chr(x) for x in range(0xC0, 0x17F) if chr(x) not in "ĦħĸĿŀŉŦŧ"]
-    alphabets = [*map(chr, range(32, 127))], [*_SIGNS, *accented, *"²₁½ếΐ   "], list("mWo f_")
-
-    def column(role):
-        letters = alphabets[rng.integers(3)]
-        words = ["".join(rng.choice(letters, rng.integers(1, 60))) for _ in range(5)]
-        numbers = [
-            Cell(f"{x:.2f} ± {abs(x) / 9:.2f}", x > 0, "a") for x in rng.normal(size=4) * 1e3
-        ]
-        cells = numbers if role == "measure" else list(map(Cell, words[1:]))
-        return Column(words[0], cells, role, role == "measure", str(rng.choice(["", "(Both)"])))
-
-    limits = {}
-    for k in range(24):
-        roles = ["key"] * (k % 4 + 1) + [*rng.choice(["measure", "fact", "prose"], k // 2 + 1)]
-        block = Block(list(map(column, roles)), note="A note. " * 30, may_regroup=True)
-        limits[f"t{k}.tex"] = width = [470, 229, 150][k % 3]
-        (tmp_path / f"t{k}.tex").write_bytes(latex(Document("t", [block], width, k % 2 == 0)))
-    (tmp_path / "signs.tex").write_bytes(
-        latex(Document("t", [Block([Column("".join(alphabets[1]), [], "key")])]))
-    )
-    limits["signs.tex"] = 470
-    assert not {x: w for x, w in widths(tmp_path, [*limits]).items() if w > limits[x]}
 
 
 def test_a_named_table_is_an_output_that_refits_nothing_and_goes_with_its_entry(project):
