@@ -40,7 +40,7 @@ def test_a_packed_matrix_is_solved_and_inverted(seed):
     root = factor.inverse_root()
     np.testing.assert_allclose(root @ whole @ root.T, np.eye(len(whole)), atol=1e-10)
     least = np.linalg.eigvalsh(whole * factor.gain * factor.gain[:, None])[0]
-    assert least / len(whole) < factor.least <= least
+    assert least / len(whole) < factor.least < 1.5 * least
 
 
 @pytest.mark.parametrize("seed", range(9))
@@ -87,6 +87,8 @@ TARGETS = {
         {"kind": "logistic"},
         {"kind": "logistic", "solver": "newton", "errors": "robust"},
         {"kind": "logistic", "formula": "y ~ 0 + g + x + h"},
+        {"kind": "logistic", "formula": "y ~ 0 + g"},
+        {"kind": "softmax", "formula": "y ~ 0 + g:x", "l2": 0.01},
         {"kind": "softmax"},
         {"kind": "softmax", "l2": 1e-6},
         {"kind": "ordinal"},
@@ -116,6 +118,22 @@ def test_of_nested_factors_the_later_terms_are_left_out(order):
     last_levels = ["g[g105]", "g[g158]", "g[g211]"]
     assert left_out == (last_levels if order == "x r g" else ["r[r1]", "r[r2]", "r[r3]"])
     assert fit.verify().verdict == "verified"
+
+
+@pytest.mark.parametrize("kind", ["logistic", "softmax", "ordinal", "linear"])
+@pytest.mark.parametrize("keys", [{"l1": 1e-4}, {"l1": 0.01, "unpenalised": ["g"]}])
+def test_a_lasso_takes_a_large_factor(kind, keys):
+    X, scores = table(0, 1)
+    assert logitlab.fit(X, TARGETS[kind](scores), kind=kind, **keys).verify().verdict == "verified"
+
+
+def test_a_run_of_empty_columns_may_pass_for_the_levels():
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((3_000, 140), density=0.05, rng=rng, format="csr")
+    y = X.sum(axis=1) - 3 > rng.logistic(size=3_000)
+    padded = logitlab.fit(sparse.hstack([X, sparse.csr_array((3_000, 200))], "csr"), y)
+    assert padded.verify().verdict == "verified"
+    np.testing.assert_allclose(padded.coef[:140], logitlab.fit(X, y).coef, atol=1e-6)
 
 
 def test_rare_levels_do_not_hold_back_the_other_terms():

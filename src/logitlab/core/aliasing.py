@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import blas, solve_triangular
 
 from logitlab.arrays import Array
 from logitlab.core.blocks import Block, add_each
@@ -157,12 +157,11 @@ def _without_plain_repeats(
 
 def _latest_columns(null: Array) -> tuple[list[int], Array]:
     """The columns that earlier ones give, each with a null row: by elimination from the right."""
-    places, recipes = list[int](), [null[:0]]
+    places, recipes, null = list[int](), [null[:0]], np.array(null, order="F")
     for j in reversed(range(null.shape[1])):
         if (sizes := np.abs(null[:, j])).max(initial=0) > _PLAIN:
             recipe = null[pivot := sizes.argmax()] / null[pivot, j]
-            null = np.delete(null, pivot, axis=0)
-            null -= np.outer(null[:, j], recipe)
+            null = blas.dger(-1.0, null[:, j].copy(), recipe, a=null, overwrite_a=True)
             places.append(j)
             recipes.append(recipe)
     return places, np.vstack(recipes)

@@ -5,7 +5,6 @@ A packed matrix has all its rows, but only the border's columns, and after those
 each level has with itself. With several score vectors, each pair of them has such a part.
 """
 
-from functools import cached_property
 from typing import NamedTuple, override
 
 import numpy as np
@@ -146,12 +145,10 @@ class BorderedCholesky(Factorisation):
 
     @override
     def inverse_root(self) -> Array:
-        own = self._parts.of_single_levels(self._roots, np.ones(self._parts.levels.shape, bool))
-        return np.vstack([own, self._shared_root.T]) * self.gain
-
-    @cached_property
-    def _shared_root(self) -> Array:
-        return self._parts.completed(self._roots.mT @ self._roots, lapack.dtrtri(self._upper)[0])
+        parts, roots = self._parts, self._roots
+        own = parts.of_single_levels(roots, np.ones(parts.levels.shape, bool))
+        shared = parts.completed(roots.mT @ roots, lapack.dtrtri(self._upper)[0])
+        return np.vstack([own, shared.T]) * self.gain
 
     @override
     def _attempt(self, jitter: float) -> bool:
@@ -164,9 +161,14 @@ class BorderedCholesky(Factorisation):
 
     @override
     def _least(self) -> float:
-        """The inverse is the sum of the two roots' squares, whose traces bound it."""
-        own = np.square(self._roots).sum(axis=(1, 2)).max(initial=0)
-        return float(1 / (own + np.square(self._shared_root).sum()))
+        """By Hager's estimate of the inverse's longest column, as LAPACK has for a whole one."""
+
+        def times(vector: Array) -> Array:
+            return self.solve(vector / self.gain) / self.gain
+
+        start = np.random.default_rng(0).standard_normal(len(self.gain))
+        longest = np.abs(times(np.sign(times(start)))).argmax()
+        return float(1 / np.abs(times(np.arange(len(start)) == longest)).sum())
 
 
 type Packing = Whole | Bordered

@@ -32,7 +32,13 @@ class Whitening:
         """Of the matrices in these coordinates."""
         if self.levels is None or self.whitener is not None:
             return Whole()
-        return Bordered(~self.levels[self.used])
+        return Bordered(self._is_border[self.used])
+
+    @cached_property
+    def _is_border(self) -> Array:
+        """It holds the first column in use, so that it is never empty."""
+        assert self.levels is not None
+        return ~self.levels | (np.arange(len(self.columns)) == self.columns.argmax())
 
     @cached_property
     def size(self) -> int:
@@ -107,7 +113,7 @@ class Whitening:
             strips = self.strips(block, np.sqrt(weights))
             return sum(strip.T @ strip for strip in strips)  # type: ignore[return-value]
         if self.levels is not None:
-            return self._bordered_gram(block, weights, ~self.levels)
+            return self._bordered_gram(block, weights)
         if isinstance(block.X, np.ndarray):
             # Picking columns from the product is cheaper than from every strip.
             strips = self._whole_strips(block, np.sqrt(weights), dtype)
@@ -118,12 +124,12 @@ class Whitening:
             gram = (half + half.T) * self.unit * self.unit[:, None]
         return gram if self.size == len(gram) else gram[self.used][:, self.used]
 
-    def _bordered_gram(self, block: Block, weights: Array, is_border: Array) -> Array:
-        every, rows = Bordered(is_border), block.stored_from(self.anchor)
+    def _bordered_gram(self, block: Block, weights: Array) -> Array:
+        every, rows = Bordered(self._is_border), block.stored_from(self.anchor)
         weights = frozen(np.ascontiguousarray(weights, float))
         gram = bordered_gram(rows, self.anchor, block.start, weights, every.slots, every.side)
         if self.size < len(gram):
-            gram = gram[np.ix_(self.columns, np.append(self.columns[is_border], True))]
+            gram = gram[np.ix_(self.columns, np.append(self.columns[every.is_border], True))]
         return self.packing.scaled(gram, self.unit[self.used])
 
 

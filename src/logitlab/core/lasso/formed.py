@@ -25,7 +25,8 @@ class FormedModel:
             problem.count(part.passes * part.size / problem.size)
         else:
             used = np.tile(columns[problem.whitening.columns], problem.moving.sum())
-            self._hessian = Curvature(problem, theta).of_loss()[np.ix_(used, used)]
+            hessian = problem.whitening.packing.unpacked(Curvature(problem, theta).of_loss())
+            self._hessian = hessian[np.ix_(used, used)]
         self._level = self._hessian.diagonal().max()
         if problem.is_symmetric:  # no probability and no penalty sees these move together
             vectors, bare = len(theta), np.diag(problem.unpenalised[columns])
