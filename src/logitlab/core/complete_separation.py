@@ -29,20 +29,19 @@ def until_separated(solver: Solver) -> Solver:
 
 def widest_margin(problem: Problem, ran: Solution | None) -> Solution:
     """Of the many fits that predict the training rows perfectly, one that no rounding picks."""
-    for l2 in _VANISHING[:-1]:
-        ran = _found_wanting(problem, l2, ran) or _under_ridge(problem, l2, ran)
+    ran = _under_ridge(problem, _VANISHING[0], ran)
+    for l2 in _VANISHING[1:]:
         if separates_completely(problem, ran.theta, 1):
-            return ran
-    return _under_ridge(problem, _VANISHING[-1], ran)
-
-
-def _found_wanting(problem: Problem, l2: float, ran: Solution | None) -> Solution | None:
-    """The fit to the rows by the boundary, if it shows that this ridge leaves one of them wrong."""
-    if not (ran and (live := live_rows(problem, ran.theta))):
-        return None
-    found = _under_ridge(live.part, l2, ran)
-    is_wrong = not separates_completely(live.part, found.theta, 1)
-    return found if is_wrong and live.may_decide(found.theta) else None
+            break
+        # Rows that have faded fade further, so the others can rule out this ridge.
+        if (live := live_rows(problem, ran.theta)) and l2 > _VANISHING[-1]:
+            rough = _under_ridge(live.part, l2, ran)
+            if live.may_decide(rough.theta):
+                ran = rough
+                if not separates_completely(live.part, ran.theta, 1):
+                    continue
+        ran = _under_ridge(problem, l2, ran)
+    return ran
 
 
 def _under_ridge(problem: Problem, l2: float, ran: Solution | None) -> Solution:

@@ -130,17 +130,17 @@ class BorderedCholesky(Factorisation):
     @override
     def solve(self, vector: Array) -> Array:
         parts, seen, step = self._parts, self.gain * vector, np.empty(len(vector))
-        own = np.matvec(self._roots, seen[parts.levels])
+        own = np.einsum("lij,lj->li", self._roots, seen[parts.levels])
         shared = lapack.dpotrs(self._upper, seen[parts.border] - own.ravel() @ self._reduced)[0]
         own -= (self._reduced @ shared).reshape(own.shape)
-        step[parts.border], step[parts.levels] = shared, np.vecmat(own, self._roots)
+        step[parts.border], step[parts.levels] = shared, np.einsum("li,lij->lj", own, self._roots)
         return self.gain * step
 
     def own_moves(self, vector: Array) -> Array:
         """The part of `solve` that each level makes alone: zero in the border."""
         levels, moves = self._parts.levels, np.zeros(len(vector))
-        own = np.matvec(self._roots, (self.gain * vector)[levels])
-        moves[levels] = np.vecmat(own, self._roots)
+        own = np.einsum("lij,lj->li", self._roots, (self.gain * vector)[levels])
+        moves[levels] = np.einsum("li,lij->lj", own, self._roots)
         return self.gain * moves
 
     @override

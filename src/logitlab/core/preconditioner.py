@@ -14,6 +14,7 @@ from logitlab.arrays import Array
 from logitlab.core.blocks import Block, LocalBlocks
 from logitlab.core.cholesky import Cholesky
 from logitlab.core.curvature import Curvature
+from logitlab.core.packing import Bordered
 from logitlab.core.problem import Problem
 from logitlab.core.threads import in_threads
 
@@ -82,8 +83,11 @@ def _bordered(problem: Problem, border: Array, weights: Array) -> Solve:
     whitening = replace(problem.unwhitened().whitening, levels=~border)
     gram = problem.blocks.total(lambda block: whitening.gram(block, block.of(weights)))
     packing = whitening.packing
-    gram += packing.diagonal(_DAMPING * packing.diagonal_of(gram))
-    factor = packing.factorised(gram + whitening.diagonal(problem.penalty.ridge))
+    assert isinstance(packing, Bordered)
+    diagonal = np.arange(whitening.size), packing.slots
+    ridge = (problem.penalty.ridge * whitening.unit**2)[whitening.used]
+    gram[diagonal] += _DAMPING * gram[diagonal] + ridge
+    factor = packing.factorised(gram)
     return lambda gradient: whitening.step(
         factor.solve(whitening.gradient(gradient[None])[0])[None]
     )[0]

@@ -32,13 +32,9 @@ class Whitening:
         """Of the matrices in these coordinates."""
         if self.levels is None or self.whitener is not None:
             return Whole()
-        return Bordered(self._is_border[self.used])
-
-    @cached_property
-    def _is_border(self) -> Array:
-        """It holds the first column in use, so that it is never empty."""
-        assert self.levels is not None
-        return ~self.levels | (np.arange(len(self.columns)) == self.columns.argmax())
+        is_border = ~self.levels[self.used]
+        is_border[0] = True  # so that it is never empty
+        return Bordered(is_border)
 
     @cached_property
     def size(self) -> int:
@@ -112,8 +108,8 @@ class Whitening:
         if self.whitener is not None:
             strips = self.strips(block, np.sqrt(weights))
             return sum(strip.T @ strip for strip in strips)  # type: ignore[return-value]
-        if self.levels is not None:
-            return self._bordered_gram(block, weights)
+        if isinstance(self.packing, Bordered):
+            return self._bordered_gram(block, weights, self.packing)
         if isinstance(block.X, np.ndarray):
             # Picking columns from the product is cheaper than from every strip.
             strips = self._whole_strips(block, np.sqrt(weights), dtype)
@@ -124,13 +120,11 @@ class Whitening:
             gram = (half + half.T) * self.unit * self.unit[:, None]
         return gram if self.size == len(gram) else gram[self.used][:, self.used]
 
-    def _bordered_gram(self, block: Block, weights: Array) -> Array:
-        every, rows = Bordered(self._is_border), block.stored_from(self.anchor)
+    def _bordered_gram(self, block: Block, weights: Array, packing: Bordered) -> Array:
+        rows = block.stored_from(self.anchor), self.anchor, block.start
         weights = frozen(np.ascontiguousarray(weights, float))
-        gram = bordered_gram(rows, self.anchor, block.start, weights, every.slots, every.side)
-        if self.size < len(gram):
-            gram = gram[np.ix_(self.columns, np.append(self.columns[every.is_border], True))]
-        return self.packing.scaled(gram, self.unit[self.used])
+        places = np.where(self.columns, np.cumsum(self.columns) - 1, -1)
+        return bordered_gram(*rows, weights, places, packing.slots, packing.side, self.unit)
 
 
 def triangle_of(blocks: Blocks, strips: Callable[[Block], Iterable[Array]]) -> Array:

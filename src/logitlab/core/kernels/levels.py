@@ -21,24 +21,35 @@ def nearest_partners(rows: Stored, anchor: Array, start: int, stop: int) -> Arra
 
 @kernel
 def bordered_gram(
-    rows: Stored, anchor: Array, start: int, weights: Array, slots: Array, side: int
+    rows: Stored,
+    anchor: Array,
+    start: int,
+    weights: Array,
+    places: Array,
+    slots: Array,
+    side: int,
+    unit: Array,
 ) -> Array:
-    """Σ weight·[1, x]·[1, x]ᵀ, packed with a border of this `side` that holds the intercept.
+    """Σ weight·z·zᵀ for z = [1, x]·unit, packed. `places` are the columns' rows in it, or −1.
 
     Where a row has k values outside the border, k·diag(z²) bounds their z·zᵀ and takes its place.
     """
     out, half = np.zeros((len(slots), side + 1)), np.zeros((side, side))
     held, values = np.zeros(side, np.uintp), np.ones(side)
     loose, loose_values = np.zeros(len(slots), np.uintp), np.zeros(len(slots))
+    intercepts = np.intp(places[0] == 0)
+    half[0, 0] = intercepts * weights.sum() / 2
     for i, weight in enumerate(weights):
         first, last = span(rows, start + i)
-        count, others = 1, 0
-        half[0, 0] += weight / 2
+        count, others = intercepts, 0
         for place in range(first, last if weight else first):
             j, x = entry(rows, anchor, start + i, place)
-            slot = np.uintp(slots[np.intp(j) + 1])
+            row, x = places[np.intp(j) + 1], x * unit[np.intp(j) + 1]
+            if row < 0:
+                continue
+            slot = np.uintp(slots[np.uintp(row)])
             if slot == side:
-                loose[others], loose_values[others] = np.intp(j) + 1, x
+                loose[others], loose_values[others] = row, x
                 others += 1
                 continue
             half[slot, slot] += weight * x * x / 2
