@@ -88,6 +88,9 @@ def _bordered(problem: Problem, border: Array, weights: Array) -> Solve:
     ridge = (problem.penalty.ridge * whitening.unit**2)[whitening.used]
     gram[diagonal] += _DAMPING * gram[diagonal] + ridge
     factor = packing.factorised(gram)
-    return lambda gradient: whitening.step(
-        factor.solve(whitening.gradient(gradient[None])[0])[None]
-    )[0]
+
+    def solve(gradient: Array) -> Array:
+        (seen,) = whitening.gradient(gradient[None])
+        return whitening.step(factor.solve(seen)[None])[0]
+
+    return solve
